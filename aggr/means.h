@@ -1,0 +1,22 @@
+/* means.h - the mean and standard error of every cell over repeated runs. */
+#pragma once
+
+#include "aggr/tally.h"
+
+struct cell_sums {
+    uint128_t raw, count, enabled_ns, running_ns;
+    struct running_stats counts; /* of the runs in which it was counted */
+    uint32_t appearances;
+};
+
+struct means {
+    struct tally tally; /* gives each cell its position; holds the result after means_finish() */
+    VEC(struct cell_sums) sums;
+    struct running_stats elapsed, user, system, max_rss;
+};
+
+void means_add_run(struct means *means, const struct tally *run);
+
+/* A run that lacks a cell counts as 0 there; one that could not count it is left out. */
+const struct tally *means_finish(struct means *means);
+void means_free(struct means *means);

@@ -1,0 +1,29 @@
+/* cli.h - everything that one invocation of cstat was told, and what it has set up since. */
+#pragma once
+
+#include "cli/events.h"
+#include "cli/outputs.h"
+#include "cli/perfconfig.h"
+#include "stat/run/runner.h"
+
+struct cli {
+    struct perf_stat_config config;
+    struct perfconfig perfconfig;
+    struct runner *runner;
+
+    /* Options that only cli/ acts on; the others go straight into config.options. */
+    struct event_settings events;
+    struct output_settings outputs;
+    struct target_request target;
+    uint32_t aggregations_asked; /* a bit for each enum aggr_mode */
+    bool no_merge;
+    bool wants_help, wants_version;
+
+    int failure_status; /* the exit status after an error */
+    int die_by_signal;  /* once all is written, or 0 */
+};
+
+int cli_init(struct cli *cli, struct error *err);
+void cli_free(struct cli *cli);
+
+void cli_print_error(const struct error *err);

@@ -1,0 +1,5 @@
+#include "cli/commands/subcommand.h"
+
+const struct subcommand *const subcommands[] = {
+    NULL,
+};

@@ -1,0 +1,26 @@
+/* subcommand.h - the forms of cstat's command line. */
+#pragma once
+
+#include "cli/cli.h"
+#include "cli/options/option.h"
+
+struct subcommand {
+    const char *name;
+    const char *usage; /* what follows "cstat" */
+    const char *summary;
+    bool follows_options; /* counting's options may stand before its name, as in perf stat */
+    bool is_perf_command; /* `perf NAME` runs it */
+    bool mixes_arguments; /* options may also follow its arguments */
+    const struct option_use *options;
+    size_t settings_size; /* of its own options' values, which start as zeros */
+    void (*free_settings)(void *settings);
+
+    /* `args` is what follows the options. Returns the exit status, or a negative errno. */
+    int (*run)(struct cli *cli, void *settings, char **args, struct error *err);
+};
+
+/* What runs when no other is named. */
+extern const struct subcommand count_command;
+
+/* The named ones; NULL ends the list. */
+extern const struct subcommand *const subcommands[];

@@ -1,0 +1,18 @@
+/* groups.h - the options that several subcommands share. Their values go into a struct cli. */
+#pragma once
+
+#include "cli/cli.h"
+#include "cli/options/option.h"
+
+extern const struct option_group event_options, target_options, run_options, time_options,
+    aggregation_options, output_options, general_options, perf_only_options;
+
+/* The rows of an option_use list that give a subcommand all of counting's options. */
+#define COUNTING_OPTIONS                                                                           \
+    {&event_options}, {&target_options}, {&run_options}, {&time_options}, {&aggregation_options},  \
+        {&output_options}, {&general_options}, {&perf_only_options}
+
+/* For the tables: where a value lives, and of what kind it is. */
+#define CLI_VALUE(option_kind, member) .kind = (option_kind), .offset = offsetof(struct cli, member)
+#define CLI_CALL(function, with_tag) .kind = OPTION_CALL, .set = (function), .tag = (with_tag)
+#define PERFS .is_perfs = true

@@ -1,0 +1,202 @@
+#include "cli/options/option.h"
+
+#include <stdio.h>
+
+#include "util/number.h"
+#include "util/text.h"
+
+struct match {
+    const struct option_group *group;
+    const struct option_spec *spec;
+    bool negated;
+};
+
+struct parser {
+    const struct option_use *uses;
+    struct option_targets targets;
+    char **argv;
+    struct error *err;
+};
+
+static bool is_listed(const struct option_use *use, const struct option_spec *spec)
+{
+    char word[64];
+    if (!use->only)
+        return true;
+    snprintf(word, sizeof(word), " %s ", spec->name);
+    return strstr(use->only, word);
+}
+
+#define EACH_OPTION(use, spec, uses)                                                               \
+    for (const struct option_use *(use) = (uses); (use)->group; (use)++)                           \
+        for (const struct option_spec *(spec) = (use)->group->specs; (spec)->name; (spec)++)       \
+            if (is_listed(use, spec))
+
+static struct match find_letter(const struct option_use *uses, char letter)
+{
+    EACH_OPTION (use, spec, uses)
+        if (spec->letter == letter)
+            return (struct match){.group = use->group, .spec = spec};
+    return (struct match){0};
+}
+
+static bool has_prefix(const char *name, const char *typed, bool whole)
+{
+    return whole ? strcmp(name, typed) == 0 : text_starts_with(name, typed);
+}
+
+/* Whether `typed` names the option, or its opposite. */
+static bool matches(const struct option_spec *spec, const char *typed, bool whole, bool *negated)
+{
+    *negated = !has_prefix(spec->name, typed, whole);
+    if (!*negated)
+        return true;
+    const bool has_opposite = spec->kind == OPTION_FLAG || spec->kind == OPTION_NO_FLAG ||
+                              spec->kind == OPTION_COUNT || (spec->kind == OPTION_MOOT && !spec->arg);
+    if (text_starts_with(spec->name, "no-"))
+        return has_opposite && has_prefix(spec->name + strlen("no-"), typed, whole);
+    return has_opposite && text_starts_with(typed, "no-") &&
+           has_prefix(spec->name, typed + strlen("no-"), whole);
+}
+
+static struct match find_whole_name(const struct option_use *uses, const char *typed)
+{
+    bool negated = false;
+    EACH_OPTION (use, spec, uses)
+        if (matches(spec, typed, true, &negated))
+            return (struct match){.group = use->group, .spec = spec, .negated = negated};
+    return (struct match){0};
+}
+
+bool option_is_offered(const struct option_use *uses, const struct option_use *use,
+                       const struct option_spec *spec)
+{
+    return is_listed(use, spec) && find_whole_name(uses, spec->name).spec == spec;
+}
+
+bool option_has_letter(const struct option_use *uses, const struct option_spec *spec)
+{
+    return spec->letter && find_letter(uses, spec->letter).spec == spec;
+}
+
+static int refuse_unknown(const struct parser *parser, const char *typed)
+{
+    struct suggestion suggestion = {.typed = typed};
+    EACH_OPTION (use, spec, parser->uses)
+        suggestion_offer(&suggestion, spec->name);
+    error_format(parser->err, EINVAL, false, "unknown option '--%s'", typed);
+    return *suggestion.best ? error_hint(parser->err, "did you mean '--%s'?", suggestion.best)
+                            : error_hint(parser->err, "--help lists the options");
+}
+
+static int find_name(const struct parser *parser, const char *typed, struct match *match)
+{
+    *match = find_whole_name(parser->uses, typed);
+    if (match->spec)
+        return 0;
+    EACH_OPTION (use, spec, parser->uses) {
+        bool negated = false;
+        if (!spec->is_perfs || !matches(spec, typed, false, &negated) ||
+            !option_is_offered(parser->uses, use, spec))
+            continue;
+        if (match->spec)
+            return error_set(parser->err, EINVAL, "the option '--%s' could be --%s or --%s", typed,
+                             match->spec->name, spec->name);
+        *match = (struct match){.group = use->group, .spec = spec, .negated = negated};
+    }
+    return match->spec ? 0 : refuse_unknown(parser, typed);
+}
+
+static int set_integer(int32_t *value, const struct option_spec *spec, const char *arg,
+                       struct error *err)
+{
+    int64_t number = 0;
+    if (!number_parse_i64(arg, &number) || number < spec->least || number > INT32_MAX)
+        return error_set(err, EINVAL, "--%s takes a whole number from %d to %d, not '%s'",
+                         spec->name, spec->least, INT32_MAX, arg);
+    *value = (int32_t)number;
+    return 0;
+}
+
+static int apply(const struct parser *parser, struct match match, const char *arg)
+{
+    const struct option_spec *spec = match.spec;
+    char *settings = match.group->is_subcommands_own ? parser->targets.own : parser->targets.shared;
+    void *value = settings + spec->offset;
+    switch (spec->kind) {
+    case OPTION_FLAG:
+    case OPTION_NO_FLAG:
+        *(bool *)value = match.negated == (spec->kind == OPTION_NO_FLAG);
+        return 0;
+    case OPTION_COUNT:
+        *(int32_t *)value = match.negated ? 0 : *(int32_t *)value + 1;
+        return 0;
+    case OPTION_INTEGER:
+        return set_integer(value, spec, arg ? arg : "", parser->err);
+    case OPTION_TEXT:
+        *(const char **)value = arg ? arg : "";
+        return 0;
+    case OPTION_LIST:
+        string_list_add(value, arg ? arg : "");
+        return 0;
+    case OPTION_CALL:
+        return spec->set(settings, spec, arg, parser->err);
+    case OPTION_REFUSED:
+        return error_set(parser->err, ENOTSUP, "perf's --%s is not supported: %s", spec->name,
+                         spec->help);
+    default:
+        return 0;
+    }
+}
+
+/* `attached` is the text that follows the option in its own word, or NULL. */
+static int take_option(struct parser *parser, struct match match, const char *attached)
+{
+    const struct option_spec *spec = match.spec;
+    if (attached && !spec->arg)
+        return error_set(parser->err, EINVAL, "--%s takes no value", spec->name);
+    if (attached || !spec->arg || spec->arg_is_optional || spec->kind == OPTION_REFUSED)
+        return apply(parser, match, attached);
+    if (!*parser->argv)
+        return error_set(parser->err, EINVAL, "--%s needs a value: %s", spec->name, spec->arg);
+    return apply(parser, match, *parser->argv++);
+}
+
+static int parse_long(struct parser *parser, const char *word)
+{
+    const char *end = strchrnul(word, '=');
+    AUTO_FREE char *name = xstrndup(word, (size_t)(end - word));
+    struct match match;
+    TRY(find_name(parser, name, &match));
+    return take_option(parser, match, *end ? end + 1 : NULL);
+}
+
+static int parse_letters(struct parser *parser, const char *letters)
+{
+    for (; *letters; letters++) {
+        const struct match match = find_letter(parser->uses, *letters);
+        if (!match.spec) {
+            error_format(parser->err, EINVAL, false, "unknown option '-%c'", *letters);
+            return error_hint(parser->err, "--help lists the options");
+        }
+        if (match.spec->arg)
+            return take_option(parser, match, letters[1] ? letters + 1 : NULL);
+        TRY(take_option(parser, match, NULL));
+    }
+    return 0;
+}
+
+int options_parse(const struct option_use *uses, struct option_targets targets, char ***argv,
+                  struct error *err)
+{
+    struct parser parser = {.uses = uses, .targets = targets, .argv = *argv, .err = err};
+    bool ended = false;
+    while (!ended && *parser.argv && (*parser.argv)[0] == '-' && (*parser.argv)[1]) {
+        const char *word = *parser.argv++;
+        ended = strcmp(word, "--") == 0;
+        if (!ended)
+            TRY(word[1] == '-' ? parse_long(&parser, word + 2) : parse_letters(&parser, word + 1));
+    }
+    *argv = parser.argv;
+    return ended;
+}

@@ -1,0 +1,268 @@
+#include "display/display.h"
+
+#include <sys/param.h>
+
+#include "display/output.h"
+#include "util/text.h"
+#include "util/version.h"
+
+struct display {
+    const struct perf_stat_config *config;
+    struct display_style style;
+    struct cstat_report report;
+    struct cstat_machine machine;
+    VEC(struct output *) outputs;
+    bool has_started;
+    size_t notes_seen; /* for losses, which are shown as they happen */
+};
+
+static const char *or_empty(const char *text)
+{
+    return text ? text : "";
+}
+
+struct display *display_new(const struct perf_stat_config *config, const struct display_style *style,
+                            uint64_t started_at_ns)
+{
+    struct display *display = xcalloc(1, sizeof(*display));
+    display->config = config;
+    display->style = *style;
+    display->report = (struct cstat_report){
+        .size = sizeof(display->report),
+        .aggregation = (enum cstat_aggregation)config->options.aggregation,
+        .title = or_empty(config->target.title),
+        .command = config->target.command,
+        .cstat_version = CSTAT_VERSION,
+        .started_at_ns = started_at_ns,
+        .repeat = (uint32_t)config->options.repeat,
+        .interval_ms = (uint32_t)config->options.interval_ms,
+        .has_summary = config->options.summary,
+    };
+    VEC_EACH (counter, &config->counters) {
+        display->report.has_cgroups |= counter->cgroup != NULL;
+        display->report.counters_may_grow |= counter->hidden && counter->sparse;
+    }
+    return display;
+}
+
+static void describe_machine(struct display *display)
+{
+    const struct machine *machine = &display->config->machine;
+    display->machine = (struct cstat_machine){
+        .size = sizeof(display->machine),
+        .cpu_count = (uint32_t)machine->online.length,
+        .hostname = or_empty(machine->hostname),
+        .kernel = or_empty(machine->kernel),
+        .architecture = or_empty(machine->architecture),
+        .cpu_model = or_empty(machine->cpu_model),
+    };
+    display->report.machine = &display->machine;
+}
+
+static bool wants_colour(void)
+{
+    const char *no_colour = getenv("NO_COLOR");
+    return !(no_colour && *no_colour) && !text_equal(getenv("TERM"), "dumb");
+}
+
+int display_add(struct display *display, const struct cstat_writer *writer,
+                const struct destination *destination, struct error *err)
+{
+    struct output *output = *VEC_PUSH(&display->outputs) = xcalloc(1, sizeof(*output));
+    memcpy(&output->writer, writer, MIN(writer->size, sizeof(output->writer)));
+    TRY(sink_open(&output->sink, destination, err));
+    if (output->writer.flags & CSTAT_WANTS_MACHINE)
+        describe_machine(display);
+    const bool is_terminal = isatty(output->sink.fd);
+    output->own_state = xcalloc(1, MAX(output->writer.state_size, 1));
+    output->view = (struct cstat_output){
+        .size = sizeof(output->view),
+        .stream = output->sink.stream,
+        .state = output->own_state,
+        .report = &display->report,
+        .path = output->sink.path,
+        .separator = display->style.separator,
+        .is_terminal = is_terminal,
+        .use_colour = is_terminal && wants_colour(),
+        .group_digits = display->style.group_digits,
+        .decimal_comma = display->style.decimal_comma,
+        .clear_intervals = display->style.clear_intervals && is_terminal,
+        .label_summary = display->style.label_summary,
+    };
+    const int result = output->writer.open ? output->writer.open(&output->view) : 0;
+    output->is_open = result >= 0;
+    return result < 0 ? error_system(err, -result, "cannot start the %s output", writer->name) : 0;
+}
+
+void display_start(struct display *display)
+{
+    display->has_started = true;
+    VEC_EACH (output, &display->outputs)
+        sink_start(&(*output)->sink);
+}
+
+static struct cstat_round describe_round(const struct tally *tally, enum cstat_round_kind kind,
+                                         const struct layout *layout)
+{
+    return (struct cstat_round){
+        .size = sizeof(struct cstat_round),
+        .kind = kind,
+        .run = tally->runs,
+        .time_ns = tally->time_ns,
+        .elapsed_ns = tally->elapsed_ns,
+        .elapsed_error_ns = tally->elapsed_error_ns,
+        .elapsed_spread = tally->elapsed_spread,
+        .has_usage = tally->has_usage,
+        .user_ns = tally->usage.user_ns,
+        .system_ns = tally->usage.system_ns,
+        .peak_memory_bytes = tally->usage.max_rss_bytes,
+        .has_exit = tally->has_exit,
+        .exit_status = tally->exit.status,
+        .exit_signal = tally->exit.signal,
+        .timed_out = tally->exit.timed_out,
+        .failed_runs = tally->failed_runs,
+        .counter_columns = (uint32_t)layout->counters.length,
+        .metric_columns = (uint32_t)layout->metrics.length,
+        .counters = (const struct cstat_series *const *)layout->counters.items,
+        .metrics = (const struct cstat_series *const *)layout->metrics.items,
+    };
+}
+
+/* -r 0 shows each run as it ends. Their mean follows where it cannot pass for one more run. */
+static bool takes_round(const struct display *display, const struct output *output,
+                        enum cstat_round_kind kind)
+{
+    const struct stat_options *options = &display->config->options;
+    const bool is_endless = options->repeat == REPEAT_FOREVER && !options->interval_ms;
+    if (kind == CSTAT_ROUND_RUN)
+        return is_endless || output->writer.flags & CSTAT_WANTS_RUNS;
+    return kind != CSTAT_ROUND_TOTAL || !is_endless || !(output->writer.flags & CSTAT_FIXED_FIELDS);
+}
+
+static void print_note(struct output *output, const struct note *note)
+{
+    const struct cstat_note view = {
+        .size = sizeof(view),
+        .kind = (enum cstat_note_kind)note->kind,
+        .text = note->text,
+        .time_ns = note->time_ns,
+    };
+    if (!(output->writer.flags & CSTAT_FIXED_FIELDS))
+        OUTPUT_CALL(output, print_note, &view);
+}
+
+static void print_new_losses(const struct display *display, struct output *output)
+{
+    const note_list *notes = &display->config->notes;
+    for (size_t i = display->notes_seen; i < notes->length; i++)
+        if (notes->items[i].kind == NOTE_LOST)
+            print_note(output, &notes->items[i]);
+}
+
+void display_round(struct display *display, const struct tally *tally, enum cstat_round_kind kind)
+{
+    const struct perf_stat_config *config = display->config;
+    VEC_EACH (entry, &display->outputs) {
+        struct output *output = *entry;
+        if (!takes_round(display, output, kind))
+            continue;
+        layout_update(&output->layout, config, &output->writer);
+        const struct cstat_round round = describe_round(tally, kind, &output->layout);
+        OUTPUT_CALL(output, begin_round, &round);
+        rows_print(output, config, tally);
+        tables_print(output, config, tally, kind);
+        OUTPUT_CALL(output, end_round, &round);
+        if (kind == CSTAT_ROUND_INTERVAL)
+            print_new_losses(display, output);
+        sink_flush(&output->sink);
+    }
+    if (kind == CSTAT_ROUND_INTERVAL)
+        display->notes_seen = config->notes.length;
+}
+
+void display_table(struct display *display, const struct cstat_table *table)
+{
+    VEC_EACH (output, &display->outputs) {
+        OUTPUT_CALL(*output, print_table, table);
+        sink_flush(&(*output)->sink);
+    }
+}
+
+int display_all_failed(const struct display *display)
+{
+    int code = 0;
+    VEC_EACH (output, &display->outputs) {
+        code = (*output)->sink.error;
+        if (!code)
+            break;
+    }
+    return code;
+}
+
+/* One note for each reason why counters lack a value, then the measurement's own. */
+static void list_last_notes(const struct display *display, note_list *last)
+{
+    const struct perf_stat_config *config = display->config;
+    VEC_EACH (counter, &config->counters)
+        if (counter->reason)
+            note_add(last, NOTE_INFO, 0, "%s", counter->reason);
+    for (size_t i = 0; i < config->notes.length; i++) {
+        const struct note *note = &config->notes.items[i];
+        if (note->kind != NOTE_LOST || i >= display->notes_seen)
+            note_add(last, note->kind, note->time_ns, "%s", note->text);
+    }
+}
+
+static void tell_stderr_of_losses(const note_list *notes)
+{
+    VEC_EACH (note, notes) {
+        AUTO_FREE char *text = text_printable(note->text);
+        if (note->kind == NOTE_LOST)
+            fprintf(stderr, "# cstat: %s\n", text);
+    }
+}
+
+static void close_output(struct output *output)
+{
+    const int result = output->is_open && output->writer.close ? output->writer.close(&output->view) : 0;
+    output->is_open = false;
+    sink_close(&output->sink);
+    if (result < 0 && !output->sink.error)
+        output->sink.error = -result;
+}
+
+int display_close(struct display *display, struct error *err)
+{
+    AUTO(note_list_free) note_list notes = {0};
+    bool losses_unseen = false;
+    int result = 0;
+    list_last_notes(display, &notes);
+    VEC_EACH (entry, &display->outputs) {
+        struct output *output = *entry;
+        VEC_EACH (note, &notes)
+            if (output->is_open)
+                print_note(output, note);
+        close_output(output);
+        losses_unseen |= output->writer.flags & CSTAT_FIXED_FIELDS || !output->writer.print_note;
+        if (output->sink.error && !result)
+            result = sink_report_failure(&output->sink, err);
+    }
+    if (losses_unseen && display->has_started)
+        tell_stderr_of_losses(&display->config->notes);
+    return result;
+}
+
+void display_free(struct display *display)
+{
+    if (!display)
+        return;
+    VEC_EACH (output, &display->outputs) {
+        close_output(*output);
+        sink_free(&(*output)->sink);
+        layout_free(&(*output)->layout);
+        free((*output)->own_state);
+        free(*output);
+    }
+    VEC_FREE(&display->outputs);
+    free(display);
+}

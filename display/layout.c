@@ -1,0 +1,153 @@
+#include "display/layout.h"
+
+#include "util/text.h"
+
+static struct layout_column *add_column(layout_column_list *columns, const char *name,
+                                        const char *unit, const char *title)
+{
+    struct layout_column *column = *VEC_PUSH(columns) = xcalloc(1, sizeof(*column));
+    column->series = (struct cstat_series){
+        .size = sizeof(column->series),
+        .name = xstrdup(name),
+        .unit = xstrdup(unit),
+        .title = xstrdup(title),
+    };
+    return column;
+}
+
+static uint32_t number_cgroup(struct layout *layout, const char *cgroup)
+{
+    for (size_t i = layout->cgroups.length; i-- > 0;)
+        if (text_equal(layout->cgroups.items[i], cgroup))
+            return (uint32_t)i;
+    *VEC_PUSH(&layout->cgroups) = cgroup;
+    return (uint32_t)layout->cgroups.length - 1;
+}
+
+static bool is_free_for(const struct layout_column *column, uint32_t cgroup)
+{
+    VEC_EACH (user, &column->users)
+        if (*user == cgroup)
+            return false;
+    return true;
+}
+
+static uint32_t counter_column(struct layout *layout, const struct counter *counter, uint32_t cgroup)
+{
+    uint32_t index = layout->cgroups.length > 1 ? 0 : (uint32_t)layout->counters.length;
+    for (; index < layout->counters.length; index++) {
+        const struct layout_column *column = layout->counters.items[index];
+        if (text_equal(column->series.name, counter->name) && is_free_for(column, cgroup))
+            break;
+    }
+    if (index == layout->counters.length)
+        add_column(&layout->counters, counter->name, counter->encoding.unit, counter->name);
+    *VEC_PUSH(&layout->counters.items[index]->users) = cgroup;
+    return index;
+}
+
+static uint32_t metric_column(struct layout *layout, const struct shadow_binding *binding,
+                              uint32_t host_column)
+{
+    bool is_taken = false;
+    for (uint32_t i = 0; i < layout->metrics.length; i++) {
+        const struct layout_column *column = layout->metrics.items[i];
+        if (!text_equal(column->binding_title, binding->title))
+            continue;
+        if (column->host_column == host_column)
+            return i;
+        is_taken = true;
+    }
+    /* Such as the IPCs of instructions:u and instructions:k. */
+    const char *host = layout->counters.items[host_column]->series.name;
+    AUTO_FREE char *name = xasprintf("%s [%s]", binding->name, host);
+    AUTO_FREE char *title = xasprintf("%s [%s]", binding->title, host);
+    struct layout_column *column = add_column(&layout->metrics, is_taken ? name : binding->name,
+                                              binding->unit, is_taken ? title : binding->title);
+    column->host_column = host_column;
+    column->binding_title = binding->title;
+    return (uint32_t)layout->metrics.length - 1;
+}
+
+static enum shadow_tier find_best_tier(const struct shadow *shadow)
+{
+    enum shadow_tier best = TIER_LAST_RESORT;
+    VEC_EACH (bindings, &shadow->by_host)
+        VEC_EACH (binding, bindings)
+            if (binding->tier < best)
+                best = binding->tier;
+    return best;
+}
+
+static void add_row(struct layout *layout, const struct perf_stat_config *config, uint32_t index,
+                    bool metrics_only)
+{
+    const struct counter *counter = &config->counters.items[index];
+    const shadow_binding_list *bindings = &config->shadow->by_host.items[index];
+    struct layout_counter row = {.counter = index, .anchor = counter->anchor};
+    row.cgroup = number_cgroup(layout, counter->cgroup);
+    row.column = counter_column(layout, counter, row.cgroup);
+    for (uint32_t i = 0; i < bindings->length; i++) {
+        const struct shadow_binding *binding = &bindings->items[i];
+        if (metrics_only ? binding->tier == layout->best_tier : binding->tier != TIER_LAST_RESORT)
+            *VEC_PUSH(&row.metrics) = (struct layout_metric){
+                .binding = i, .column = metric_column(layout, binding, row.column)};
+    }
+    *VEC_PUSH(&layout->rows) = row;
+}
+
+static int compare_numbers(uint32_t a, uint32_t b)
+{
+    return (a > b) - (a < b);
+}
+
+static int compare_rows(const void *first, const void *second, void *by_cgroup)
+{
+    const struct layout_counter *a = first, *b = second;
+    if (*(const bool *)by_cgroup && a->cgroup != b->cgroup)
+        return compare_numbers(a->cgroup, b->cgroup);
+    return a->anchor != b->anchor ? compare_numbers(a->anchor, b->anchor)
+                                  : compare_numbers(a->counter, b->counter);
+}
+
+void layout_update(struct layout *layout, const struct perf_stat_config *config,
+                   const struct cstat_writer *writer)
+{
+    if (layout->counters_seen == config->counters.length)
+        return;
+    if (!layout->metrics.length)
+        layout->best_tier = find_best_tier(config->shadow);
+    for (; layout->counters_seen < config->counters.length; layout->counters_seen++) {
+        const struct counter *counter = &config->counters.items[layout->counters_seen];
+        const bool in_table = counter->in_summary && writer->flags & CSTAT_WANTS_SYSCALL_TABLE;
+        if (!counter->hidden && !in_table)
+            add_row(layout, config, (uint32_t)layout->counters_seen,
+                    writer->flags & CSTAT_METRICS_ONLY);
+    }
+    bool by_cgroup = writer->order == CSTAT_ORDER_BY_PLACE;
+    if (layout->rows.length)
+        qsort_r(layout->rows.items, layout->rows.length, sizeof(struct layout_counter), compare_rows,
+                &by_cgroup);
+}
+
+static void free_columns(layout_column_list *columns)
+{
+    VEC_EACH (column, columns) {
+        free((char *)(*column)->series.name);
+        free((char *)(*column)->series.unit);
+        free((char *)(*column)->series.title);
+        VEC_FREE(&(*column)->users);
+        free(*column);
+    }
+    VEC_FREE(columns);
+}
+
+void layout_free(struct layout *layout)
+{
+    VEC_EACH (row, &layout->rows)
+        VEC_FREE(&row->metrics);
+    VEC_FREE(&layout->rows);
+    VEC_FREE(&layout->cgroups);
+    free_columns(&layout->counters);
+    free_columns(&layout->metrics);
+}

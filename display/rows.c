@@ -1,0 +1,216 @@
+/* rows.c - walk a tally in a writer's order, and describe each cell to it. */
+#include <math.h>
+
+#include "display/output.h"
+
+_Static_assert((int)AGGR_CPU == (int)CSTAT_AGGR_CPU && (int)AGGR_CORE == (int)CSTAT_AGGR_CORE,
+               "aggregation modes are passed on by number");
+_Static_assert((int)COUNT_DISTORTED == (int)CSTAT_DISTORTED, "statuses are passed on by number");
+_Static_assert((int)RATING_BAD == (int)CSTAT_BAD, "ratings are passed on by number");
+
+struct walk {
+    struct output *output;
+    const struct perf_stat_config *config;
+    const struct tally *tally;
+    const struct place *places;
+    uint32_t place_count;
+};
+
+static struct cstat_place describe(enum aggr_mode mode, const struct aggr_id *id, const char *label)
+{
+    return (struct cstat_place){
+        .size = sizeof(struct cstat_place),
+        .kind = (enum cstat_aggregation)mode,
+        .label = label,
+        .comm = mode == AGGR_THREAD ? id->comm : NULL,
+        .socket = id->socket,
+        .die = id->die,
+        .cluster = id->cluster,
+        .cache_level = id->cache_level,
+        .cache = id->cache,
+        .core = id->core,
+        .node = id->node,
+        .cpu = id->cpu,
+        .tid = id->tid,
+    };
+}
+
+struct cstat_place rows_describe_place(const struct perf_stat_config *config, uint32_t place)
+{
+    const struct place *found = &config->aggregation->places.places.items[place];
+    return describe(config->options.aggregation, &found->id, found->label);
+}
+
+/* A counter without a value says so once in each place, but for where that would be noise. */
+static bool shows_absence(const struct walk *walk, const struct counter *counter, uint32_t place)
+{
+    const bool only_once = counter->whole_target || walk->config->target.kind == TARGET_ALL_THREADS;
+    return place == 0 || !only_once;
+}
+
+static bool hides_zero(const struct walk *walk, const struct counter *counter)
+{
+    const bool asked = walk->config->options.hide_zero || walk->config->target.kind == TARGET_ALL_THREADS;
+    return counter->hide_zero || (asked && !(walk->output->writer.flags & CSTAT_METRICS_ONLY));
+}
+
+/* What the counter's row in this place holds. Returns false if it has no row there. */
+static bool find_cell(const struct walk *walk, uint32_t index, uint32_t place, struct cell *cell)
+{
+    const struct counter *counter = &walk->config->counters.items[index];
+    const struct cell *found = tally_find(walk->tally, place, index);
+    *cell = found ? *found : (struct cell){.members = walk->places[place].cpu_count};
+    if (!count_has_value(counter->status))
+        return shows_absence(walk, counter, place);
+    if (!found && !counter->sparse)
+        return walk->config->options.aggregation == AGGR_GLOBAL;
+    if (counter->sparse) {
+        cell->members = walk->places[place].cpu_count;
+        cell->counted |= !found;
+        cell->enabled_ns = cell->running_ns = cell->counted ? walk->tally->elapsed_ns : 0;
+    }
+    return cell->counted ? cell->exact != 0 || !hides_zero(walk, counter) : !counter->hide_zero;
+}
+
+static void describe_status(const struct walk *walk, const struct counter *counter,
+                            const struct cell *cell, struct cstat_counter *row)
+{
+    row->status = (enum cstat_status)counter->status;
+    row->reason = counter->reason ? counter->reason : "";
+    if (count_has_value(counter->status) && !cell->counted) {
+        row->status = CSTAT_NOT_COUNTED;
+        row->reason = cell->enabled_ns > cell->running_ns ? "it never had a turn on the PMU"
+                                                          : "it was not counting";
+    }
+    if (row->status == CSTAT_DISTORTED && walk->output->writer.flags & CSTAT_FIXED_FIELDS)
+        row->status = CSTAT_NOT_COUNTED;
+}
+
+static struct cstat_counter describe_counter(const struct walk *walk, const struct counter *counter,
+                                             const struct cell *cell)
+{
+    const double scale = counter->encoding.scale;
+    struct cstat_counter row = {
+        .size = sizeof(row),
+        .cpu_count = cell->members,
+        .name = counter->name,
+        .unit = counter->encoding.unit,
+        .cgroup = counter->cgroup,
+        .scale = scale,
+        .decimals = floor(scale) == scale ? 0 : 2,
+        .enabled_ns = cell->enabled_ns,
+        .running_ns = cell->running_ns,
+        .percent_running = cell->running_ns == cell->enabled_ns || !cell->enabled_ns
+                               ? 100
+                               : 100 * (double)cell->running_ns / (double)cell->enabled_ns,
+        .is_maximum = counter->fold == FOLD_MAXIMUM,
+    };
+    describe_status(walk, counter, cell, &row);
+    if (row.status == CSTAT_COUNTED || row.status == CSTAT_DISTORTED) {
+        row.raw_count = cell->raw;
+        row.count = cell->count;
+        row.value = cell->exact * scale;
+        row.spread = cell->spread;
+    }
+    return row;
+}
+
+static void print_metrics(const struct walk *walk, const struct layout_counter *entry, uint32_t place)
+{
+    struct output *output = walk->output;
+    const struct shadow_row counts = {
+        .config = walk->config,
+        .tally = walk->tally,
+        .place = place,
+        .accepts_distorted = !(output->writer.flags & CSTAT_FIXED_FIELDS),
+    };
+    VEC_EACH (shown, &entry->metrics) {
+        const struct shadow_binding *binding =
+            &walk->config->shadow->by_host.items[entry->counter].items[shown->binding];
+        struct shadow_value value;
+        const bool known = shadow_compute(binding, &counts, &value);
+        const struct cstat_metric metric = {
+            .size = sizeof(metric),
+            .column = shown->column,
+            .name = output->layout.metrics.items[shown->column]->series.name,
+            .unit = binding->unit,
+            .known = known,
+            .value = value.value,
+            .shown_value = value.shown_value,
+            .shown_unit = value.shown_unit,
+            .shown_suffix = binding->shown_suffix,
+            .decimals = binding->decimals,
+            .rating = (enum cstat_rating)value.rating,
+            .implausible = value.implausible,
+        };
+        OUTPUT_CALL(output, print_metric, &metric);
+    }
+}
+
+/* Returns whether the counter has a row in this place. */
+static bool print_row(const struct walk *walk, const struct layout_counter *entry, uint32_t index)
+{
+    const struct counter *counter = &walk->config->counters.items[entry->counter];
+    const struct place *place = &walk->places[index];
+    const bool per_core = counter->encoding.percore && place->core_label;
+    const bool as_core = per_core && !walk->config->options.percore_show_thread;
+    struct cell cell;
+    if ((as_core && place->core_place != index) ||
+        !find_cell(walk, entry->counter, per_core ? place->core_place : index, &cell))
+        return false;
+    const bool shares_line = walk->output->writer.order == CSTAT_ORDER_BY_PLACE;
+    const struct cstat_place where = as_core && !shares_line
+                                         ? describe(AGGR_CORE, &place->core_id, place->core_label)
+                                         : rows_describe_place(walk->config, index);
+    struct cstat_counter row = describe_counter(walk, counter, &cell);
+    row.column = entry->column;
+    row.place = &where;
+    OUTPUT_CALL(walk->output, print_counter, &row);
+    print_metrics(walk, entry, index);
+    return true;
+}
+
+static void walk_by_counter(const struct walk *walk)
+{
+    VEC_EACH (entry, &walk->output->layout.rows)
+        for (uint32_t place = 0; place < walk->place_count; place++)
+            if (print_row(walk, entry, place))
+                OUTPUT_CALL(walk->output, new_line);
+}
+
+static void walk_one_place(const struct walk *walk, uint32_t place)
+{
+    const struct layout *layout = &walk->output->layout;
+    const bool shares_line = walk->output->writer.order == CSTAT_ORDER_BY_PLACE;
+    bool line_is_open = false;
+    for (size_t i = 0; i < layout->rows.length; i++) {
+        const struct layout_counter *entry = &layout->rows.items[i];
+        line_is_open |= print_row(walk, entry, place);
+        const bool goes_on =
+            shares_line && i + 1 < layout->rows.length && entry[1].cgroup == entry->cgroup;
+        if (line_is_open && !goes_on) {
+            OUTPUT_CALL(walk->output, new_line);
+            line_is_open = false;
+        }
+    }
+}
+
+void rows_print(struct output *output, const struct perf_stat_config *config,
+                const struct tally *tally)
+{
+    const struct walk walk = {
+        .output = output,
+        .config = config,
+        .tally = tally,
+        .places = config->aggregation->places.places.items,
+        .place_count = (uint32_t)config->aggregation->places.places.length,
+    };
+    const enum cstat_row_order order = output->writer.order;
+    if (order == CSTAT_ORDER_BY_COUNTER ||
+        (order == CSTAT_ORDER_PERF && !aggr_mode_is_topological(config->options.aggregation))) {
+        walk_by_counter(&walk);
+        return;
+    }
+    for (uint32_t place = 0; place < walk.place_count; place++)
+        walk_one_place(&walk, place);
+}

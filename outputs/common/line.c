@@ -1,0 +1,61 @@
+#include "outputs/common/line.h"
+
+#include <string.h>
+
+void line_begin_round(struct cstat_output *output, const struct cstat_round *round)
+{
+    struct line *line = output->state;
+    line->round = round;
+}
+
+static const char *keep(struct buffer *buffer, const char *text)
+{
+    if (!text)
+        return NULL;
+    buffer->length = 0;
+    buffer_append_text(buffer, text);
+    return buffer_text(buffer);
+}
+
+void line_take_counter(struct cstat_output *output, const struct cstat_counter *counter)
+{
+    struct line *line = output->state;
+    if (line->is_open) {
+        if (counter->cpu_count > line->counter.cpu_count)
+            line->counter.cpu_count = counter->cpu_count;
+        return;
+    }
+    line->is_open = true;
+    line->place = *counter->place;
+    line->place.label = keep(&line->label, counter->place->label);
+    line->place.comm = keep(&line->comm, counter->place->comm);
+    line->counter = *counter;
+    line->counter.place = &line->place;
+    line->counter.cgroup = keep(&line->cgroup, counter->cgroup);
+}
+
+void line_take_metric_cell(struct cstat_output *output, const struct cstat_metric *metric)
+{
+    struct line *line = output->state;
+    if (metric->column >= line->metrics.length)
+        VEC_RESIZE(&line->metrics, line->round->metric_columns);
+    line->metrics.items[metric->column] = *metric;
+    line->metrics_known += metric->known;
+}
+
+void line_end(struct line *line)
+{
+    line->is_open = false;
+    line->metrics_known = 0;
+    line->metrics.length = 0;
+}
+
+int line_close(struct cstat_output *output)
+{
+    struct line *line = output->state;
+    buffer_free(&line->label);
+    buffer_free(&line->comm);
+    buffer_free(&line->cgroup);
+    VEC_FREE(&line->metrics);
+    return 0;
+}

@@ -1,0 +1,47 @@
+/* page.h - what the writers for people share: the title, row prefixes, the footer, notes, tables.
+ * Their state starts with a struct page. */
+#pragma once
+
+#include "outputs/common/line.h"
+#include "outputs/common/values.h"
+
+struct page {
+    struct line line;
+    struct number_style numbers; /* the user's locale */
+    struct number_style plain;   /* the same without groups of digits */
+    uint32_t intervals;          /* printed so far */
+    bool is_under_heading; /* the elapsed time follows without a blank line */
+    bool owes_blank_line; /* perf's ending, which notes come before */
+};
+
+int page_open(struct cstat_output *output);
+int page_close(struct cstat_output *output);
+void page_print_note(struct cstat_output *output, const struct cstat_note *note);
+
+/* Print the title of a total, or clear the screen for an interval. Returns true if the column
+ * headings of intervals are due. */
+bool page_begin_round(struct cstat_output *output, const struct cstat_round *round);
+/* The headings over a row's prefix, or the spaces that stand for them. */
+void page_print_prefix_heading(const struct cstat_output *output);
+/* The time, the place and its number of CPUs. */
+void page_print_prefix(const struct cstat_output *output);
+
+/* Text padded to a width, as "%*s" and "%-*s" but by characters, and safe for a terminal. */
+void page_print_right(FILE *stream, const char *text, int width);
+void page_print_left(FILE *stream, const char *text, int width);
+void page_print_spaces(FILE *stream, int count);
+
+/* A number with the locale's decimal point, right-aligned. */
+void page_print_fixed(const struct cstat_output *output, double value, uint32_t decimals, int width);
+/* The same, in the colour of a metric's rating. */
+void page_print_rated(const struct cstat_output *output, const struct cstat_metric *metric,
+                      double value, int width);
+/* "  ( +-  1.23% )", unless it is 0. */
+void page_print_spread(const struct cstat_output *output, double spread);
+
+/* footer.c */
+void page_end_round(struct cstat_output *output, const struct cstat_round *round);
+void page_print_runs(struct cstat_output *output, const struct cstat_table *table);
+
+/* tables.c */
+void page_print_table(struct cstat_output *output, const struct cstat_table *table);

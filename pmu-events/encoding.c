@@ -1,0 +1,41 @@
+#include "pmu-events/encoding.h"
+
+#include "pmu-events/pmu.h"
+
+struct event_encoding *encoding_list_add(encoding_list *list, const struct pmu *pmu, uint32_t type)
+{
+    struct event_encoding *encoding = VEC_PUSH(list);
+    *encoding = (struct event_encoding){.pmu = pmu, .type = type, .scale = 1};
+    return encoding;
+}
+
+void encoding_list_free(encoding_list *list)
+{
+    VEC_EACH (encoding, list)
+        free(encoding->name);
+    VEC_FREE(list);
+}
+
+static bool is_generic_hardware(uint32_t type)
+{
+    return type == PERF_TYPE_HARDWARE || type == PERF_TYPE_HW_CACHE;
+}
+
+bool encoding_is(const struct event_encoding *encoding, uint32_t type, uint64_t config)
+{
+    /* On hybrid CPUs the upper half holds the PMU's type. */
+    const uint64_t mask = is_generic_hardware(type) ? UINT32_MAX : UINT64_MAX;
+    return encoding->type == type && (encoding->config[0] & mask) == config;
+}
+
+bool encoding_is_clock(const struct event_encoding *encoding)
+{
+    return encoding_is(encoding, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_TASK_CLOCK) ||
+           encoding_is(encoding, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK);
+}
+
+bool encoding_is_core_event(const struct event_encoding *encoding)
+{
+    return is_generic_hardware(encoding->type) || encoding->type == PERF_TYPE_RAW ||
+           (encoding->pmu && encoding->pmu->is_core);
+}

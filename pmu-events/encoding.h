@@ -1,0 +1,38 @@
+/* encoding.h - what an event's name means to the kernel. */
+#pragma once
+
+#include <linux/perf_event.h>
+
+#include "util/alloc.h"
+
+struct pmu;
+
+/* config, config1, config2 and config3; the last one is newer than some headers. */
+#define ENCODING_CONFIGS 4
+
+struct event_encoding {
+    const struct pmu *pmu; /* NULL if the type says it all */
+    uint32_t type;
+    uint64_t config[ENCODING_CONFIGS];
+    uint32_t breakpoint_type;
+    uint64_t period;
+    double scale;
+    char unit[32];
+    char *name;       /* owned; NULL to keep the name as typed */
+    bool percore;     /* sum over the threads of a core */
+    bool needs_slots; /* opens only in a group that `slots` leads */
+    /* One more instance of the same uncore unit as the encoding before it, to be summed with it. */
+    bool joins_previous;
+};
+
+typedef VEC(struct event_encoding) encoding_list;
+
+/* Append an encoding with scale 1 and no unit. */
+struct event_encoding *encoding_list_add(encoding_list *list, const struct pmu *pmu, uint32_t type);
+void encoding_list_free(encoding_list *list);
+
+/* Whether this is the given generic event, on any core PMU. */
+bool encoding_is(const struct event_encoding *encoding, uint32_t type, uint64_t config);
+bool encoding_is_clock(const struct event_encoding *encoding);
+/* Whether it needs the counters of a CPU core. */
+bool encoding_is_core_event(const struct event_encoding *encoding);

@@ -1,0 +1,142 @@
+#include "pmu-events/pmu.h"
+
+#include <ctype.h>
+#include <fnmatch.h>
+#include <strings.h>
+
+#include "util/file.h"
+#include "util/text.h"
+
+#define DEVICES "%s/bus/event_source/devices"
+
+void pmu_set_free(struct pmu_set *set)
+{
+    VEC_EACH (pmu, &set->loaded) {
+        free((*pmu)->name);
+        free((*pmu)->directory);
+        cpu_list_free(&(*pmu)->cpus);
+        free(*pmu);
+    }
+    VEC_FREE(&set->loaded);
+    string_list_free(&set->names);
+}
+
+void pmu_list_free(pmu_list *list)
+{
+    VEC_FREE(list);
+}
+
+const string_list *pmu_names(struct pmu_set *set)
+{
+    if (!set->listed)
+        file_list_directory(&set->names, DEVICES, sysfs_root());
+    set->listed = true;
+    return &set->names;
+}
+
+static struct pmu *load(const char *name)
+{
+    AUTO_FREE char *directory = xasprintf(DEVICES "/%s", sysfs_root(), name);
+    const int64_t type = file_read_number(-1, "%s/type", directory);
+    if (type < 0)
+        return NULL;
+    struct pmu *pmu = xcalloc(1, sizeof(*pmu));
+    pmu->name = xstrdup(name);
+    pmu->directory = xstrdup(directory);
+    pmu->type = (uint32_t)type;
+    pmu->is_core = cpu_list_read(&pmu->cpus, directory, "cpus") || strcmp(name, "cpu") == 0;
+    pmu->is_uncore = !pmu->is_core && cpu_list_read(&pmu->cpus, directory, "cpumask");
+    return pmu;
+}
+
+const struct pmu *pmu_find(struct pmu_set *set, const char *name)
+{
+    VEC_EACH (pmu, &set->loaded)
+        if (strcmp((*pmu)->name, name) == 0)
+            return *pmu;
+    struct pmu *pmu = load(name);
+    if (pmu)
+        *VEC_PUSH(&set->loaded) = pmu;
+    return pmu;
+}
+
+/* The length of a name without a final "_N". */
+static size_t unit_length(const char *name)
+{
+    size_t length = strlen(name);
+    while (length && isdigit((unsigned char)name[length - 1]))
+        length--;
+    const bool numbered = length > 1 && name[length] && name[length - 1] == '_';
+    return numbered ? length - 1 : strlen(name);
+}
+
+bool pmu_same_unit(const struct pmu *a, const struct pmu *b)
+{
+    const size_t length = unit_length(a->name);
+    return !a->is_core && length == unit_length(b->name) && strncmp(a->name, b->name, length) == 0;
+}
+
+static bool name_matches(const char *pattern, const char *name)
+{
+    AUTO_FREE char *unit = xstrndup(name, unit_length(name));
+    if (fnmatch(pattern, name, 0) == 0 || fnmatch(pattern, unit, 0) == 0)
+        return true;
+    const size_t prefix = strlen("uncore_");
+    return text_starts_with(unit, "uncore_") &&
+           (fnmatch(pattern, name + prefix, 0) == 0 || fnmatch(pattern, unit + prefix, 0) == 0);
+}
+
+void pmu_match(struct pmu_set *set, const char *pattern, pmu_list *matches)
+{
+    const struct pmu *exact = pmu_find(set, pattern);
+    if (exact) {
+        *VEC_PUSH(matches) = exact;
+        return;
+    }
+    const string_list *names = pmu_names(set);
+    VEC_EACH (name, names) {
+        const struct pmu *pmu = name_matches(pattern, *name) ? pmu_find(set, *name) : NULL;
+        if (pmu)
+            *VEC_PUSH(matches) = pmu;
+    }
+}
+
+/* Spares a look into each of a server's hundreds of uncore PMUs. */
+static bool may_be_core(const char *name)
+{
+    return text_starts_with(name, "cpu") || text_starts_with(name, "arm") ||
+           text_starts_with(name, "apple_");
+}
+
+void pmu_find_cores(struct pmu_set *set, pmu_list *cores)
+{
+    const string_list *names = pmu_names(set);
+    VEC_EACH (name, names) {
+        const struct pmu *pmu = may_be_core(*name) ? pmu_find(set, *name) : NULL;
+        if (pmu && pmu->is_core)
+            *VEC_PUSH(cores) = pmu;
+    }
+}
+
+void pmu_list_aliases(const struct pmu *pmu, string_list *aliases)
+{
+    AUTO(string_list_free) string_list files = {0};
+    file_list_directory(&files, "%s/events", pmu->directory);
+    VEC_EACH (file, &files) {
+        const bool describes_another =
+            text_ends_with(*file, ".scale") || text_ends_with(*file, ".unit") ||
+            text_ends_with(*file, ".per-pkg") || text_ends_with(*file, ".snapshot");
+        if (!describes_another)
+            string_list_add(aliases, *file);
+    }
+}
+
+char *pmu_find_alias(const struct pmu *pmu, const char *name)
+{
+    AUTO(string_list_free) string_list aliases = {0};
+    pmu_list_aliases(pmu, &aliases);
+    VEC_EACH (alias, &aliases)
+        if (strcasecmp(*alias, name) == 0)
+            return xstrdup(*alias);
+    return NULL;
+}

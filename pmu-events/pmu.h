@@ -1,0 +1,47 @@
+/* pmu.h - the PMUs that sysfs describes. Each is read when it is first needed. */
+#pragma once
+
+#include "util/cpu_list.h"
+
+struct pmu {
+    char *name;
+    char *directory;
+    uint32_t type;
+    bool is_core;   /* counts what a CPU executes */
+    bool is_uncore; /* has a `cpumask`: counts for CPUs only, never for a task */
+    cpu_list cpus;  /* where it can be opened; empty for anywhere */
+};
+
+/* Borrowed from a pmu_set. */
+typedef VEC(const struct pmu *) pmu_list;
+
+struct pmu_set {
+    VEC(struct pmu *) loaded;
+    string_list names;
+    bool listed;
+};
+
+void pmu_set_free(struct pmu_set *set);
+void pmu_list_free(pmu_list *list);
+
+/* The names of all PMUs, in version order. */
+const string_list *pmu_names(struct pmu_set *set);
+
+/* The PMU of exactly this name, or NULL. */
+const struct pmu *pmu_find(struct pmu_set *set, const char *name);
+
+/* Append the PMUs that a user means by `pattern`: a name, a glob, or a name without its `uncore_`
+ * prefix and instance number. */
+void pmu_match(struct pmu_set *set, const char *pattern, pmu_list *matches);
+
+/* Append the core PMUs: none in most virtual machines, several on a hybrid CPU. */
+void pmu_find_cores(struct pmu_set *set, pmu_list *cores);
+
+/* Whether two PMUs are numbered instances of one unit. */
+bool pmu_same_unit(const struct pmu *a, const struct pmu *b);
+
+/* The spelling that sysfs has for an event of this PMU, for the caller to free; or NULL. */
+char *pmu_find_alias(const struct pmu *pmu, const char *name);
+
+/* Append the names of the PMU's sysfs events. */
+void pmu_list_aliases(const struct pmu *pmu, string_list *aliases);

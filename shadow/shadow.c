@@ -1,0 +1,67 @@
+#include "shadow/shadow.h"
+
+#include <math.h>
+
+#include "shadow/builtin.h"
+
+/* Each appends the metrics that it has for one counter. */
+static void (*const binders[])(const struct perf_stat_config *config, uint32_t host,
+                               shadow_binding_list *bindings) = {
+    builtin_bind,
+};
+
+struct shadow *shadow_new(void)
+{
+    return xcalloc(1, sizeof(struct shadow));
+}
+
+void shadow_free(struct shadow *shadow)
+{
+    if (!shadow)
+        return;
+    VEC_EACH (bindings, &shadow->by_host) {
+        VEC_EACH (binding, bindings) {
+            free(binding->name);
+            free(binding->title);
+        }
+        VEC_FREE(bindings);
+    }
+    VEC_FREE(&shadow->by_host);
+    free(shadow);
+}
+
+void shadow_bind_new_counters(struct shadow *shadow, const struct perf_stat_config *config)
+{
+    for (size_t host = shadow->by_host.length; host < config->counters.length; host++) {
+        shadow_binding_list *bindings = VEC_PUSH(&shadow->by_host);
+        for (size_t i = 0; i < ARRAY_SIZE(binders); i++)
+            binders[i](config, (uint32_t)host, bindings);
+    }
+}
+
+bool shadow_compute(const struct shadow_binding *binding, const struct shadow_row *row,
+                    struct shadow_value *value)
+{
+    *value = (struct shadow_value){0};
+    const bool known = binding->compute(binding, row, value) && isfinite(value->value);
+    if (!known)
+        *value = (struct shadow_value){0};
+    if (!value->shown_unit) {
+        value->shown_value = value->value;
+        value->shown_unit = binding->shown_unit;
+    }
+    return known;
+}
+
+bool shadow_count(const struct shadow_row *row, uint32_t index, double *count)
+{
+    const struct counter *counter = &row->config->counters.items[index];
+    if (counter->status != COUNT_OK && !(counter->status == COUNT_DISTORTED && row->accepts_distorted))
+        return false;
+    uint32_t place = counter->whole_target ? 0 : row->place;
+    if (counter->encoding.percore)
+        place = row->config->aggregation->places.places.items[place].core_place;
+    const struct cell *cell = tally_find(row->tally, place, index);
+    *count = cell ? cell->exact : 0;
+    return cell ? cell->counted : counter->sparse;
+}

@@ -1,0 +1,65 @@
+/* shadow.h - the values that are derived from one place's counts, and shown beside a counter.
+ * Each is bound to counter indexes once, so that a round looks nothing up. */
+#pragma once
+
+#include "aggr/aggregation.h"
+
+enum shadow_rating { RATING_NONE, RATING_GOOD, RATING_LESS_GOOD, RATING_NEARLY_BAD, RATING_BAD };
+
+/* Metric-only shows the best tier that has any metric. */
+enum shadow_tier {
+    TIER_METRIC,
+    TIER_RATE,        /* per second of CPU time, and CPUs utilized */
+    TIER_LAST_RESORT, /* per second of elapsed time; for metric-only alone */
+};
+
+/* The counts that a metric is computed from. */
+struct shadow_row {
+    const struct perf_stat_config *config;
+    const struct tally *tally;
+    uint32_t place;
+    bool accepts_distorted;
+};
+
+struct shadow_value {
+    double value;
+    double shown_value;     /* `value` unless compute() sets shown_unit */
+    const char *shown_unit; /* the binding's unless compute() sets it */
+    enum shadow_rating rating;
+    bool implausible;
+};
+
+struct shadow_binding {
+    char *name;             /* "insn_per_cycle" */
+    char *title;            /* of its column in metric-only */
+    const char *unit;       /* "%", "GHz", "" */
+    const char *shown_unit; /* after the number, beside a count */
+    const char *shown_suffix;
+    uint32_t decimals;
+    enum shadow_tier tier;
+
+    /* Returns false if there is no value. */
+    bool (*compute)(const struct shadow_binding *binding, const struct shadow_row *row,
+                    struct shadow_value *value);
+    uint32_t host; /* the counter on whose row it stands */
+    uint32_t partners[2];
+    const void *data;
+};
+
+typedef VEC(struct shadow_binding) shadow_binding_list;
+
+struct shadow {
+    VEC(shadow_binding_list) by_host;
+};
+
+NEVER_NULL struct shadow *shadow_new(void);
+void shadow_free(struct shadow *shadow);
+
+/* Bind the metrics of the counters that are new since the last call. Sources must be open. */
+void shadow_bind_new_counters(struct shadow *shadow, const struct perf_stat_config *config);
+
+bool shadow_compute(const struct shadow_binding *binding, const struct shadow_row *row,
+                    struct shadow_value *value);
+
+/* For compute(): a counter's count in the row, without its unit's scale. False if it has none. */
+bool shadow_count(const struct shadow_row *row, uint32_t counter, double *count);

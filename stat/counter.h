@@ -1,0 +1,63 @@
+/* counter.h - the things that are counted. A counter is known by its index, which never changes;
+ * sources may append more between rounds, so pointers into the list do not last. */
+#pragma once
+
+#include "pmu-events/encoding.h"
+#include "stat/events/modifiers.h"
+
+enum count_status {
+    COUNT_OK,
+    COUNT_NOT_COUNTED,
+    COUNT_NOT_SUPPORTED,
+    COUNT_DISTORTED, /* it has a value, which measuring has inflated */
+};
+
+enum counter_fold { FOLD_SUM, FOLD_MAXIMUM };
+
+struct counter {
+    char *name;
+    char *cgroup; /* or NULL */
+    char *filter; /* for the kernel, or NULL */
+
+    const struct source_ops *source;
+    uint64_t source_key; /* means something to the source alone */
+
+    /* Has the scale and unit. For other sources than perf_event it is software/dummy. */
+    struct event_encoding encoding;
+    encoding_list instances; /* further PMUs whose counts are summed with it */
+    struct modifiers modifiers;
+    uint32_t group;  /* shared by the members of a group; 0 outside any */
+    uint32_t anchor; /* it is shown after this counter: its own index, or a pattern's */
+
+    enum count_status status;
+    char *reason; /* a sentence, unless the status is COUNT_OK */
+
+    enum counter_fold fold;
+    bool hidden;       /* gets no row: a pattern, or read for a metric only */
+    bool hide_zero;    /* gets no row where nothing happened */
+    bool sparse;       /* a missing reading means 0, not "was not counted there" */
+    bool whole_target; /* has one value, which belongs to no CPU or thread */
+    bool unscaled;     /* runs part of the time by nature, so is never scaled up */
+    bool in_summary;   /* a table shows it, for writers that take that table */
+    bool user_only;    /* privilege allowed no more, and its name says so */
+};
+
+typedef VEC(struct counter) counter_list;
+
+struct counter *counter_add(counter_list *counters, const char *name,
+                            const struct source_ops *source);
+/* Append a deep copy of a counter from another list. */
+struct counter *counter_add_copy(counter_list *counters, const struct counter *original);
+void counter_list_free(counter_list *counters);
+
+void counter_set_status(struct counter *counter, enum count_status status, const char *format, ...)
+    PRINTF_LIKE(3, 4);
+void counter_set_unit(struct counter *counter, const char *unit);
+
+/* A number that no group has yet. */
+uint32_t counter_new_group(const counter_list *counters);
+
+static inline bool count_has_value(enum count_status status)
+{
+    return status == COUNT_OK || status == COUNT_DISTORTED;
+}

@@ -1,0 +1,22 @@
+#include "stat/notes.h"
+
+#include <string.h>
+
+void note_add(note_list *notes, enum note_kind kind, uint64_t time_ns, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    AUTO_FREE char *text = xvasprintf(format, args);
+    va_end(args);
+    VEC_EACH (note, notes)
+        if (strcmp(note->text, text) == 0)
+            return;
+    *VEC_PUSH(notes) = (struct note){.kind = kind, .time_ns = time_ns, .text = xstrdup(text)};
+}
+
+void note_list_free(note_list *notes)
+{
+    VEC_EACH (note, notes)
+        free(note->text);
+    VEC_FREE(notes);
+}

@@ -1,0 +1,47 @@
+/* options.h - what the user asked of a measurement. Only cli/ writes it. */
+#pragma once
+
+#include "util/base.h"
+
+enum aggr_mode {
+    AGGR_GLOBAL,
+    AGGR_SOCKET,
+    AGGR_DIE,
+    AGGR_CLUSTER,
+    AGGR_CACHE,
+    AGGR_CORE,
+    AGGR_NODE,
+    AGGR_THREAD,
+    AGGR_CPU,
+    AGGR_MODES
+};
+
+#define REPEAT_FOREVER 0
+#define DELAY_UNTIL_ENABLED (-1)
+
+struct stat_options {
+    /* Runs */
+    int32_t repeat, warmup;
+    const char *pre, *post;
+    bool sync;
+    bool wait_descendants;
+
+    /* Time */
+    int32_t delay_ms, timeout_ms, interval_ms, interval_count;
+    const char *control;
+
+    /* Counting */
+    bool inherit;
+    bool all_user, all_kernel;
+    bool name_threads; /* read threads' names even when no row shows them */
+    int32_t verbosity;
+
+    /* Results */
+    enum aggr_mode aggregation;
+    int32_t cache_level; /* for AGGR_CACHE; 0 is the last level */
+    bool scale;          /* correct for multiplexing */
+    bool summary, table;
+    bool percore_show_thread, hide_zero;
+};
+
+#define STAT_OPTIONS_DEFAULT ((struct stat_options){.repeat = 1, .inherit = true, .scale = true})

@@ -1,0 +1,60 @@
+/* round.h - what the sources read for one interval or one run. */
+#pragma once
+
+#include "stat/counter.h"
+#include "util/statistics.h"
+
+#define ANY_CPU (-1)
+
+/* One counter's change during the round, on one CPU or thread. Nothing is scaled yet. */
+struct reading {
+    uint32_t counter;
+    int32_t cpu;           /* or ANY_CPU */
+    uint32_t thread;       /* an index of target.threads, or NO_INDEX */
+    uint32_t distribution; /* an index of round.distributions, or NO_INDEX */
+    uint32_t instance;     /* 0, or which of the counter's further PMUs */
+    bool not_counted;      /* it could not see: the value is no 0 */
+    uint64_t value;
+    uint64_t enabled_ns, running_ns; /* both 0 for a task that never ran: then 0 is true */
+};
+
+/* The kernel's resource accounting of a command and the descendants that were waited for. */
+struct usage {
+    uint64_t user_ns, system_ns;
+    uint64_t max_rss_bytes;
+    uint64_t minor_faults, major_faults, context_switches;
+    uint64_t read_bytes, write_bytes;
+};
+
+struct run_exit {
+    int32_t status; /* as a shell shows it; 0 if cstat itself ended the command */
+    int32_t signal; /* 0 unless killed */
+    bool timed_out;
+};
+
+enum round_kind { ROUND_INTERVAL, ROUND_RUN };
+
+struct round {
+    enum round_kind kind;
+    uint32_t command;    /* which one ran, where several are compared */
+    uint64_t time_ns;    /* of its end, since the start of the run */
+    uint64_t elapsed_ns; /* its length */
+    bool ends_run;       /* a whole run, or the last interval of one */
+    bool hidden;         /* what follows --interval-count: it only adds to the totals */
+
+    bool has_usage, has_exit; /* at the end of a run */
+    struct usage usage;
+    struct run_exit exit;
+
+    VEC(struct reading) readings;
+    VEC(struct distribution) distributions;
+};
+
+/* Append a reading that belongs to no CPU or thread and ran for the whole round. */
+struct reading *round_add_reading(struct round *round, uint32_t counter, uint64_t value);
+void round_attach_distribution(struct round *round, struct reading *reading,
+                               const struct distribution *distribution);
+
+/* Empty a round for the next use, keeping its memory. */
+void round_reset(struct round *round);
+void round_free(struct round *round);

@@ -1,0 +1,79 @@
+#include "stat/run/children.h"
+
+#include <sys/param.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+
+#include "util/clock.h"
+#include "util/file.h"
+
+#define BLOCK_BYTES 512
+
+/* Without __WALL this overlooks the launcher. */
+static bool has_children(void)
+{
+    siginfo_t info;
+    return waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT) == 0;
+}
+
+static bool list_children(pid_list *pids)
+{
+    AUTO_FREE char *text = file_read_text("/proc/self/task/%d/children", getpid());
+    for (char *at = text, *end = NULL; at; at = end) {
+        const pid_t pid = (pid_t)strtol(at, &end, 10);
+        if (end == at)
+            break;
+        *VEC_PUSH(pids) = pid;
+    }
+    return text != NULL;
+}
+
+void children_begin_run(struct children *children)
+{
+    children->strangers.length = 0;
+    children->strangers_unlisted = has_children() && !list_children(&children->strangers);
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+}
+
+void children_stop_adopting(void)
+{
+    prctl(PR_SET_CHILD_SUBREAPER, 0);
+}
+
+bool children_is_orphan(const struct children *children, pid_t pid)
+{
+    VEC_EACH (stranger, &children->strangers)
+        if (*stranger == pid)
+            return false;
+    return !children->strangers_unlisted;
+}
+
+bool children_orphans_remain(const struct children *children)
+{
+    if (children->strangers_unlisted || !has_children())
+        return false;
+    AUTO(pid_list_free) pid_list now = {0};
+    if (!children->strangers.length || !list_children(&now))
+        return true;
+    VEC_EACH (pid, &now)
+        if (children_is_orphan(children, *pid))
+            return true;
+    return false;
+}
+
+static uint64_t to_ns(struct timeval time)
+{
+    return (uint64_t)time.tv_sec * NS_PER_SECOND + (uint64_t)time.tv_usec * NS_PER_US;
+}
+
+void children_add_usage(struct usage *total, const struct rusage *usage)
+{
+    total->user_ns += to_ns(usage->ru_utime);
+    total->system_ns += to_ns(usage->ru_stime);
+    total->max_rss_bytes = MAX(total->max_rss_bytes, (uint64_t)usage->ru_maxrss * 1024);
+    total->minor_faults += (uint64_t)usage->ru_minflt;
+    total->major_faults += (uint64_t)usage->ru_majflt;
+    total->context_switches += (uint64_t)(usage->ru_nvcsw + usage->ru_nivcsw);
+    total->read_bytes += (uint64_t)usage->ru_inblock * BLOCK_BYTES;
+    total->write_bytes += (uint64_t)usage->ru_oublock * BLOCK_BYTES;
+}

@@ -1,0 +1,179 @@
+#include "stat/run/launcher.h"
+
+#include <fcntl.h>
+#include <sched.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+
+#include "util/alloc.h"
+#include "util/clock.h"
+
+/* Large enough for malloc to map it, which leaves it untouched and so not resident. */
+#define STACK_SIZE ((size_t)256 * 1024)
+
+struct request {
+    uint32_t command;
+    uint32_t held;
+};
+
+/* The child shares the launcher's memory until its exec, and reports through this. */
+struct child {
+    const struct command *command;
+    const sigset_t *signal_mask;
+    int socket;
+    bool held;
+    struct launch launch;
+};
+
+/* The child runs on a stack that AddressSanitizer does not know. */
+#define ON_CHILD_STACK __attribute__((no_sanitize("address")))
+
+static bool send_message(int socket, const void *message, size_t size)
+{
+    return TEMP_FAILURE_RETRY(send(socket, message, size, MSG_NOSIGNAL)) == (ssize_t)size;
+}
+
+static bool receive_message(int socket, void *message, size_t size)
+{
+    return TEMP_FAILURE_RETRY(recv(socket, message, size, 0)) == (ssize_t)size;
+}
+
+ON_CHILD_STACK static bool redirect_streams(const struct command *command)
+{
+    if (command->stdin_path) {
+        const int fd = open(command->stdin_path, O_RDONLY | O_CLOEXEC);
+        if (fd < 0 || dup2(fd, STDIN_FILENO) < 0)
+            return false;
+    }
+    return (!command->stdout_fd || dup2(command->stdout_fd, STDOUT_FILENO) >= 0) &&
+           (!command->stderr_fd || dup2(command->stderr_fd, STDERR_FILENO) >= 0);
+}
+
+ON_CHILD_STACK static int run_child(void *argument)
+{
+    struct child *child = argument;
+    if (child->held) {
+        struct request release;
+        child->launch.pid = getpid();
+        if (!send_message(child->socket, &child->launch, sizeof(child->launch)) ||
+            !receive_message(child->socket, &release, sizeof(release)))
+            return EXIT_CSTAT_FAILED;
+    }
+    if (redirect_streams(child->command)) {
+        sigprocmask(SIG_SETMASK, child->signal_mask, NULL);
+        child->launch.start_ns = clock_now_ns();
+        execvp(child->command->argv[0], child->command->argv);
+    }
+    child->launch.error = errno;
+    return EXIT_CSTAT_FAILED;
+}
+
+_Noreturn static void serve(int socket, const struct command *commands, char *stack_top)
+{
+    sigset_t all, original;
+    sigfillset(&all);
+    sigprocmask(SIG_SETMASK, &all, &original);
+    struct request request;
+    while (receive_message(socket, &request, sizeof(request))) {
+        struct child child = {
+            .command = &commands[request.command],
+            .signal_mask = &original,
+            .socket = socket,
+            .held = request.held,
+            .launch.start_ns = clock_now_ns(),
+        };
+        const int flags = CLONE_VM | CLONE_VFORK | CLONE_PARENT;
+        child.launch.pid = clone(run_child, stack_top, flags, &child);
+        if (child.launch.pid < 0)
+            child.launch.error = errno;
+        if (!send_message(socket, &child.launch, sizeof(child.launch)))
+            break;
+    }
+    _exit(0);
+}
+
+/* execvp() copies the arguments to the stack to run a script without a #! line. */
+static size_t stack_size(const struct command *commands, size_t count)
+{
+    size_t size = STACK_SIZE;
+    for (size_t i = 0; i < count; i++)
+        for (char *const *word = commands[i].argv; word && *word; word++)
+            size += 2 * sizeof(char *);
+    return size;
+}
+
+int launcher_start(struct launcher *launcher, const struct command *commands, size_t count,
+                   struct error *err)
+{
+    int sockets[2];
+    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, sockets) < 0)
+        return error_system(err, errno, "cannot make a socket to start the command");
+    AUTO_CLOSE int theirs = sockets[1];
+    launcher->socket = sockets[0];
+    const size_t size = stack_size(commands, count);
+    AUTO_FREE char *stack = xreallocarray(NULL, size, 1);
+    const pid_t pid = (pid_t)syscall(SYS_clone, LAUNCHER_EXIT_SIGNAL, NULL, NULL, NULL, NULL);
+    if (pid == 0) {
+        close(launcher->socket);
+        serve(theirs, commands, stack + size);
+    }
+    if (pid < 0) {
+        error_format(err, errno, true, "cannot fork to start the command");
+        close_fd(&launcher->socket);
+        return error_result(err);
+    }
+    launcher->pid = pid;
+    return 0;
+}
+
+void launcher_dismiss(struct launcher *launcher)
+{
+    if (launcher->pid)
+        close_fd(&launcher->socket);
+}
+
+void launcher_stop(struct launcher *launcher)
+{
+    launcher_dismiss(launcher);
+    if (launcher->pid)
+        waitpid(launcher->pid, NULL, __WALL);
+    launcher->pid = 0;
+}
+
+static int report_death(struct error *err)
+{
+    return error_set(err, ECHILD, "the process that starts the command was killed");
+}
+
+static int send_request(const struct launcher *launcher, struct request request, struct error *err)
+{
+    return send_message(launcher->socket, &request, sizeof(request)) ? 0 : report_death(err);
+}
+
+int launcher_spawn(const struct launcher *launcher, uint32_t command, struct error *err)
+{
+    return send_request(launcher, (struct request){.command = command}, err);
+}
+
+int launcher_spawn_held(const struct launcher *launcher, uint32_t command, pid_t *pid,
+                        struct error *err)
+{
+    struct launch launch;
+    TRY(send_request(launcher, (struct request){.command = command, .held = true}, err));
+    TRY(launcher_collect(launcher, &launch, err));
+    *pid = launch.pid;
+    return 0;
+}
+
+int launcher_release(const struct launcher *launcher, struct error *err)
+{
+    return send_request(launcher, (struct request){0}, err);
+}
+
+int launcher_collect(const struct launcher *launcher, struct launch *launch, struct error *err)
+{
+    if (!receive_message(launcher->socket, launch, sizeof(*launch)))
+        return report_death(err);
+    return launch->pid < 0 ? error_system(err, launch->error, "cannot fork the command") : 0;
+}

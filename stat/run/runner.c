@@ -1,0 +1,166 @@
+#include <string.h>
+
+#include "stat/run/internal.h"
+#include "stat/run/signals.h"
+
+enum shell_hook { HOOK_PRE, HOOK_POST, SHELL_HOOKS };
+
+static const char *const hook_options[SHELL_HOOKS] = {"--pre", "--post"};
+
+static const char *hook_text(const struct runner *runner, enum shell_hook hook)
+{
+    return hook == HOOK_PRE ? runner->config->options.pre : runner->config->options.post;
+}
+
+static void add_shell_hook(struct runner *runner, enum shell_hook hook, int stdout_fd)
+{
+    char **words = runner->shell_words[hook];
+    words[0] = (char *)"/bin/sh";
+    words[1] = (char *)"-c";
+    words[2] = (char *)hook_text(runner, hook);
+    *VEC_PUSH(&runner->commands) = (struct command){.argv = words, .stdout_fd = stdout_fd};
+}
+
+int runner_new(struct runner **result, struct perf_stat_config *config,
+               const struct command *commands, size_t count, struct error *err)
+{
+    struct runner *runner = *result = xcalloc(1, sizeof(*runner));
+    *runner = (struct runner){
+        .config = config,
+        .user_commands = (uint32_t)count,
+        .signal_fd = -1,
+        .control = CONTROL_NONE,
+        .watch.fd = -1,
+    };
+    for (size_t i = 0; i < count; i++)
+        *VEC_PUSH(&runner->commands) = commands[i];
+    /* Whatever keeps the command off stdout holds for them too. */
+    add_shell_hook(runner, HOOK_PRE, count ? commands[0].stdout_fd : 0);
+    add_shell_hook(runner, HOOK_POST, count ? commands[0].stdout_fd : 0);
+    /* First, so that no descriptor of cstat's can pass for one of the caller's. */
+    if (config->options.control)
+        TRY(control_open(&runner->control, config->options.control, err));
+    if (!count && !config->options.pre && !config->options.post)
+        return 0;
+    return launcher_start(&runner->launcher, runner->commands.items, runner->commands.length, err);
+}
+
+void runner_free(struct runner *runner)
+{
+    if (!runner)
+        return;
+    sources_close(&runner->sources);
+    watch_stop(&runner->watch);
+    control_close(&runner->control);
+    close_fd(&runner->signal_fd);
+    launcher_stop(&runner->launcher);
+    pid_list_free(&runner->children.strangers);
+    round_free(&runner->round);
+    VEC_FREE(&runner->polled);
+    VEC_FREE(&runner->commands);
+    free(runner);
+}
+
+int runner_open(struct runner *runner, const struct run_hooks *hooks, struct error *err)
+{
+    runner->hooks = *hooks;
+    runner->watch = watch_start(&runner->config->target);
+    runner->signal_fd = signals_open(err);
+    TRY(runner->signal_fd);
+    return sources_open(&runner->sources, runner->config, err);
+}
+
+static int run_shell_hook(struct runner *runner, enum shell_hook hook, struct error *err)
+{
+    if (!hook_text(runner, hook))
+        return 0;
+    struct workload shell = {.runner = runner, .command = runner->user_commands + hook};
+    children_stop_adopting();
+    TRY(workload_start(&shell, err));
+    TRY(workload_wait(&shell, err));
+    if (!shell.exit.status || runner->outcome.interrupt)
+        return 0;
+    return error_set(err, ECANCELED, "%s '%s' failed with status %d", hook_options[hook],
+                     hook_text(runner, hook), shell.exit.status);
+}
+
+static void note_exit(struct runner *runner, const struct workload *workload, bool is_warmup)
+{
+    note_list *notes = &runner->config->notes;
+    const struct run_exit *exit = &workload->exit;
+    if (!runner->outcome.exit_status)
+        runner->outcome.exit_status = exit->status;
+    if (exit->timed_out && runner->user_commands)
+        note_add(notes, NOTE_WARNING, 0, "the command timed out after %d ms and was ended",
+                 runner->config->options.timeout_ms);
+    if (exit->signal && !runner->outcome.interrupt)
+        note_add(notes, NOTE_WARNING, 0, "the command was killed by signal %d (%s)", exit->signal,
+                 strsignal(exit->signal));
+    else if (exit->status && is_warmup && !runner->outcome.interrupt)
+        note_add(notes, NOTE_WARNING, 0, "a warm-up run exited with status %d", exit->status);
+}
+
+int runner_run_once(struct runner *runner, uint32_t command, enum run_purpose purpose,
+                    struct error *err)
+{
+    struct outcome *outcome = &runner->outcome;
+    struct workload workload = {.runner = runner, .command = command};
+    TRY(run_shell_hook(runner, HOOK_PRE, err));
+    if (runner->config->options.sync)
+        sync();
+    TRY(workload_take_signals(&workload, err));
+    if (outcome->interrupt) {
+        outcome->die = true;
+        return 0;
+    }
+    TRY(loop_run(&workload, purpose, err));
+    note_exit(runner, &workload, purpose == RUN_WARMUP);
+    /* A single command that handles the signal and exits has the last word. */
+    outcome->die = outcome->interrupt &&
+                   (!runner->user_commands || runner->config->options.repeat != 1 ||
+                    purpose == RUN_WARMUP || workload.exit.signal == outcome->interrupt);
+    return run_shell_hook(runner, HOOK_POST, err);
+}
+
+static void note_repeats(struct runner *runner)
+{
+    const struct outcome *outcome = &runner->outcome;
+    const int32_t asked = runner->config->options.repeat;
+    note_list *notes = &runner->config->notes;
+    if (asked != 1 && outcome->failed_runs)
+        note_add(notes, NOTE_WARNING, 0,
+                 "%u of %u runs failed, the first with status %d; the means include them",
+                 outcome->failed_runs, outcome->runs, outcome->exit_status);
+    if (asked > 1 && outcome->runs < (uint32_t)asked)
+        note_add(notes, NOTE_WARNING, 0, "stopped after %u of %d runs", outcome->runs, asked);
+}
+
+static bool may_run_again(const struct runner *runner)
+{
+    return !runner->outcome.interrupt && !runner->target_ended;
+}
+
+static int repeat(struct runner *runner, struct error *err)
+{
+    const struct stat_options *options = &runner->config->options;
+    for (int32_t i = 0; i < options->warmup && may_run_again(runner); i++)
+        TRY(runner_run_once(runner, 0, RUN_WARMUP, err));
+    for (int64_t i = 0;
+         (options->repeat == REPEAT_FOREVER || i < options->repeat) && may_run_again(runner); i++)
+        TRY(runner_run_once(runner, 0, RUN_MEASURED, err));
+    runner->outcome.die |= runner->outcome.interrupt && options->repeat != 1;
+    return 0;
+}
+
+int runner_run(struct runner *runner, struct error *err)
+{
+    const int result = repeat(runner, err);
+    launcher_dismiss(&runner->launcher);
+    note_repeats(runner);
+    return result;
+}
+
+const struct outcome *runner_outcome(const struct runner *runner)
+{
+    return &runner->outcome;
+}

@@ -1,0 +1,49 @@
+/* runner.h - run commands under the sources and hand on each round.
+ *
+ *     runner_new (before anything large is loaded), add the counters, runner_open,
+ *     runner_run or runner_run_once..., runner_free */
+#pragma once
+
+#include "stat/config.h"
+#include "stat/round.h"
+#include "stat/run/launcher.h"
+
+struct run_hooks {
+    void *context;
+    /* The first measured run has begun: its command, if any, has passed its exec. May be NULL. */
+    int (*started)(void *context, struct error *err);
+    /* An error from either of these ends the command with SIGTERM and stops the runs. */
+    int (*round)(void *context, const struct round *round, struct error *err);
+    /* A line for stderr, such as "Events enabled". */
+    void (*say)(void *context, const char *line);
+};
+
+struct outcome {
+    int exit_status; /* the first that was not 0; 126 or 127 if the exec failed */
+    int interrupt;   /* the signal that asked cstat to stop, or 0 */
+    bool die;        /* cstat should end by that signal */
+    bool exec_failed;
+    uint32_t runs, failed_runs; /* measured and finished */
+};
+
+enum run_purpose { RUN_MEASURED, RUN_WARMUP };
+
+struct runner;
+
+/* The commands' strings are borrowed. With no command, a run lasts until something else ends it. */
+int runner_new(struct runner **runner, struct perf_stat_config *config,
+               const struct command *commands, size_t count, struct error *err);
+void runner_free(struct runner *runner);
+
+/* Open the sources; afterwards each counter has its status. */
+int runner_open(struct runner *runner, const struct run_hooks *hooks, struct error *err);
+
+/* All the warm-ups and repeats of the first command. */
+int runner_run(struct runner *runner, struct error *err);
+
+/* --pre, one run, --post. A warm-up gives no rounds; nor does an interrupted run that is not the
+ * first. Returns 0 whatever the command's status. */
+int runner_run_once(struct runner *runner, uint32_t command, enum run_purpose purpose,
+                    struct error *err);
+
+const struct outcome *runner_outcome(const struct runner *runner);

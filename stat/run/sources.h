@@ -1,0 +1,31 @@
+/* sources.h - the open sources, driven as one. */
+#pragma once
+
+#include "stat/source.h"
+
+struct counter_switch {
+    bool is_on;
+    bool was_on; /* at some time in this round */
+};
+
+struct source_set {
+    struct perf_stat_config *config;
+    VEC(struct source) open;
+    bool needs_held_child;
+
+    /* By counter; one that appears later follows its anchor. */
+    VEC(struct counter_switch) switches;
+};
+
+int sources_open(struct source_set *set, struct perf_stat_config *config, struct error *err);
+void sources_close(struct source_set *set);
+
+int sources_attach(struct source_set *set, pid_t pid, struct error *err);
+void sources_detach(struct source_set *set);
+int sources_enable(struct source_set *set, uint32_t counter, bool on, struct error *err);
+
+/* Counters that were off for the whole round read as not counted. */
+int sources_read(struct source_set *set, struct round *round, struct error *err);
+
+bool sources_take_wait(struct source_set *set, pid_t pid, int status);
+bool sources_want_to_stop(const struct source_set *set);

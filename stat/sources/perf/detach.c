@@ -1,0 +1,75 @@
+/* detach.c - notice that the kernel took the counters off a command.
+ * It does so, and says nothing, when a task executes a setuid or otherwise privileged program.
+ * Resource accounting goes on, so the sign is CPU time that the counters never saw. */
+#include <sys/param.h>
+#include <sys/stat.h>
+#include <sys/xattr.h>
+
+#include "stat/sources/perf/perf.h"
+#include "stat/sources/tool_source.h"
+#include "util/clock.h"
+#include "util/text.h"
+
+/* Accounting also covers the start of an exec, the freeing of memory at an exit, and the edges of
+ * each context switch. These bounds are several times what those cost. */
+static uint64_t expected_gap_ns(const struct usage *usage)
+{
+    const uint64_t faults = usage->minor_faults + usage->major_faults;
+    return NS_PER_MS + (usage->user_ns + usage->system_ns) / 10 + faults * 5 * NS_PER_US +
+           usage->context_switches * 20 * NS_PER_US + usage->max_rss_bytes / 4;
+}
+
+static bool is_privileged_file(const char *path, const struct stat *status)
+{
+    return (status->st_mode & S_ISUID && status->st_uid != geteuid()) ||
+           (status->st_mode & S_ISGID && status->st_gid != getegid()) ||
+           (geteuid() != 0 && getxattr(path, "security.capability", NULL, 0) > 0) ||
+           access(path, R_OK) != 0;
+}
+
+static bool is_privileged_program(const char *program)
+{
+    AUTO(string_list_free) string_list directories = {0};
+    const char *search_path = getenv("PATH");
+    text_split(strchr(program, '/') ? "" : (search_path ? search_path : "/bin:/usr/bin"), ':',
+               &directories);
+    VEC_EACH (directory, &directories) {
+        AUTO_FREE char *path = xasprintf("%s%s%s", *directory, **directory ? "/" : "", program);
+        struct stat status;
+        if (stat(path, &status) == 0 && S_ISREG(status.st_mode) && access(path, X_OK) == 0)
+            return is_privileged_file(path, &status);
+    }
+    return false;
+}
+
+static bool was_detached(const struct perf_state *state, const struct usage *usage)
+{
+    const uint64_t accounted = usage->user_ns + usage->system_ns;
+    uint64_t seen = 0; /* a task's counters are enabled for as long as it runs */
+    VEC_EACH (handle, &state->open.handles)
+        seen = MAX(seen, handle->enabled_ns);
+    if (config_covers_command(state->config) && accounted > seen + expected_gap_ns(usage))
+        return true;
+    return seen < accounted / 4 && is_privileged_program(state->config->target.program);
+}
+
+void perf_check_detached(struct perf_state *state, struct round *round, size_t first)
+{
+    struct perf_stat_config *config = state->config;
+    if (!round->has_usage || !state->open.handles.length || !was_detached(state, &round->usage))
+        return;
+    const bool can_stand_in = config_counts_whole_runs(config);
+    note_add(&config->notes, can_stand_in ? NOTE_WARNING : NOTE_LOST, round->time_ns,
+             "the kernel detached the counters, as it does from a setuid program; %s",
+             can_stand_in ? "CPU time, context switches and page faults come from its resource "
+                            "accounting"
+                          : "what that program did is missing from the counts");
+    for (size_t i = first; i < round->readings.length; i++) {
+        struct reading *reading = &round->readings.items[i];
+        const struct counter *counter = &config->counters.items[reading->counter];
+        reading->not_counted =
+            !can_stand_in || !tool_stand_in_value(counter, &round->usage, &reading->value);
+        reading->enabled_ns = reading->running_ns =
+            reading->not_counted ? 0 : round->usage.user_ns + round->usage.system_ns;
+    }
+}

@@ -1,0 +1,98 @@
+/* perf.h - what the parts of the perf_event source share. */
+#pragma once
+
+#include "stat/source.h"
+
+/* In a counter's source_key: its PMU refuses to tell host from guest. */
+#define PERF_KEY_NO_GUEST_FILTER 1U
+
+/* Counters that the kernel schedules and reads together. Most have one member. */
+struct perf_group {
+    VEC(uint32_t) members; /* counter indexes, the leader first */
+    int cgroup_fd;         /* borrowed; -1 without a cgroup */
+};
+
+/* Where a counter is opened. */
+struct perf_site {
+    pid_t pid; /* -1 for a CPU */
+    int32_t cpu;
+    uint32_t instance;
+};
+
+/* One group, open at one site. */
+struct perf_handle {
+    uint32_t group;
+    uint32_t first_slot;
+    uint32_t thread;
+    struct perf_site site;
+    bool is_on;
+    bool is_stopped; /* its CPU went offline */
+    uint64_t enabled_ns, running_ns; /* at the last read */
+};
+
+struct perf_slot {
+    int fd;
+    uint64_t value; /* at the last read */
+};
+
+struct perf_handles {
+    VEC(struct perf_handle) handles;
+    VEC(struct perf_slot) slots;
+};
+
+struct perf_cgroup {
+    const char *name;
+    int fd;
+};
+
+struct perf_state {
+    struct perf_stat_config *config;
+    VEC(struct perf_group) groups;
+    struct perf_handles open;
+    /* While one software counter of a kind is open, the next needs no patching of kernel text. */
+    VEC(int) warm_fds;
+    VEC(struct perf_cgroup) cgroups;
+    VEC(uint64_t) read_buffer;
+    bool has_run;
+};
+
+/* attr.c: open one member. `leader_fd` is -1 for a leader. Returns a descriptor or -errno. */
+int perf_open_member(const struct perf_state *state, const struct perf_group *group, size_t member,
+                     struct perf_site site, int leader_fd);
+const struct event_encoding *perf_encoding_of(const struct counter *counter, uint32_t instance);
+
+/* plan.c: sort the counters into groups. */
+void perf_plan_groups(struct perf_state *state);
+/* Whether the group's PMUs can count on this CPU. */
+bool perf_group_runs_on(const struct perf_state *state, const struct perf_group *group,
+                        struct perf_site site);
+
+/* probe.c: try each group once. Counters that cannot be had get their status and leave. */
+int perf_probe_groups(struct perf_state *state, struct error *err);
+
+/* refusal.c: explain an errno of perf_event_open. */
+bool perf_is_denial(int code);
+bool perf_is_allowed_at_all(void);
+NEVER_NULL char *perf_explain_denial(int code, int paranoid_needed);
+NEVER_NULL char *perf_explain_unsupported(struct perf_stat_config *config,
+                                          const struct counter *counter, int code);
+int perf_refuse_target(const struct perf_stat_config *config, const struct counter *counter,
+                       struct perf_site site, int code, struct error *err);
+
+/* sites.c: open all groups on a target. */
+int perf_open_on_process(struct perf_state *state, pid_t pid, struct error *err);
+int perf_open_on_cpus(struct perf_state *state, struct error *err);
+int perf_open_on_threads(struct perf_state *state, struct error *err);
+void perf_close_handles(struct perf_handles *open);
+
+/* read.c: append the readings to `round`. */
+int perf_read_handles(struct perf_state *state, struct round *round, struct error *err);
+
+/* detach.c: if the kernel took the counters off the command, mend the readings from `first` on. */
+void perf_check_detached(struct perf_state *state, struct round *round, size_t first);
+
+static inline struct counter *perf_member(const struct perf_state *state,
+                                          const struct perf_group *group, size_t member)
+{
+    return &state->config->counters.items[group->members.items[member]];
+}

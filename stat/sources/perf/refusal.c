@@ -1,0 +1,94 @@
+/* refusal.c - say why perf_event_open refused, and what would change that. */
+#include <sys/syscall.h>
+
+#include "pmu-events/pmu.h"
+#include "stat/sources/perf/perf.h"
+#include "util/file.h"
+#include "util/text.h"
+
+#define PARANOID_FOR_CPUS 0
+#define PARANOID_FOR_OWN_TASKS 2
+
+/* ENOSYS is how some seccomp filters and sandboxes say no. */
+bool perf_is_denial(int code)
+{
+    return code == EACCES || code == EPERM || code == ENOSYS;
+}
+
+bool perf_is_allowed_at_all(void)
+{
+    struct perf_event_attr least = {
+        .size = PERF_ATTR_SIZE_VER0,
+        .type = PERF_TYPE_SOFTWARE,
+        .config = PERF_COUNT_SW_TASK_CLOCK,
+        .disabled = 1,
+        .exclude_kernel = 1,
+        .exclude_hv = 1,
+    };
+    AUTO_CLOSE int fd = (int)syscall(SYS_perf_event_open, &least, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+    return fd >= 0;
+}
+
+/* The kernel itself answers a null attribute with EFAULT, or with EACCES at paranoid level 3. */
+static bool is_filtered_by_seccomp(int code)
+{
+    AUTO_FREE char *status = file_read_text("/proc/self/status");
+    AUTO_FREE char *mode = file_find_field(status, "Seccomp:");
+    return code != EACCES && text_equal(mode, "2") &&
+           syscall(SYS_perf_event_open, NULL, 0, -1, -1, 0) < 0 && errno == code;
+}
+
+char *perf_explain_denial(int code, int paranoid_needed)
+{
+    if (is_filtered_by_seccomp(code))
+        return xstrdup("a seccomp filter blocks it, as in a container; allow perf_event_open in "
+                       "the profile (docker run --cap-add PERFMON)");
+    if (code == ENOSYS)
+        return xstrdup("this kernel or sandbox lacks perf_event_open");
+    const int64_t level = file_read_number(-1, "/proc/sys/kernel/perf_event_paranoid");
+    if (level <= paranoid_needed)
+        return xasprintf("%s, though kernel.perf_event_paranoid is %d; it needs CAP_PERFMON, or a "
+                         "security module forbids it", strerror(code), (int)level);
+    return xasprintf("kernel.perf_event_paranoid is %d; set it to %d, or grant CAP_PERFMON",
+                     (int)level, paranoid_needed);
+}
+
+char *perf_explain_unsupported(struct perf_stat_config *config, const struct counter *counter,
+                               int code)
+{
+    AUTO(pmu_list_free) pmu_list cores = {0};
+    if (encoding_is_core_event(&counter->encoding)) {
+        pmu_find_cores(&config->catalog.pmus, &cores);
+        if (!cores.length)
+            return xstrdup("no hardware counters: the kernel sees no PMU, as in most virtual "
+                           "machines");
+        if (code == ENOENT && !counter->cgroup)
+            return xstrdup("this CPU's PMU lacks some of the events");
+    }
+    if (code == ENOENT && counter->cgroup)
+        return xasprintf("the kernel refuses %s in a cgroup; on cgroup2, enable a controller "
+                         "first: echo +cpu > cgroup.subtree_control", counter->name);
+    return xasprintf("the kernel refuses %s: %s", counter->name, strerror(code));
+}
+
+int perf_refuse_target(const struct perf_stat_config *config, const struct counter *counter,
+                       struct perf_site site, int code, struct error *err)
+{
+    if (code == ENOSPC && counter->encoding.type == PERF_TYPE_BREAKPOINT)
+        return error_set(err, code, "cannot count %s: the CPU has no breakpoint left",
+                         counter->name);
+    if (!perf_is_denial(code) && site.cpu >= 0)
+        return error_system(err, code, "cannot count %s on CPU %d", counter->name, site.cpu);
+    if (!perf_is_denial(code))
+        return error_system(err, code, "cannot count %s", counter->name);
+    if (site.pid > 0) {
+        error_format(err, code, true, "cannot count %s in task %d", counter->name, site.pid);
+        return error_hint(err, "run cstat as the task's owner, or grant CAP_PERFMON");
+    }
+    const bool on_cpus = site.pid < 0;
+    AUTO_FREE char *cause =
+        perf_explain_denial(code, on_cpus ? PARANOID_FOR_CPUS : PARANOID_FOR_OWN_TASKS);
+    error_format(err, code, false, "cannot count %s: %s", on_cpus ? "whole CPUs" : "running tasks",
+                 cause);
+    return error_hint(err, "a command that cstat starts can be counted without privilege");
+}

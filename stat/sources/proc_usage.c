@@ -1,0 +1,74 @@
+#include "stat/sources/proc_usage.h"
+
+#include "util/clock.h"
+#include "util/file.h"
+#include "util/text.h"
+
+/* The sum of some columns, counted from 0, of a line of numbers. */
+static uint64_t sum_ticks(const char *line, uint32_t columns)
+{
+    if (!line)
+        return PROC_UNKNOWN;
+    uint64_t ticks = 0;
+    for (; columns; columns >>= 1) {
+        line += strspn(line, " ");
+        if (columns & 1)
+            ticks += strtoull(line, NULL, 10);
+        line += strcspn(line, " ");
+    }
+    return ticks * (NS_PER_SECOND / (uint64_t)sysconf(_SC_CLK_TCK));
+}
+
+static uint64_t field_number(const char *text, const char *key, uint64_t unit)
+{
+    AUTO_FREE char *field = file_find_field(text, key);
+    return field ? strtoull(field, NULL, 10) * unit : PROC_UNKNOWN;
+}
+
+static struct usage read_cpu(const char *stat, int32_t cpu)
+{
+    enum { USER = 1 << 0, NICE = 1 << 1, SYSTEM = 1 << 2 };
+    AUTO_FREE char *key = xasprintf("cpu%d ", cpu);
+    AUTO_FREE char *line = file_find_field(stat, key);
+    return (struct usage){.user_ns = sum_ticks(line, USER | NICE),
+                          .system_ns = sum_ticks(line, SYSTEM)};
+}
+
+static struct usage read_task(pid_t id, bool is_thread)
+{
+    /* Columns after the name. A process also has the times of the children that it waited for. */
+    enum { USER = 1 << 11, SYSTEM = 1 << 12, CHILD_USER = 1 << 13, CHILD_SYSTEM = 1 << 14 };
+    AUTO_FREE char *directory =
+        is_thread ? xasprintf("/proc/%d/task/%d", id, id) : xasprintf("/proc/%d", id);
+    AUTO_FREE char *stat = file_read_text("%s/stat", directory);
+    AUTO_FREE char *status = file_read_text("%s/status", directory);
+    AUTO_FREE char *io = file_read_text("%s/io", directory);
+    const char *name_end = stat ? strrchr(stat, ')') : NULL;
+    const char *columns = name_end ? name_end + 1 : NULL;
+    return (struct usage){
+        .user_ns = sum_ticks(columns, is_thread ? USER : USER | CHILD_USER),
+        .system_ns = sum_ticks(columns, is_thread ? SYSTEM : SYSTEM | CHILD_SYSTEM),
+        .max_rss_bytes = field_number(status, "VmHWM:", 1024),
+        .read_bytes = field_number(io, "read_bytes:", 1),
+        .write_bytes = field_number(io, "write_bytes:", 1),
+    };
+}
+
+void proc_usage_update(struct proc_usage *usage, const struct target *target)
+{
+    const bool of_cpus = target->kind == TARGET_CPUS;
+    AUTO_FREE char *stat = of_cpus ? file_read_text("/proc/stat") : NULL;
+    VEC_RESIZE(&usage->samples, of_cpus ? target->cpus.length : target->ids.length);
+    for (size_t i = 0; i < usage->samples.length; i++) {
+        struct proc_sample *sample = &usage->samples.items[i];
+        sample->id = of_cpus ? target->cpus.items[i] : target->ids.items[i];
+        sample->before = sample->now;
+        sample->now = of_cpus ? read_cpu(stat, sample->id)
+                              : read_task(sample->id, target->kind == TARGET_THREADS);
+    }
+}
+
+void proc_usage_free(struct proc_usage *usage)
+{
+    VEC_FREE(&usage->samples);
+}

@@ -1,0 +1,63 @@
+#include "stat/target/watch.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/syscall.h>
+
+#include "util/file.h"
+#include "util/text.h"
+
+#define PIDFD_OF_THREAD O_EXCL /* PIDFD_THREAD, from Linux 6.9 */
+
+static void open_next(struct watch *watch)
+{
+    const struct target *target = watch->target;
+    close_fd(&watch->fd);
+    if (watch->next < target->ids.length)
+        watch->fd = (int)syscall(SYS_pidfd_open, target->ids.items[watch->next],
+                                 target->kind == TARGET_THREADS ? PIDFD_OF_THREAD : 0);
+}
+
+struct watch watch_start(const struct target *target)
+{
+    struct watch watch = {.target = target, .fd = -1};
+    open_next(&watch);
+    return watch;
+}
+
+void watch_stop(struct watch *watch)
+{
+    close_fd(&watch->fd);
+}
+
+static bool has_ended_in_proc(pid_t id, bool is_thread)
+{
+    AUTO_FREE char *status = file_read_text("/proc/%d/status", id);
+    AUTO_FREE char *state = file_find_field(status, "State:");
+    AUTO_FREE char *threads = file_find_field(status, "Threads:");
+    /* A process whose first thread has exited shows as a zombie while the others run. */
+    return !state || ((*state == 'Z' || *state == 'X') && (is_thread || text_equal(threads, "1")));
+}
+
+static bool next_has_ended(const struct watch *watch)
+{
+    const struct target *target = watch->target;
+    if (watch->fd >= 0)
+        return poll(&(struct pollfd){.fd = watch->fd, .events = POLLIN}, 1, 0) > 0;
+    return has_ended_in_proc(target->ids.items[watch->next], target->kind == TARGET_THREADS);
+}
+
+bool watch_all_ended(struct watch *watch)
+{
+    const size_t count = watch->target->ids.length;
+    while (watch->next < count && next_has_ended(watch)) {
+        watch->next++;
+        open_next(watch);
+    }
+    return count && watch->next == count;
+}
+
+bool watch_needs_polling(const struct watch *watch)
+{
+    return watch->fd < 0 && watch->next < watch->target->ids.length;
+}

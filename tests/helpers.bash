@@ -1,0 +1,123 @@
+# What every bats file shares. Each test runs in an empty directory that any user may write to.
+# shellcheck shell=bash disable=SC2154 # bats sets $output, $stderr and $status
+
+bats_require_minimum_version 1.5.0
+
+ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+CSTAT_BUILD=${CSTAT_BUILD:-$ROOT/build}
+CSTAT=${CSTAT:-$CSTAT_BUILD/cstat}
+WORKLOADS=$CSTAT_BUILD/tests
+PATH=$(dirname "$CSTAT"):$WORKLOADS:$PATH
+export ROOT CSTAT WORKLOADS LC_ALL=C PERF_CONFIG=/dev/null
+
+# A file with its own setup or teardown calls these first and last.
+common_setup() {
+    SCRATCH=$(mktemp -d /tmp/cstat-test.XXXXXX)
+    chmod 777 "$SCRATCH"
+    cd "$SCRATCH" || return
+    mkdir -m 777 .reports
+    # A report must fail the test even where the exit status is expected to be an error.
+    export ASAN_OPTIONS=log_path=$SCRATCH/.reports/asan:allocator_may_return_null=1
+    export UBSAN_OPTIONS=log_path=$SCRATCH/.reports/ubsan
+    STARTED=()
+}
+
+common_teardown() {
+    local pid reports
+    for pid in "${STARTED[@]}"; do
+        kill -KILL "$pid" 2>/dev/null && wait "$pid" 2>/dev/null || true
+    done
+    reports=$(cat "$SCRATCH"/.reports/* 2>/dev/null || true)
+    cd / && rm -rf "$SCRATCH"
+    [[ -z $reports ]] || fail "$reports"
+}
+
+setup() { common_setup; }
+teardown() { common_teardown; }
+
+fail() {
+    echo "$*" >&2
+    return 1
+}
+
+# Run a command in the background until the test ends. Its pid is in $PID.
+start() {
+    "$@" 3>&- &
+    PID=$!
+    STARTED+=("$PID")
+}
+
+# Wait for what `start` started, and put its exit status in $status.
+finish() {
+    status=0
+    wait "${1:-$PID}" || status=$?
+}
+
+# Repeat a command until it succeeds, for up to 20 seconds.
+eventually() {
+    local tries
+    for ((tries = 0; tries < 1000; tries++)); do
+        "$@" 2>/dev/null && return
+        sleep 0.02
+    done
+    fail "never happened: $*"
+}
+
+# Run a command without privilege. The checkout may be closed to other users, so the programs
+# named among the arguments are copied here first.
+as_nobody() {
+    if ((EUID != 0)); then
+        "$@"
+        return
+    fi
+    local word
+    mkdir -p .bin
+    for word in "$@"; do
+        [[ $word != cstat || -e .bin/cstat ]] || cp "$CSTAT" .bin/
+        [[ ! -f $WORKLOADS/$word || -e .bin/$word ]] || cp "$WORKLOADS/$word" .bin/
+    done
+    setpriv --reuid 65534 --regid 65534 --clear-groups env PATH="$SCRATCH/.bin:/usr/bin:/bin" "$@"
+}
+
+paranoid_level() { cat /proc/sys/kernel/perf_event_paranoid; }
+needs_root() { ((EUID == 0)) || skip "needs root"; }
+needs_perf_events() { ((EUID == 0 || $(paranoid_level) <= 2)) || skip "perf_event_open is refused"; }
+needs_cpu_events() { ((EUID == 0 || $(paranoid_level) <= 0)) || skip "may not count whole CPUs"; }
+
+# Run a command with a terminal for its three streams.
+on_terminal() { TERM=xterm script -qefc "$(printf '%q ' "$@")" /dev/null; }
+
+# The value in the row of an event, from CSV without a prefix: count_of EVENT [TEXT].
+count_of() { awk -F, -v event="$1" '$3 == event { print $1 }' <<<"${2-$output}"; }
+
+assert_equal() { [[ $1 == "$2" ]] || fail "expected '$2', got '$1'"; }
+assert_contains() { [[ $1 == *"$2"* ]] || fail "expected '$2' in: $1"; }
+assert_lacks() { [[ $1 != *"$2"* ]] || fail "did not expect '$2' in: $1"; }
+assert_matches() { [[ $1 =~ $2 ]] || fail "expected /$2/ in: $1"; }
+
+# assert_between LOW VALUE HIGH, for any decimal numbers.
+assert_between() {
+    assert_matches "$2" '^-?[0-9]+(\.[0-9]+)?$'
+    awk -v low="$1" -v value="$2" -v high="$3" 'BEGIN { exit !(low <= value && value <= high) }' ||
+        fail "expected $1 <= $2 <= $3"
+}
+
+# assert_refused MESSAGE ARGUMENT...: cstat fails by itself, and says this.
+assert_refused() {
+    run -125 cstat "${@:2}"
+    assert_contains "$output" "$1"
+}
+
+# Check text with Python: `text` is the text, and `rows()` and `objects()` parse it as CSV and as
+# JSON lines. check TEXT 'assert ...'
+check() {
+    python3 -c '
+import csv, io, json, re, sys
+text = sys.stdin.buffer.read().decode()
+def rows(separator=","):
+    lines = [line for line in io.StringIO(text, newline="") if line.strip() and line[0] != "#"]
+    return list(csv.reader(lines, delimiter=separator, strict=True))
+def objects():
+    return [json.loads(line) for line in text.split("\n") if line]
+exec(sys.argv[1])' "$2" <<<"$1" || fail "in: $1"
+}

@@ -1,0 +1,24 @@
+/* file.h - whole reads and writes of files, among them those of sysfs and procfs. */
+#pragma once
+
+#include "util/buffer.h"
+
+/* Where sysfs is: /sys, or perf's $SYSFS_PATH. */
+const char *sysfs_root(void);
+
+/* Each returns 0 or a negative errno. A file of more than `limit` bytes is -EFBIG. */
+int file_read_all(const char *path, size_t limit, struct buffer *content);
+int file_write_all(int fd, const void *bytes, size_t length);
+
+/* These take the path as a printf format. */
+bool file_exists(const char *format, ...) PRINTF_LIKE(1, 2);
+/* The text without its final newline, for the caller to free; NULL if it cannot be read. */
+char *file_read_text(const char *format, ...) PRINTF_LIKE(1, 2);
+/* The number that a file holds, or `fallback`. */
+int64_t file_read_number(int64_t fallback, const char *format, ...) PRINTF_LIKE(2, 3);
+/* Append a directory's names, without hidden ones, in version order (cpu2 before cpu10). */
+int file_list_directory(string_list *names, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* The trimmed rest of the first line that starts with `key`, as in /proc/PID/status.
+ * The caller frees it; NULL if there is no such line or no text. */
+char *file_find_field(const char *text, const char *key);

@@ -1,0 +1,64 @@
+#include "util/statistics.h"
+
+#include <math.h>
+
+void running_stats_add(struct running_stats *stats, double value)
+{
+    const double distance = value - stats->mean;
+    stats->count++;
+    stats->mean += distance / (double)stats->count;
+    stats->squares += distance * (value - stats->mean);
+}
+
+void running_stats_add_zeros(struct running_stats *stats, uint64_t zeros)
+{
+    if (!zeros)
+        return;
+    const double share = (double)stats->count / (double)(stats->count + zeros);
+    stats->squares += stats->mean * stats->mean * share * (double)zeros;
+    stats->mean *= share;
+    stats->count += zeros;
+}
+
+double running_stats_deviation(const struct running_stats *stats)
+{
+    if (stats->count < 2 || stats->squares <= 0)
+        return 0;
+    return sqrt(stats->squares / (double)(stats->count - 1));
+}
+
+double running_stats_standard_error(const struct running_stats *stats)
+{
+    return stats->count ? running_stats_deviation(stats) / sqrt((double)stats->count) : 0;
+}
+
+double running_stats_spread(const struct running_stats *stats)
+{
+    return stats->mean != 0 ? 100 * running_stats_standard_error(stats) / stats->mean : 0;
+}
+
+void distribution_merge(struct distribution *into, const struct distribution *from)
+{
+    if (!from->count)
+        return;
+    if (!into->count || from->minimum < into->minimum)
+        into->minimum = from->minimum;
+    if (from->maximum > into->maximum)
+        into->maximum = from->maximum;
+    into->count += from->count;
+    into->sum_of_squares += from->sum_of_squares;
+}
+
+struct running_stats distribution_stats(const struct distribution *distribution, uint64_t sum)
+{
+    if (!distribution->count)
+        return (struct running_stats){0};
+    /* Subtract in integers: the two terms are close and too large for a double. */
+    const uint128_t square_of_sum = (uint128_t)sum * sum / distribution->count;
+    const uint128_t squares = distribution->sum_of_squares;
+    return (struct running_stats){
+        .count = distribution->count,
+        .mean = (double)sum / (double)distribution->count,
+        .squares = squares > square_of_sum ? (double)(squares - square_of_sum) : 0,
+    };
+}
