@@ -99,7 +99,8 @@ static void add_interval_cell(struct aggregation *aggregation, const struct cell
         return;
     }
     sum->counted = true;
-    fold_counts(sum, aggregation->config->counters.items[cell->counter].fold, cell->raw, cell->count);
+    fold_counts(sum, aggregation->config->counters.items[cell->counter].fold, cell->raw,
+                cell->count);
     distribution_merge(&sum->distribution, &cell->distribution);
     sum->distribution_sum += cell->distribution_sum;
 }
@@ -107,7 +108,8 @@ static void add_interval_cell(struct aggregation *aggregation, const struct cell
 /* Each interval was scaled by itself, but for those in which the counter never had its turn. */
 static void scale_for_unseen_intervals(struct aggregation *aggregation)
 {
-    for (size_t i = 0; aggregation->config->options.scale && i < aggregation->unseen_ns.length; i++) {
+    for (size_t i = 0; aggregation->config->options.scale && i < aggregation->unseen_ns.length;
+         i++) {
         struct cell *sum = &aggregation->intervals.cells.items[i];
         if (!sum->running_ns)
             sum->counted &= !aggregation->unseen_ns.items[i];
@@ -138,7 +140,8 @@ void aggregation_add_round(struct aggregation *aggregation, const struct round *
         fold_reading(aggregation, round, reading);
     /* Unsupported counters have no readings, and still need a place for their rows. */
     if (!aggregation->places.places.length)
-        place_of_reading(&aggregation->places, &(struct reading){.cpu = ANY_CPU, .thread = NO_INDEX});
+        place_of_reading(&aggregation->places,
+                         &(struct reading){.cpu = ANY_CPU, .thread = NO_INDEX});
     copy_ending(&aggregation->round, round, run);
     if (round->kind == ROUND_INTERVAL)
         add_interval(aggregation, round, run);
@@ -146,7 +149,8 @@ void aggregation_add_round(struct aggregation *aggregation, const struct round *
     aggregation->run = NULL;
     if (!round->ends_run)
         return;
-    aggregation->run = round->kind == ROUND_INTERVAL ? &aggregation->intervals : &aggregation->round;
+    aggregation->run =
+        round->kind == ROUND_INTERVAL ? &aggregation->intervals : &aggregation->round;
     means_add_run(&aggregation->means, aggregation->run);
     if (aggregation->config->options.table)
         *VEC_PUSH(&aggregation->run_times) = aggregation->run->elapsed_ns;

@@ -8,12 +8,12 @@
 struct aggregation {
     const struct perf_stat_config *config;
     struct place_map places;
-    struct tally round;       /* the latest round */
-    struct tally intervals;   /* the sum of this run's intervals */
-    const struct tally *run;  /* the run that the latest round ended, or NULL */
-    struct means means;       /* of the finished runs */
-    VEC(uint64_t) run_times;  /* their elapsed times, kept for --table only */
-    VEC(uint64_t) unseen_ns;  /* by cell of `intervals`: time in which it never got to run */
+    struct tally round;      /* the latest round */
+    struct tally intervals;  /* the sum of this run's intervals */
+    const struct tally *run; /* the run that the latest round ended, or NULL */
+    struct means means;      /* of the finished runs */
+    VEC(uint64_t) run_times; /* their elapsed times, kept for --table only */
+    VEC(uint64_t) unseen_ns; /* by cell of `intervals`: time in which it never got to run */
 };
 
 /* The config is borrowed. Free the result even after a failure. */

@@ -206,7 +206,8 @@ static int choose_cache_level(struct place_map *map, struct error *err)
     if (!last)
         return error_set(err, ENOENT, "cannot sum by cache: the machine describes no caches");
     if (asked > last)
-        return error_set(err, ENOENT, "cannot sum by L%d cache: the last level is L%d", asked, last);
+        return error_set(err, ENOENT, "cannot sum by L%d cache: the last level is L%d", asked,
+                         last);
     return 0;
 }
 

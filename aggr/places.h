@@ -23,7 +23,7 @@ struct place {
 
 struct place_map {
     const struct perf_stat_config *config;
-    VEC(struct place) places; /* CPUs' in ascending order, threads' in order of appearance */
+    VEC(struct place) places;        /* CPUs' in ascending order, threads' in order of appearance */
     VEC(uint32_t) of_cpu, of_thread; /* one more than the index of a place; 0 until asked */
     void *by_id;
     int32_t cache_level;

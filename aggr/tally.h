@@ -17,7 +17,7 @@ struct cell {
 };
 
 struct tally {
-    VEC(struct cell) cells; /* in order of appearance */
+    VEC(struct cell) cells;   /* in order of appearance */
     VEC(VEC(uint32_t)) index; /* by counter, then place: one more than a cell's position, or 0 */
 
     uint64_t time_ns, elapsed_ns;

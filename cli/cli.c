@@ -9,7 +9,8 @@
 
 int cli_init(struct cli *cli, struct error *err)
 {
-    *cli = (struct cli){.config.options = STAT_OPTIONS_DEFAULT, .failure_status = EXIT_CSTAT_FAILED};
+    *cli =
+        (struct cli){.config.options = STAT_OPTIONS_DEFAULT, .failure_status = EXIT_CSTAT_FAILED};
     TRY(perfconfig_load(&cli->perfconfig, err));
     return output_settings_init(&cli->outputs, &cli->perfconfig, err);
 }

@@ -46,8 +46,9 @@ static int check_cgroups(const struct perf_stat_config *config, struct error *er
 {
     VEC_EACH (counter, &config->counters)
         if (counter->cgroup && config->target.kind != TARGET_CPUS)
-            return error_set(err, EINVAL, "cgroups are counted on CPUs: use -a or -C, without -p, "
-                                          "-t or --per-thread");
+            return error_set(err, EINVAL,
+                             "cgroups are counted on CPUs: use -a or -C, without -p, "
+                             "-t or --per-thread");
     return 0;
 }
 
@@ -73,8 +74,8 @@ int events_check_required(const struct cli *cli, struct error *err)
         return 0;
     VEC_EACH (counter, &config->counters)
         if (!count_has_value(counter->status))
-            return error_set(err, ENOTSUP, "%s is required and cannot be counted: %s", counter->name,
-                             counter->reason);
+            return error_set(err, ENOTSUP, "%s is required and cannot be counted: %s",
+                             counter->name, counter->reason);
     const struct tally *total = config->aggregation ? aggregation_total(config->aggregation) : NULL;
     for (size_t i = 0; total && i < total->cells.length; i++)
         if (!total->cells.items[i].counted)

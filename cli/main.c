@@ -44,8 +44,8 @@ static int run_parsed(struct cli *cli, const struct subcommand *subcommand, void
 }
 
 /* Leaves the arguments at the start of `argv`, which it returns in `*args`. */
-static int parse_all(const struct subcommand *subcommand, struct option_targets targets, char **argv,
-                     char ***args, struct error *err)
+static int parse_all(const struct subcommand *subcommand, struct option_targets targets,
+                     char **argv, char ***args, struct error *err)
 {
     char **kept = *args = argv;
     for (int ended = 0; *argv;) {
@@ -78,7 +78,8 @@ static int run_subcommand(struct cli *cli, const struct subcommand *subcommand, 
 
 static int run_counting(struct cli *cli, char **argv, bool as_perf, struct error *err)
 {
-    const int ended = options_parse(count_command.options, (struct option_targets){cli}, &argv, err);
+    const int ended =
+        options_parse(count_command.options, (struct option_targets){cli}, &argv, err);
     TRY(ended);
     const struct subcommand *subcommand = ended ? NULL : find_subcommand(*argv, as_perf);
     if (subcommand && subcommand->follows_options)

@@ -13,7 +13,8 @@ static int check_options(const struct cli *cli, bool has_command, struct error *
         bool applies;
         const char *message;
     } faults[] = {
-        {options->all_user && options->all_kernel, "--all-user and --all-kernel exclude each other"},
+        {options->all_user && options->all_kernel,
+         "--all-user and --all-kernel exclude each other"},
         {cli->target.pids && cli->target.tids, "-p and -t exclude each other"},
         {options->table && options->repeat == 1, "--table lists repeated runs: add -r N"},
         {options->interval_count && !options->interval_ms, "--interval-count needs -I"},
@@ -57,7 +58,8 @@ static int choose_target(struct cli *cli, struct error *err)
     return 0;
 }
 
-int measure_prepare(struct cli *cli, const struct command *commands, size_t count, struct error *err)
+int measure_prepare(struct cli *cli, const struct command *commands, size_t count,
+                    struct error *err)
 {
     cli->target.argv = count ? commands[0].argv : NULL;
     if (cli->no_merge && target_request_is_system_wide(&cli->target))

@@ -5,7 +5,8 @@
 
 /* Check the options, start the launcher, and fill in the target and the counters. The commands
  * are borrowed; the first names the target. Then come runner_open() and the runs. */
-int measure_prepare(struct cli *cli, const struct command *commands, size_t count, struct error *err);
+int measure_prepare(struct cli *cli, const struct command *commands, size_t count,
+                    struct error *err);
 
 /* A `say` for the run hooks. */
 void measure_say(void *context, const char *line);

@@ -51,7 +51,8 @@ int output_settings_init(struct output_settings *settings, const struct perfconf
                          struct error *err)
 {
     bool no_label = false;
-    *settings = (struct output_settings){.log_fd = -1, .default_fd = STDERR_FILENO, .group_digits = true};
+    *settings =
+        (struct output_settings){.log_fd = -1, .default_fd = STDERR_FILENO, .group_digits = true};
     TRY(perfconfig_flag(perfconfig, "stat.big-num", &settings->group_digits, err));
     TRY(perfconfig_flag(perfconfig, "stat.no-csv-summary", &no_label, err));
     settings->label_summary = !no_label;

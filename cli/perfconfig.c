@@ -51,7 +51,8 @@ int perfconfig_parse(struct perfconfig *config, const char *text, const char *pa
         if (*line == '[') {
             char *end = strchr(line, ']');
             if (!end)
-                return error_set(err, EINVAL, "%s:%zu: no ']' closes the section's name", path, i + 1);
+                return error_set(err, EINVAL, "%s:%zu: no ']' closes the section's name", path,
+                                 i + 1);
             *end = '\0';
             section = text_trim(line + 1);
             line = text_trim(end + 1);
@@ -110,7 +111,8 @@ const char *perfconfig_text(const struct perfconfig *config, const char *key)
     return entry ? entry->value : NULL;
 }
 
-int perfconfig_flag(const struct perfconfig *config, const char *key, bool *value, struct error *err)
+int perfconfig_flag(const struct perfconfig *config, const char *key, bool *value,
+                    struct error *err)
 {
     static const char *const words[] = {"false", "true", "no", "yes", "off", "on", "0", "1", ""};
     const struct perfconfig_entry *entry = find(config, key);

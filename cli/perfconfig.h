@@ -23,4 +23,5 @@ void perfconfig_free(struct perfconfig *config);
 /* The last value of a key, whatever its letter case; NULL if it has none. */
 const char *perfconfig_text(const struct perfconfig *config, const char *key);
 /* Leaves `*value` alone if the key is absent. */
-int perfconfig_flag(const struct perfconfig *config, const char *key, bool *value, struct error *err);
+int perfconfig_flag(const struct perfconfig *config, const char *key, bool *value,
+                    struct error *err);

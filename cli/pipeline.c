@@ -43,10 +43,11 @@ static void print_raw_readings(const struct perf_stat_config *config, const stru
 {
     VEC_EACH (reading, &round->readings) {
         AUTO_FREE char *name = text_printable(config->counters.items[reading->counter].name);
-        AUTO_FREE char *cpu = reading->cpu == ANY_CPU ? xstrdup("") : xasprintf(" %d:", reading->cpu);
+        AUTO_FREE char *cpu =
+            reading->cpu == ANY_CPU ? xstrdup("") : xasprintf(" %d:", reading->cpu);
         if (!reading->not_counted)
-            fprintf(stderr, "%s:%s %" PRIu64 " %" PRIu64 " %" PRIu64 "\n", name, cpu, reading->value,
-                    reading->enabled_ns, reading->running_ns);
+            fprintf(stderr, "%s:%s %" PRIu64 " %" PRIu64 " %" PRIu64 "\n", name, cpu,
+                    reading->value, reading->enabled_ns, reading->running_ns);
     }
 }
 

@@ -26,7 +26,8 @@ void progress_show(struct progress *progress, double done, const char *format, .
     va_start(args, format);
     AUTO_FREE char *text = xvasprintf(format, args);
     va_end(args);
-    const double left = done > 0 && done < 1 ? (double)spent * (1 - done) / done / NS_PER_SECOND : 0;
+    const double left =
+        done > 0 && done < 1 ? (double)spent * (1 - done) / done / NS_PER_SECOND : 0;
     /* The cursor goes back to the margin, so that the command's own output covers the line. */
     fprintf(stderr, "%s, about %.0f s left" ERASE_TO_END "\r", text, left);
     progress->is_shown = true;

@@ -12,5 +12,6 @@ struct progress {
 struct progress progress_start(bool wanted);
 
 /* `done` is the share of the work, from 0 to 1, from which the time left is estimated. */
-void progress_show(struct progress *progress, double done, const char *format, ...) PRINTF_LIKE(3, 4);
+void progress_show(struct progress *progress, double done, const char *format, ...)
+    PRINTF_LIKE(3, 4);
 void progress_erase(struct progress *progress);

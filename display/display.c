@@ -21,8 +21,8 @@ static const char *or_empty(const char *text)
     return text ? text : "";
 }
 
-struct display *display_new(const struct perf_stat_config *config, const struct display_style *style,
-                            uint64_t started_at_ns)
+struct display *display_new(const struct perf_stat_config *config,
+                            const struct display_style *style, uint64_t started_at_ns)
 {
     struct display *display = xcalloc(1, sizeof(*display));
     display->config = config;
@@ -224,7 +224,8 @@ static void tell_stderr_of_losses(const note_list *notes)
 
 static void close_output(struct output *output)
 {
-    const int result = output->is_open && output->writer.close ? output->writer.close(&output->view) : 0;
+    const int result =
+        output->is_open && output->writer.close ? output->writer.close(&output->view) : 0;
     output->is_open = false;
     sink_close(&output->sink);
     if (result < 0 && !output->sink.error)

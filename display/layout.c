@@ -32,7 +32,8 @@ static bool is_free_for(const struct layout_column *column, uint32_t cgroup)
     return true;
 }
 
-static uint32_t counter_column(struct layout *layout, const struct counter *counter, uint32_t cgroup)
+static uint32_t counter_column(struct layout *layout, const struct counter *counter,
+                               uint32_t cgroup)
 {
     uint32_t index = layout->cgroups.length > 1 ? 0 : (uint32_t)layout->counters.length;
     for (; index < layout->counters.length; index++) {
@@ -126,8 +127,8 @@ void layout_update(struct layout *layout, const struct perf_stat_config *config,
     }
     bool by_cgroup = writer->order == CSTAT_ORDER_BY_PLACE;
     if (layout->rows.length)
-        qsort_r(layout->rows.items, layout->rows.length, sizeof(struct layout_counter), compare_rows,
-                &by_cgroup);
+        qsort_r(layout->rows.items, layout->rows.length, sizeof(struct layout_counter),
+                compare_rows, &by_cgroup);
 }
 
 static void free_columns(layout_column_list *columns)

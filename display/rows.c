@@ -1,6 +1,4 @@
 /* rows.c - walk a tally in a writer's order, and describe each cell to it. */
-#include <math.h>
-
 #include "display/output.h"
 
 _Static_assert((int)AGGR_CPU == (int)CSTAT_AGGR_CPU && (int)AGGR_CORE == (int)CSTAT_AGGR_CORE,
@@ -50,7 +48,8 @@ static bool shows_absence(const struct walk *walk, const struct counter *counter
 
 static bool hides_zero(const struct walk *walk, const struct counter *counter)
 {
-    const bool asked = walk->config->options.hide_zero || walk->config->target.kind == TARGET_ALL_THREADS;
+    const bool asked =
+        walk->config->options.hide_zero || walk->config->target.kind == TARGET_ALL_THREADS;
     return counter->hide_zero || (asked && !(walk->output->writer.flags & CSTAT_METRICS_ONLY));
 }
 
@@ -97,7 +96,7 @@ static struct cstat_counter describe_counter(const struct walk *walk, const stru
         .unit = counter->encoding.unit,
         .cgroup = counter->cgroup,
         .scale = scale,
-        .decimals = floor(scale) == scale ? 0 : 2,
+        .decimals = scale >= 0x1p52 || scale == (double)(int64_t)scale ? 0 : 2,
         .enabled_ns = cell->enabled_ns,
         .running_ns = cell->running_ns,
         .percent_running = cell->running_ns == cell->enabled_ns || !cell->enabled_ns
@@ -115,7 +114,8 @@ static struct cstat_counter describe_counter(const struct walk *walk, const stru
     return row;
 }
 
-static void print_metrics(const struct walk *walk, const struct layout_counter *entry, uint32_t place)
+static void print_metrics(const struct walk *walk, const struct layout_counter *entry,
+                          uint32_t place)
 {
     struct output *output = walk->output;
     const struct shadow_row counts = {

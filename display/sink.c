@@ -17,7 +17,8 @@ static void share_standard_stream(struct sink *sink, const struct stat *file)
 {
     for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO && sink->owns_fd; fd++) {
         struct stat stream;
-        if (fstat(fd, &stream) < 0 || stream.st_dev != file->st_dev || stream.st_ino != file->st_ino)
+        if (fstat(fd, &stream) < 0 || stream.st_dev != file->st_dev ||
+            stream.st_ino != file->st_ino)
             continue;
         close(sink->fd);
         sink->fd = fd;
@@ -27,7 +28,8 @@ static void share_standard_stream(struct sink *sink, const struct stat *file)
 
 static int open_file(struct sink *sink, const struct destination *destination, struct error *err)
 {
-    const int flags = O_WRONLY | O_CREAT | O_CLOEXEC | O_NOCTTY | (destination->append ? O_APPEND : 0);
+    const int flags =
+        O_WRONLY | O_CREAT | O_CLOEXEC | O_NOCTTY | (destination->append ? O_APPEND : 0);
     sink->path = xstrdup(destination->path);
     sink->fd = open(sink->path, flags | O_EXCL, 0666);
     sink->was_created = sink->fd >= 0;

@@ -11,7 +11,10 @@ struct table {
     string_list texts;
 };
 
-#define TABLE_COLUMN(...) {.size = sizeof(struct cstat_column), __VA_ARGS__}
+#define TABLE_COLUMN(...)                                                                          \
+    {                                                                                              \
+        .size = sizeof(struct cstat_column), __VA_ARGS__                                           \
+    }
 
 /* The columns are borrowed. */
 void table_add_columns(struct table *table, const struct cstat_column *columns, size_t count);

@@ -5,9 +5,12 @@
 
 static const struct cstat_column run_columns[] = {
     TABLE_COLUMN(.id = "run", .title = "run", .unit = "", .type = CSTAT_COUNT),
-    TABLE_COLUMN(.id = "elapsed", .title = "elapsed", .unit = "s", .type = CSTAT_REAL, .decimals = 6),
-    TABLE_COLUMN(.id = "from_mean", .title = "from mean", .unit = "s", .type = CSTAT_REAL, .decimals = 6),
-    TABLE_COLUMN(.id = "from_mean_percent", .title = "of the run", .unit = "%", .type = CSTAT_REAL, .decimals = 1),
+    TABLE_COLUMN(.id = "elapsed", .title = "elapsed", .unit = "s", .type = CSTAT_REAL,
+                 .decimals = 6),
+    TABLE_COLUMN(.id = "from_mean", .title = "from mean", .unit = "s", .type = CSTAT_REAL,
+                 .decimals = 6),
+    TABLE_COLUMN(.id = "from_mean_percent", .title = "of the run", .unit = "%", .type = CSTAT_REAL,
+                 .decimals = 1),
 };
 
 static void print_runs(struct output *output, const struct perf_stat_config *config,

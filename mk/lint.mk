@@ -17,7 +17,7 @@ lint: ## check format, warnings under gcc and clang, the analyzer, scripts and t
 lint-all: lint-format lint-shell lint-python lint-includes $(LINT_STAMPS)
 
 format: ## format the C files
-	clang-format -i $(C_FILES)
+	@clang-format -i $(C_FILES)
 
 lint-format:
 	clang-format --dry-run -Werror $(C_FILES)
@@ -38,8 +38,8 @@ $(BUILD)/lint/%.ok: %.c .clang-tidy | $$(GENERATED)
 	gcc $(PROJECT_CPPFLAGS) $(PROJECT_CFLAGS) -O2 -Werror -MMD -MP -MT $@ -MF $(@:.ok=.d) \
 		-S -o /dev/null $<
 	clang $(PROJECT_CPPFLAGS) $(PROJECT_CFLAGS) -Werror -fsyntax-only $<
-	clang-tidy --quiet $< -- $(PROJECT_CPPFLAGS) -std=gnu11 $(ANALYZER_FLAGS) 2>$@.log || \
-		{ cat $@.log; false; }
+	clang-tidy --quiet $< -- $(PROJECT_CPPFLAGS) -std=gnu11 $(ANALYZER_FLAGS) >$@.log 2>&1 || \
+		{ grep -A2 'error:' $@.log; echo "more in $@.log"; false; }
 	@touch $@
 
 -include $(LINT_STAMPS:.ok=.d)

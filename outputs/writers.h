@@ -4,7 +4,8 @@
 #include <cstat/output.h>
 
 extern const struct cstat_writer std_writer, csv_writer, json_writer;
-extern const struct cstat_writer metric_only_writer, metric_only_csv_writer, metric_only_json_writer;
+extern const struct cstat_writer metric_only_writer, metric_only_csv_writer,
+    metric_only_json_writer;
 
 /* All of them; NULL ends the list. */
 extern const struct cstat_writer *const builtin_writers[];

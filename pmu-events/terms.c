@@ -11,7 +11,7 @@ static const char *const config_names[ENCODING_CONFIGS] = {"config", "config1", 
                                                            "config3"};
 
 static const char *const sampling_terms[] = {
-    "freq",      "time",         "call-graph", "stack-size",      "max-stack",  "nr",
+    "freq",      "time",         "call-graph", "stack-size",      "max-stack",   "nr",
     "overwrite", "no-overwrite", "aux-output", "aux-sample-size", "branch_type",
 };
 

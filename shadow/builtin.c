@@ -10,10 +10,18 @@ struct event_id {
     uint64_t config;
 };
 
-#define HARDWARE(name) {PERF_TYPE_HARDWARE, PERF_COUNT_HW_##name}
-#define LOADS(cache) {PERF_TYPE_HW_CACHE, PERF_COUNT_HW_CACHE_##cache}
+#define HARDWARE(name)                                                                             \
+    {                                                                                              \
+        PERF_TYPE_HARDWARE, PERF_COUNT_HW_##name                                                   \
+    }
+#define LOADS(cache)                                                                               \
+    {                                                                                              \
+        PERF_TYPE_HW_CACHE, PERF_COUNT_HW_CACHE_##cache                                            \
+    }
 #define LOAD_MISSES(cache)                                                                         \
-    {PERF_TYPE_HW_CACHE, PERF_COUNT_HW_CACHE_##cache | PERF_COUNT_HW_CACHE_RESULT_MISS << 16}
+    {                                                                                              \
+        PERF_TYPE_HW_CACHE, PERF_COUNT_HW_CACHE_##cache | PERF_COUNT_HW_CACHE_RESULT_MISS << 16    \
+    }
 
 /* A count as a percentage of another. */
 static const struct share {
@@ -21,14 +29,26 @@ static const struct share {
     const char *name, *shown_unit;
     double limits[3]; /* above these it is less good, nearly bad and bad */
 } shares[] = {
-    {HARDWARE(STALLED_CYCLES_FRONTEND), HARDWARE(CPU_CYCLES), "frontend_cycles_idle",
-     "frontend cycles idle", {10, 30, 50}},
-    {HARDWARE(STALLED_CYCLES_BACKEND), HARDWARE(CPU_CYCLES), "backend_cycles_idle",
-     "backend cycles idle", {20, 50, 75}},
-    {HARDWARE(BRANCH_MISSES), HARDWARE(BRANCH_INSTRUCTIONS), "branch_miss_rate",
-     "of all branches", {5, 10, 20}},
-    {HARDWARE(CACHE_MISSES), HARDWARE(CACHE_REFERENCES), "cache_miss_rate",
-     "of all cache refs", {5, 10, 20}},
+    {HARDWARE(STALLED_CYCLES_FRONTEND),
+     HARDWARE(CPU_CYCLES),
+     "frontend_cycles_idle",
+     "frontend cycles idle",
+     {10, 30, 50}},
+    {HARDWARE(STALLED_CYCLES_BACKEND),
+     HARDWARE(CPU_CYCLES),
+     "backend_cycles_idle",
+     "backend cycles idle",
+     {20, 50, 75}},
+    {HARDWARE(BRANCH_MISSES),
+     HARDWARE(BRANCH_INSTRUCTIONS),
+     "branch_miss_rate",
+     "of all branches",
+     {5, 10, 20}},
+    {HARDWARE(CACHE_MISSES),
+     HARDWARE(CACHE_REFERENCES),
+     "cache_miss_rate",
+     "of all cache refs",
+     {5, 10, 20}},
     {LOAD_MISSES(L1D), LOADS(L1D), "l1d_miss_rate", "of all L1-dcache accesses", {5, 10, 20}},
     {LOAD_MISSES(L1I), LOADS(L1I), "l1i_miss_rate", "of all L1-icache accesses", {5, 10, 20}},
     {LOAD_MISSES(LL), LOADS(LL), "llc_miss_rate", "of all LL-cache accesses", {5, 10, 20}},
@@ -150,8 +170,13 @@ static void bind_instructions(const counter_list *counters, uint32_t host,
                               shadow_binding_list *bindings)
 {
     struct shadow_binding binding = {
-        .unit = "", .shown_unit = "insn per cycle", .shown_suffix = " ", .decimals = 2,
-        .compute = compute_ratio, .host = host, .partners = {find_partner(counters, host, cycles)},
+        .unit = "",
+        .shown_unit = "insn per cycle",
+        .shown_suffix = " ",
+        .decimals = 2,
+        .compute = compute_ratio,
+        .host = host,
+        .partners = {find_partner(counters, host, cycles)},
     };
     if (binding.partners[0] != NO_INDEX)
         add(bindings, &counters->items[host], "insn_per_cycle", binding);
@@ -169,9 +194,14 @@ static void bind_share(const counter_list *counters, uint32_t host, const struct
     const uint32_t whole = find_partner(counters, host, share->whole);
     if (whole != NO_INDEX)
         add(bindings, &counters->items[host], share->name,
-            (struct shadow_binding){.unit = "%", .shown_unit = share->shown_unit,
-                                    .shown_suffix = "%", .decimals = 2, .compute = compute_share,
-                                    .host = host, .partners = {whole}, .data = share});
+            (struct shadow_binding){.unit = "%",
+                                    .shown_unit = share->shown_unit,
+                                    .shown_suffix = "%",
+                                    .decimals = 2,
+                                    .compute = compute_share,
+                                    .host = host,
+                                    .partners = {whole},
+                                    .data = share});
 }
 
 static const struct share *find_share(const struct counter *counter)
@@ -185,8 +215,11 @@ static const struct share *find_share(const struct counter *counter)
 static void bind_to_time(const counter_list *counters, uint32_t host, shadow_binding_list *bindings)
 {
     const struct counter *counter = &counters->items[host];
-    struct shadow_binding binding = {.decimals = 3, .compute = compute_ratio, .host = host,
-                                     .partners = {find_clock(counters, host)}, .tier = TIER_RATE};
+    struct shadow_binding binding = {.decimals = 3,
+                                     .compute = compute_ratio,
+                                     .host = host,
+                                     .partners = {find_clock(counters, host)},
+                                     .tier = TIER_RATE};
     if (encoding_is_clock(&counter->encoding)) {
         binding.unit = "CPUs";
         binding.shown_unit = "CPUs utilized";
@@ -207,8 +240,12 @@ static void bind_last_resort(const struct counter *counter, uint32_t host,
                              shadow_binding_list *bindings)
 {
     add(bindings, counter, "per_elapsed_second",
-        (struct shadow_binding){.unit = "/sec", .shown_unit = "/sec elapsed", .decimals = 3,
-                                .tier = TIER_LAST_RESORT, .compute = compute_rate, .host = host,
+        (struct shadow_binding){.unit = "/sec",
+                                .shown_unit = "/sec elapsed",
+                                .decimals = 3,
+                                .tier = TIER_LAST_RESORT,
+                                .compute = compute_rate,
+                                .host = host,
                                 .partners = {NO_INDEX}});
 }
 

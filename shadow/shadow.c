@@ -56,7 +56,8 @@ bool shadow_compute(const struct shadow_binding *binding, const struct shadow_ro
 bool shadow_count(const struct shadow_row *row, uint32_t index, double *count)
 {
     const struct counter *counter = &row->config->counters.items[index];
-    if (counter->status != COUNT_OK && !(counter->status == COUNT_DISTORTED && row->accepts_distorted))
+    if (counter->status != COUNT_OK &&
+        !(counter->status == COUNT_DISTORTED && row->accepts_distorted))
         return false;
     uint32_t place = counter->whole_target ? 0 : row->place;
     if (counter->encoding.percore)

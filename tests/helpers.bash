@@ -1,5 +1,5 @@
 # What every bats file shares. Each test runs in an empty directory that any user may write to.
-# shellcheck shell=bash disable=SC2154 # bats sets $output, $stderr and $status
+# shellcheck shell=bash disable=SC2154,SC2034 # bats shares $output, $stderr and $status
 
 bats_require_minimum_version 1.5.0
 
@@ -19,13 +19,15 @@ common_setup() {
     # A report must fail the test even where the exit status is expected to be an error.
     export ASAN_OPTIONS=log_path=$SCRATCH/.reports/asan:allocator_may_return_null=1
     export UBSAN_OPTIONS=log_path=$SCRATCH/.reports/ubsan
+    export LSAN_OPTIONS=suppressions=$SCRATCH/.leaks:print_suppressions=0
+    echo leak:argz_add_sep >.leaks # in glibc, when $LOCPATH is set
     STARTED=()
 }
 
 common_teardown() {
     local pid reports
     for pid in "${STARTED[@]}"; do
-        kill -KILL "$pid" 2>/dev/null && wait "$pid" 2>/dev/null || true
+        if kill -KILL "$pid" 2>/dev/null; then wait "$pid" 2>/dev/null || true; fi
     done
     reports=$(cat "$SCRATCH"/.reports/* 2>/dev/null || true)
     cd / && rm -rf "$SCRATCH"
@@ -70,11 +72,10 @@ as_nobody() {
         "$@"
         return
     fi
-    local word
-    mkdir -p .bin
-    for word in "$@"; do
-        [[ $word != cstat || -e .bin/cstat ]] || cp "$CSTAT" .bin/
-        [[ ! -f $WORKLOADS/$word || -e .bin/$word ]] || cp "$WORKLOADS/$word" .bin/
+    local program
+    mkdir -p "$SCRATCH/.bin"
+    for program in "$CSTAT" "$WORKLOADS"/*; do
+        [[ ! -f $program || $* != *"${program##*/}"* ]] || cp -n "$program" "$SCRATCH/.bin/"
     done
     setpriv --reuid 65534 --regid 65534 --clear-groups env PATH="$SCRATCH/.bin:/usr/bin:/bin" "$@"
 }

@@ -52,7 +52,7 @@ NEVER_NULL void *vec_grow(void *items, size_t *capacity, size_t length, size_t n
 
 /* `item` points at each element in turn. The array must not grow meanwhile. */
 #define VEC_EACH(item, vec)                                                                        \
-    for (__typeof__(*(vec)->items) *(item) = (vec)->items;                                            \
+    for (__typeof__(*(vec)->items) *(item) = (vec)->items;                                         \
          (item) && (item) < (vec)->items + (vec)->length; (item)++)
 
 /* A list of strings that it owns. */

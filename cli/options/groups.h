@@ -10,7 +10,10 @@ extern const struct option_group event_options, target_options, run_options, tim
 /* The rows of an option_use list that give a subcommand all of counting's options. */
 #define COUNTING_OPTIONS                                                                           \
     {&event_options}, {&target_options}, {&run_options}, {&time_options}, {&aggregation_options},  \
-        {&output_options}, {&general_options}, {&perf_only_options}
+        {&output_options}, {&general_options},                                                     \
+    {                                                                                              \
+        &perf_only_options                                                                         \
+    }
 
 /* For the tables: where a value lives, and of what kind it is. */
 #define CLI_VALUE(option_kind, member) .kind = (option_kind), .offset = offsetof(struct cli, member)

@@ -52,7 +52,8 @@ static bool matches(const struct option_spec *spec, const char *typed, bool whol
     if (!*negated)
         return true;
     const bool has_opposite = spec->kind == OPTION_FLAG || spec->kind == OPTION_NO_FLAG ||
-                              spec->kind == OPTION_COUNT || (spec->kind == OPTION_MOOT && !spec->arg);
+                              spec->kind == OPTION_COUNT ||
+                              (spec->kind == OPTION_MOOT && !spec->arg);
     if (text_starts_with(spec->name, "no-"))
         return has_opposite && has_prefix(spec->name + strlen("no-"), typed, whole);
     return has_opposite && text_starts_with(typed, "no-") &&

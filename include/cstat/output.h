@@ -64,7 +64,7 @@ struct cstat_report {
     uint32_t repeat;                     /* the runs asked for; 0 is until interrupted */
     uint32_t interval_ms;                /* 0 without intervals */
     bool has_cgroups;
-    bool has_summary;      /* totals were asked for, to follow the intervals */
+    bool has_summary;       /* totals were asked for, to follow the intervals */
     bool counters_may_grow; /* later rounds may have more counters and metrics */
 };
 
@@ -112,15 +112,15 @@ enum cstat_round_kind {
 struct cstat_round {
     uint32_t size;
     enum cstat_round_kind kind;
-    uint32_t run;        /* from 1; for a total, the number of runs in it */
-    uint64_t time_ns;    /* of its end, since the start of the run */
-    uint64_t elapsed_ns; /* its length; for several runs, their mean */
+    uint32_t run;                            /* from 1; for a total, the number of runs in it */
+    uint64_t time_ns;                        /* of its end, since the start of the run */
+    uint64_t elapsed_ns;                     /* its length; for several runs, their mean */
     double elapsed_error_ns, elapsed_spread; /* the standard error, and that in % of the mean */
 
     bool has_usage; /* the next three are known: a launched command's, or their means */
     uint64_t user_ns, system_ns, peak_memory_bytes;
 
-    bool has_exit;   /* the command has ended; for a total, the first failure speaks */
+    bool has_exit;       /* the command has ended; for a total, the first failure speaks */
     int32_t exit_status; /* as a shell shows it */
     int32_t exit_signal; /* 0 unless killed */
     bool timed_out;

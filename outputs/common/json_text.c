@@ -82,7 +82,8 @@ void json_add_prefix(struct json_object *object, const struct cstat_output *outp
         json_add_number(object, "interval", time);
     }
     if (key)
-        json_add_string(object, key, place->label + (place->kind == CSTAT_AGGR_CPU ? strlen("CPU") : 0));
+        json_add_string(object, key,
+                        place->label + (place->kind == CSTAT_AGGR_CPU ? strlen("CPU") : 0));
     if (value_place_format(output->report->aggregation)->has_cpu_count)
         json_add_count(object, "aggregate-number", cpu_count);
 }

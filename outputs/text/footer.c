@@ -16,10 +16,11 @@ static double to_seconds(double ns)
 /* Three digits of the standard error, and no false precision beyond them. */
 static uint32_t mean_decimals(const struct cstat_round *round)
 {
-    const double error = to_seconds(round->elapsed_error_ns);
-    if (error <= 1e-7)
-        return 9;
-    return error > 1 ? 2 : (uint32_t)ceil(-log10(error)) + 2;
+    uint32_t decimals = 2;
+    for (uint64_t unit = NS_PER_SECOND; decimals < 9 && round->elapsed_error_ns < (double)unit;
+         unit /= 10)
+        decimals++;
+    return decimals;
 }
 
 static void print_seconds(const struct cstat_output *output, uint64_t ns, const char *what)

@@ -10,8 +10,8 @@ struct page {
     struct number_style numbers; /* the user's locale */
     struct number_style plain;   /* the same without groups of digits */
     uint32_t intervals;          /* printed so far */
-    bool is_under_heading; /* the elapsed time follows without a blank line */
-    bool owes_blank_line; /* perf's ending, which notes come before */
+    bool is_under_heading;       /* the elapsed time follows without a blank line */
+    bool owes_blank_line;        /* perf's ending, which notes come before */
 };
 
 int page_open(struct cstat_output *output);
@@ -32,7 +32,8 @@ void page_print_left(FILE *stream, const char *text, int width);
 void page_print_spaces(FILE *stream, int count);
 
 /* A number with the locale's decimal point, right-aligned. */
-void page_print_fixed(const struct cstat_output *output, double value, uint32_t decimals, int width);
+void page_print_fixed(const struct cstat_output *output, double value, uint32_t decimals,
+                      int width);
 /* The same, in the colour of a metric's rating. */
 void page_print_rated(const struct cstat_output *output, const struct cstat_metric *metric,
                       double value, int width);

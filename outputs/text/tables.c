@@ -1,4 +1,5 @@
-/* tables.c - choose how a table is set in text. One without a form of its own gets plain columns. */
+/* tables.c - choose how a table is set in text. One without a form of its own gets plain columns.
+ */
 #include <sys/param.h>
 
 #include "outputs/text/page.h"
@@ -33,7 +34,8 @@ static void print_plain(struct cstat_output *output, const struct cstat_table *t
     AUTO_FREE int *widths = xcalloc(columns, sizeof(*widths));
     AUTO(string_list_free) string_list texts = {0};
     for (size_t i = 0; i < cells; i++) {
-        const char *text = *VEC_PUSH(&texts) = cell_text(output->state, table, i / columns, i % columns);
+        const char *text = *VEC_PUSH(&texts) =
+            cell_text(output->state, table, i / columns, i % columns);
         widths[i % columns] = MAX(widths[i % columns], (int)text_width(text));
     }
     fputs("\n ", output->stream);

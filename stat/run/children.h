@@ -8,7 +8,8 @@
 #include "stat/target/target.h"
 
 struct children {
-    /* Those from before this run: an earlier run's orphans, or left by the shell that exec'd cstat. */
+    /* Those from before this run: an earlier run's orphans, or left by the shell that exec'd cstat.
+     */
     pid_list strangers;
     bool strangers_unlisted; /* there are some, and the kernel does not say which */
 };

@@ -59,10 +59,10 @@ ON_CHILD_STACK static int run_child(void *argument)
         if (!send_message(child->socket, &child->launch, sizeof(child->launch)) ||
             !receive_message(child->socket, &release, sizeof(release)))
             return EXIT_CSTAT_FAILED;
+        child->launch.start_ns = clock_now_ns();
     }
     if (redirect_streams(child->command)) {
         sigprocmask(SIG_SETMASK, child->signal_mask, NULL);
-        child->launch.start_ns = clock_now_ns();
         execvp(child->command->argv[0], child->command->argv);
     }
     child->launch.error = errno;

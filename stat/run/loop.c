@@ -17,8 +17,8 @@ struct run {
     uint64_t origin;    /* when counting began, or will after -D */
     uint64_t last_read; /* 0 before the first */
 
-    bool delayed;  /* the delay of -D is still running */
-    bool stopping; /* the run is to end as soon as the command has */
+    bool delayed;       /* the delay of -D is still running */
+    bool stopping;      /* the run is to end as soon as the command has */
     uint64_t ticks;     /* interval deadlines that have passed */
     uint32_t intervals; /* that were handed on */
 };
@@ -105,8 +105,8 @@ static int hand_on_round(struct run *run, bool is_last, struct error *err)
     round->command = run->workload->command;
     round->time_ns = time_in_run(run);
     round->elapsed_ns = run->last_read ? run->now - run->last_read : round->time_ns;
-    round->hidden = run->options->interval_count &&
-                    run->intervals >= (uint32_t)run->options->interval_count;
+    round->hidden =
+        run->options->interval_count && run->intervals >= (uint32_t)run->options->interval_count;
     if (is_last)
         describe_end(run, round);
     if (!run->measured || (round->kind == ROUND_RUN && !round->ends_run))
@@ -122,7 +122,8 @@ static int hand_on_round(struct run *run, bool is_last, struct error *err)
 static int end_interval(struct run *run, struct error *err)
 {
     /* Without a command, the last interval of --interval-count is the end of the run. */
-    if (!run->runner->user_commands && run->intervals + 1 == (uint32_t)run->options->interval_count) {
+    if (!run->runner->user_commands &&
+        run->intervals + 1 == (uint32_t)run->options->interval_count) {
         run->stopping = true;
         return 0;
     }
@@ -158,7 +159,8 @@ static int pass_deadlines(struct run *run, struct error *err)
         run->workload->exit.timed_out = true;
         stop(run);
     }
-    return run->now >= interval_deadline(run) ? pass_interval_deadline(run, err) : 0;
+    const bool is_due = shows_intervals(run) && run->now >= interval_deadline(run);
+    return is_due ? pass_interval_deadline(run, err) : 0;
 }
 
 static int take_control_commands(struct run *run, struct error *err)

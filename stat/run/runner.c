@@ -116,9 +116,9 @@ int runner_run_once(struct runner *runner, uint32_t command, enum run_purpose pu
     TRY(loop_run(&workload, purpose, err));
     note_exit(runner, &workload, purpose == RUN_WARMUP);
     /* A single command that handles the signal and exits has the last word. */
-    outcome->die = outcome->interrupt &&
-                   (!runner->user_commands || runner->config->options.repeat != 1 ||
-                    purpose == RUN_WARMUP || workload.exit.signal == outcome->interrupt);
+    outcome->die =
+        outcome->interrupt && (!runner->user_commands || runner->config->options.repeat != 1 ||
+                               purpose == RUN_WARMUP || workload.exit.signal == outcome->interrupt);
     return run_shell_hook(runner, HOOK_POST, err);
 }
 

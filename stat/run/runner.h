@@ -31,7 +31,7 @@ enum run_purpose { RUN_MEASURED, RUN_WARMUP };
 struct runner;
 
 /* The commands' strings are borrowed. With no command, a run lasts until something else ends it. */
-int runner_new(struct runner **runner, struct perf_stat_config *config,
+int runner_new(struct runner **result, struct perf_stat_config *config,
                const struct command *commands, size_t count, struct error *err);
 void runner_free(struct runner *runner);
 

@@ -70,7 +70,8 @@ int sources_enable(struct source_set *set, uint32_t counter, bool on, struct err
             *state = (struct counter_switch){.is_on = on, .was_on = state->was_on || on};
     }
     VEC_EACH (source, &set->open) {
-        const bool concerned = counter == NO_INDEX || counters->items[counter].source == source->ops;
+        const bool concerned =
+            counter == NO_INDEX || counters->items[counter].source == source->ops;
         if (concerned && source->ops->enable)
             TRY(source->ops->enable(source, counter, on, err));
     }

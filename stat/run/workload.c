@@ -62,7 +62,8 @@ static int refuse_exec(struct workload *workload, int code, struct error *err)
         return error_set(err, code, "%s: command not found", program);
     error_format(err, code, true, "cannot run %s", program);
     if (code == ENOENT && access(program, F_OK) == 0)
-        return error_hint(err, "the file exists, so its interpreter is missing: see its first line");
+        return error_hint(err,
+                          "the file exists, so its interpreter is missing: see its first line");
     return error_result(err);
 }
 

@@ -36,7 +36,8 @@ static int32_t read_id(int32_t cpu, const char *name)
 static void read_caches(int32_t cpu, struct cpu_topology *topology)
 {
     for (int index = 0;; index++) {
-        AUTO_FREE char *directory = xasprintf(CPUS "/cpu%d/cache/index%d", sysfs_root(), cpu, index);
+        AUTO_FREE char *directory =
+            xasprintf(CPUS "/cpu%d/cache/index%d", sysfs_root(), cpu, index);
         AUTO(cpu_list_free) cpu_list sharers = {0};
         const int64_t level = file_read_number(0, "%s/level", directory);
         if (level < 1)

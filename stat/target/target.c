@@ -28,7 +28,8 @@ static void sort_without_repeats(pid_list *list)
 
 bool pid_list_has(const pid_list *sorted, pid_t pid)
 {
-    return sorted->length && bsearch(&pid, sorted->items, sorted->length, sizeof(pid), compare_pids);
+    return sorted->length &&
+           bsearch(&pid, sorted->items, sorted->length, sizeof(pid), compare_pids);
 }
 
 void pid_list_free(pid_list *list)

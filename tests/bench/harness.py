@@ -7,7 +7,7 @@ import time
 
 BUILD = os.environ["CSTAT_BUILD"]
 CSTAT = f"{BUILD}/cstat"
-LOAD = f"{BUILD}/tests/load"
+WORK = f"{BUILD}/tests/work"
 SILENCE = [(os.POSIX_SPAWN_OPEN, fd, os.devnull, os.O_WRONLY, 0) for fd in (1, 2)]
 
 

@@ -79,9 +79,9 @@ int perf_open_member(const struct perf_state *state, const struct perf_group *gr
     /* Precision concerns samples only, so `p` and `P` are left out: they could only fail. */
 
     const bool in_cgroup = group->cgroup_fd >= 0;
-    const long fd = syscall(SYS_perf_event_open, attr, in_cgroup ? group->cgroup_fd : site.pid,
-                            site.cpu, leader_fd,
-                            PERF_FLAG_FD_CLOEXEC | (in_cgroup ? PERF_FLAG_PID_CGROUP : 0));
+    const long fd =
+        syscall(SYS_perf_event_open, attr, in_cgroup ? group->cgroup_fd : site.pid, site.cpu,
+                leader_fd, PERF_FLAG_FD_CLOEXEC | (in_cgroup ? PERF_FLAG_PID_CGROUP : 0));
     const int result = fd < 0 ? -errno : (int)fd;
     if (config->options.verbosity >= 2)
         log_attempt(counter, attr, site, leader_fd, result);

@@ -26,7 +26,7 @@ struct perf_handle {
     uint32_t thread;
     struct perf_site site;
     bool is_on;
-    bool is_stopped; /* its CPU went offline */
+    bool is_stopped;                 /* its CPU went offline */
     uint64_t enabled_ns, running_ns; /* at the last read */
 };
 

@@ -116,7 +116,8 @@ static int give_up(struct perf_state *state, struct counter *counter, struct per
     AUTO_FREE char *cause =
         denied ? perf_explain_denial(code, all_denied ? PARANOID_FOR_USER : PARANOID_FOR_KERNEL)
                : perf_explain_unsupported(config, counter, code);
-    const char *lead = all_denied ? "perf_event_open is refused: " : "events in the kernel cannot be seen: ";
+    const char *lead =
+        all_denied ? "perf_event_open is refused: " : "events in the kernel cannot be seen: ";
     counter_set_status(counter, COUNT_NOT_SUPPORTED, "%s%s", denied ? lead : "", cause);
     return 0;
 }
@@ -143,7 +144,8 @@ static void break_up(struct perf_state *state, size_t index, const struct counte
     if (misfit->group && !(misfit->modifiers.flags & MODIFIER_WEAK)) {
         AUTO_FREE char *reason = xasprintf(
             "the group of %s does not fit the PMU: %s is one too many; split the group, or add :W "
-            "to let its events take turns", perf_member(state, group, 0)->name, misfit->name);
+            "to let its events take turns",
+            perf_member(state, group, 0)->name, misfit->name);
         give_up_group(state, group, COUNT_NOT_COUNTED, reason);
         return;
     }

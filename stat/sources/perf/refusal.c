@@ -48,7 +48,8 @@ char *perf_explain_denial(int code, int paranoid_needed)
     const int64_t level = file_read_number(-1, "/proc/sys/kernel/perf_event_paranoid");
     if (level <= paranoid_needed)
         return xasprintf("%s, though kernel.perf_event_paranoid is %d; it needs CAP_PERFMON, or a "
-                         "security module forbids it", strerror(code), (int)level);
+                         "security module forbids it",
+                         strerror(code), (int)level);
     return xasprintf("kernel.perf_event_paranoid is %d; set it to %d, or grant CAP_PERFMON",
                      (int)level, paranoid_needed);
 }
@@ -67,7 +68,8 @@ char *perf_explain_unsupported(struct perf_stat_config *config, const struct cou
     }
     if (code == ENOENT && counter->cgroup)
         return xasprintf("the kernel refuses %s in a cgroup; on cgroup2, enable a controller "
-                         "first: echo +cpu > cgroup.subtree_control", counter->name);
+                         "first: echo +cpu > cgroup.subtree_control",
+                         counter->name);
     return xasprintf("the kernel refuses %s: %s", counter->name, strerror(code));
 }
 

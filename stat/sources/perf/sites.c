@@ -66,9 +66,11 @@ static int open_group(struct perf_state *state, const struct perf_group *group,
 {
     struct perf_handles *open = &state->open;
     const size_t first = open->slots.length;
+    int leader_fd = -1;
     for (size_t i = 0; i < group->members.length; i++) {
         const struct counter *counter = perf_member(state, group, i);
-        const int fd = perf_open_member(state, group, i, site, i ? open->slots.items[first].fd : -1);
+        const int fd = perf_open_member(state, group, i, site, leader_fd);
+        leader_fd = i ? leader_fd : fd;
         if (fd >= 0)
             *VEC_PUSH(&open->slots) = (struct perf_slot){.fd = fd};
         const int result = fd < 0 ? perf_refuse_target(state->config, counter, site, -fd, err)
@@ -192,7 +194,8 @@ int perf_open_on_threads(struct perf_state *state, struct error *err)
     else if (newcomers.length)
         note_add(&config->notes, NOTE_LOST, 0,
                  "%zu threads were born while cstat attached; they are missing from the counts "
-                 "unless their creator was attached by then", newcomers.length);
+                 "unless their creator was attached by then",
+                 newcomers.length);
     name_threads(state);
     return 0;
 }

@@ -1,4 +1,4 @@
-/* load.c - workloads of known size: load MODE [NUMBER] [ARGUMENT...] */
+/* work.c - workloads of known size: work MODE [NUMBER] [ARGUMENT...] */
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <pthread.h>
@@ -148,12 +148,13 @@ int main(int argc, char **argv)
         const char *name;
         int (*run)(long number, char **args);
     } modes[] = {
-        {"faults", fault_pages}, {"spin", spin},           {"naps", nap},    {"daemon", leave_daemon},
-        {"deny", deny},          {"threads", idle_threads}, {"churn", churn}, {"births", births},
+        {"faults", fault_pages},  {"spin", spin},     {"naps", nap},
+        {"daemon", leave_daemon}, {"deny", deny},     {"threads", idle_threads},
+        {"churn", churn},         {"births", births},
     };
     for (size_t i = 0; argc > 2 && i < sizeof(modes) / sizeof(modes[0]); i++)
         if (strcmp(argv[1], modes[i].name) == 0)
             return modes[i].run(strtol(argv[2], NULL, 10), argv + 3);
-    fputs("usage: load MODE NUMBER [ARGUMENT...]\n", stderr);
+    fputs("usage: work MODE NUMBER [ARGUMENT...]\n", stderr);
     return 2;
 }

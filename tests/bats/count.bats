@@ -1,0 +1,152 @@
+#!/usr/bin/env bats
+# Counting a command: the values, against workloads of known size.
+load ../helpers
+
+@test "page faults grow by exactly the pages touched" {
+    run -0 cstat -x, -e faults work faults 0
+    base=$(count_of faults)
+    run -0 cstat -x, -e faults work faults 5000
+    assert_between 4995 $(($(count_of faults) - base)) 5005
+}
+
+@test "task-clock, user time and elapsed time follow a spinning command" {
+    run -0 cstat -x, -e task-clock,user_time,system_time,duration_time work spin 100
+    assert_between 99 "$(count_of task-clock)" $(($(count_of duration_time) / 1000000 + 2))
+    assert_between 99e6 $(($(count_of user_time) + $(count_of system_time))) 130e6
+}
+
+@test "each sleep is a context switch" {
+    run -0 cstat -x, -e cs work naps 50
+    assert_between 50 "$(count_of cs)" 90
+}
+
+@test "descendants count, unless -i leaves them out" {
+    needs_perf_events
+    run -0 cstat -x, -e faults:u sh -c 'work faults 3000; work faults 3000; true'
+    assert_between 6000 "$(count_of faults:u)" 6500
+    run -0 cstat -x, -i -e faults:u sh -c 'work faults 3000; true'
+    assert_between 1 "$(count_of faults:u)" 500
+}
+
+@test "the default events are perf's, and -d to -ddd add cache events" {
+    run -0 cstat -x, true
+    check "$output" 'assert [r[2].split(":")[0] for r in rows() if r[2] and "stalled" not in r[2] and "/" not in r[2]][:4] == [
+        "task-clock", "context-switches", "cpu-migrations", "page-faults"]'
+    for level in -d:4 -dd:10 -ddd:12; do
+        run -0 cstat -x, -n "${level%:*}" true
+        check "$output" "assert len({r[2].split('/')[-2:][0] for r in rows()}) == ${level#*:}"
+    done
+    run -0 cstat -x, -n true
+    assert_equal "$output" ""
+}
+
+@test "max_rss is the command's own, and the footer shows it" {
+    run -0 cstat -x, -e max_rss work faults 0
+    small=$(count_of max_rss)
+    assert_between 100e3 "$small" 8e6
+    [[ $SANITIZED ]] || assert_between 100e3 "$small" 1.2e6
+    run -0 cstat work faults 25600
+    assert_between 102400 "$(awk '/KiB peak memory/ { print $1 }' <<<"$output")" 104400
+}
+
+@test "write_bytes counts what went to storage" {
+    [[ $(stat -f -c %T .) =~ ext|xfs|btrfs ]] || cd "$CSTAT_BUILD"
+    [[ $(stat -f -c %T .) =~ ext|xfs|btrfs ]] || skip "no file system with storage accounting"
+    run -0 cstat -x, -e write_bytes,read_bytes dd if=/dev/zero of=written bs=1M count=4 conv=fsync status=none
+    rm written
+    assert_between 4194304 "$(count_of write_bytes)" 5e6
+}
+
+@test "-r gives the true mean and standard error of every counter" {
+    # shellcheck disable=SC2016
+    run -0 cstat -x, -r 3 -e faults sh -c 'echo >>runs; exec work faults $(($(wc -l <runs) * 10000))'
+    assert_between 20000 "$(count_of faults)" 20500
+    # 10000, 20000 and 30000 have a standard error of 5774.
+    check "$output" 'assert 28.0 < float(rows()[0][3].rstrip("%")) < 28.9'
+}
+
+@test "--table lists every run with a bounded bar, and the footer has user and sys" {
+    run -0 cstat -r 4 --table sh -c '[ -e slow ] || sleep 0.5; touch slow'
+    check "$output" '
+bars = re.findall(r"^ +[\d.]+ \([-+][\d.]+\) (#+)$", text, re.M)
+assert len(bars) == 4 and max(map(len, bars)) == 20
+assert re.search(r"# Final result:\n +[\d.]+ \+- [\d.]+ seconds time elapsed  \( \+- *[\d.]+% \)", text)
+assert "(4 runs)" in text and "seconds user" in text and "seconds sys" in text'
+}
+
+@test "--pre, --post and warm-ups run in order and stay uncounted" {
+    run -0 cstat -x, -e faults -r 2 --warmup 1 -S --pre 'echo pre >>log; work faults 9000' \
+        --post 'echo post >>log; work faults 9000' sh -c 'grep -q run log || work faults 9000; echo run >>log'
+    assert_between 1 "$(count_of faults)" 1000
+    assert_equal "$(xargs <log)" "pre run post pre run post pre run post"
+}
+
+@test "-D leaves out the start, in the counts and in the elapsed time" {
+    needs_perf_events
+    run -0 cstat -x, -D 700 -e faults:u,duration_time sh -c 'work faults 9000; sleep 1; work faults 2000'
+    assert_between 2000 "$(count_of faults:u)" 2500
+    assert_between 0.2e9 "$(count_of duration_time)" 0.99e9
+    assert_contains "$output" $'Events disabled\nEvents enabled'
+}
+
+@test "a command that ends before the delay is not counted, rather than 0" {
+    needs_perf_events
+    run -0 cstat -x, -D 5000 -e faults:u true
+    assert_equal "$(count_of faults:u)" "<not counted>"
+}
+
+@test "user and kernel faults add up, by modifier and by option" {
+    needs_root
+    run -0 cstat -x, -e faults,faults:u,faults:k dd if=/dev/zero of=/dev/null bs=1M count=1 status=none
+    assert_equal $(($(count_of faults:u) + $(count_of faults:k))) "$(count_of faults)"
+    run -0 cstat -x, --all-kernel -e faults work faults 2000
+    assert_between 0 "$(count_of faults)" 50
+    run -0 cstat -x, --all-user -e faults work faults 2000
+    assert_between 2000 "$(count_of faults)" 2100
+}
+
+@test "groups, terms and name= count the same thing" {
+    needs_perf_events
+    run -0 cstat -x, -e "g{faults, software/config=2,name=b/}:uW,faults/name='c d'/u" work faults 700
+    assert_between 700 "$(count_of faults)" 800
+    assert_equal "$(count_of b) $(count_of 'c d')" "$(count_of faults) $(count_of faults)"
+}
+
+@test "an unsupported event has its row, a reason in std, and spares its group" {
+    needs_perf_events
+    run -0 cstat -x, -e '{software/config=99,name=none/,faults}:u' true
+    assert_equal "$(count_of none)" "<not supported>"
+    assert_between 10 "$(count_of faults)" 500
+    run -0 cstat -e software/config=99/u true
+    assert_contains "$output" "Note: the kernel refuses software/config=99/u"
+}
+
+@test "--require fails before the command starts" {
+    assert_refused "is required and cannot be counted" --require -e software/config=99/ touch ran
+    [[ ! -e ran ]]
+    run -0 cstat --require -e task-clock true
+}
+
+@test "descendants that live on are reported, or waited for" {
+    run -0 cstat -e faults sh -c 'work daemon 4000 >/dev/null 2>&1'
+    assert_contains "$output" "descendants of the command live on"
+    run -0 cstat -x, --wait-descendants -e faults work daemon 4000
+    assert_between 4000 "$(count_of faults)" 4200
+    run -0 cstat -e faults --pre 'work daemon 0 >/dev/null 2>&1' true
+    assert_lacks "$output" "live on"
+}
+
+@test "a bad event shows where the fault is" {
+    assert_refused $'unknown event \'cycels\'\n  cs,cycels\n     ^ did you mean \'cycles\'?' -e cs,cycels true
+    assert_refused $'  faults:uq\n          ^' -e faults:uq true
+    assert_refused $'  software/confg=1/\n           ^ did you mean \'config\'?' -e software/confg=1/ true
+    assert_refused "did you mean 'max_rss'?" -e max_rs true
+    assert_refused "no '}' closes" -e '{cs,faults' true
+    assert_refused "no slash closes" -e software/config=1 true
+    assert_refused "name is missing" -e cs,,faults true
+    assert_refused "is repeated" -e cs:uu true
+    assert_refused "is for groups" -e cs:W true
+    assert_refused "is for sampling" -e cs/freq=9/ true
+    assert_refused "cannot hold another" -e '{cs,{faults}}' true
+    assert_refused "is for tracepoints" -e cs --filter 'a == 1' true
+}
