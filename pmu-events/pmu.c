@@ -18,6 +18,7 @@ void pmu_set_free(struct pmu_set *set)
         free(*pmu);
     }
     VEC_FREE(&set->loaded);
+    VEC_FREE(&set->all);
     string_list_free(&set->names);
 }
 
@@ -60,6 +61,19 @@ const struct pmu *pmu_find(struct pmu_set *set, const char *name)
     return pmu;
 }
 
+const pmu_list *pmu_all(struct pmu_set *set)
+{
+    if (set->all.length)
+        return &set->all;
+    const string_list *names = pmu_names(set);
+    VEC_EACH (name, names) {
+        const struct pmu *pmu = pmu_find(set, *name);
+        if (pmu)
+            *VEC_PUSH(&set->all) = pmu;
+    }
+    return &set->all;
+}
+
 /* The length of a name without a final "_N". */
 static size_t unit_length(const char *name)
 {
@@ -74,6 +88,25 @@ bool pmu_same_unit(const struct pmu *a, const struct pmu *b)
 {
     const size_t length = unit_length(a->name);
     return !a->is_core && length == unit_length(b->name) && strncmp(a->name, b->name, length) == 0;
+}
+
+/* HiSilicon's units have a number in the middle too: "hisi_sccl,ddrc" is hisi_sccl3_ddrc0. */
+bool pmu_is_of_unit(const struct pmu *pmu, const char *unit)
+{
+    const char *name = pmu->name;
+    for (;; unit++) {
+        const size_t length = strcspn(unit, ",");
+        if (strncmp(name, unit, length) != 0)
+            return false;
+        name += length;
+        unit += length;
+        if (!*unit)
+            break;
+        name += strspn(name, "0123456789_");
+    }
+    /* Some of Arm's units are numbered by their address. */
+    const size_t hex = *name == '_' ? strspn(name + 1, "0123456789abcdef") : 0;
+    return !name[strspn(name, "0123456789_")] || (hex > 2 && !name[1 + hex]);
 }
 
 static bool name_matches(const char *pattern, const char *name)

@@ -18,6 +18,7 @@ typedef VEC(const struct pmu *) pmu_list;
 struct pmu_set {
     VEC(struct pmu *) loaded;
     string_list names;
+    pmu_list all;
     bool listed;
 };
 
@@ -26,6 +27,9 @@ void pmu_list_free(pmu_list *list);
 
 /* The names of all PMUs, in version order. */
 const string_list *pmu_names(struct pmu_set *set);
+
+/* All PMUs, in the same order. */
+const pmu_list *pmu_all(struct pmu_set *set);
 
 /* The PMU of exactly this name, or NULL. */
 const struct pmu *pmu_find(struct pmu_set *set, const char *name);
@@ -39,6 +43,9 @@ void pmu_find_cores(struct pmu_set *set, pmu_list *cores);
 
 /* Whether two PMUs are numbered instances of one unit. */
 bool pmu_same_unit(const struct pmu *a, const struct pmu *b);
+
+/* Whether `unit` is the PMU's name, with or without its instance number. */
+bool pmu_is_of_unit(const struct pmu *pmu, const char *unit);
 
 /* The spelling that sysfs has for an event of this PMU, for the caller to free; or NULL. */
 char *pmu_find_alias(const struct pmu *pmu, const char *name);

@@ -6,11 +6,6 @@
 #include "pmu-events/terms.h"
 #include "util/text.h"
 
-void event_catalog_free(struct event_catalog *catalog)
-{
-    pmu_set_free(&catalog->pmus);
-}
-
 /* The slash that closes a list of terms, or NULL. */
 static const char *closing_slash(const char *terms)
 {

@@ -1,15 +1,8 @@
 /* resolve.h - from one event as the user wrote it to its encodings. */
 #pragma once
 
+#include "pmu-events/catalog.h"
 #include "pmu-events/encoding.h"
-#include "pmu-events/pmu.h"
-
-/* Everything that knows event names. It must outlive the encodings that it hands out. */
-struct event_catalog {
-    struct pmu_set pmus;
-};
-
-void event_catalog_free(struct event_catalog *catalog);
 
 /* Resolve "name[:modifiers]", "name/terms/[modifiers]" or "pmu/terms/[modifiers]".
  * One event may need several encodings, one for each PMU. On success `*offset` is where the
