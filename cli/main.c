@@ -2,6 +2,7 @@
 #include <fcntl.h>
 #include <stdio.h>
 
+#include "cli/options/complete.h"
 #include "cli/options/help.h"
 #include "stat/run/signals.h"
 #include "util/text.h"
@@ -117,6 +118,10 @@ static int run(struct cli *cli, char **argv, struct error *err)
         return error_set(err, EINVAL, "the list of arguments is empty");
     if (text_equal(basename(*argv++), "perf"))
         return run_as_perf(cli, argv, err);
+    if (text_equal(*argv, "--complete")) {
+        complete_print(cli, argv + 1);
+        return 0;
+    }
     const struct subcommand *subcommand = find_subcommand(*argv, false);
     return subcommand ? run_subcommand(cli, subcommand, argv + 1, err)
                       : run_counting(cli, argv, false, err);

@@ -10,7 +10,7 @@ static void print_option(const struct option_use *uses, const struct option_spec
                                               : printf("      --%s", spec->name);
     if (spec->arg)
         width += spec->arg_is_optional ? printf("[=%s]", spec->arg) : printf(" %s", spec->arg);
-    if (width >= SPELLING_WIDTH) {
+    if (width > SPELLING_WIDTH - 2) {
         putchar('\n');
         width = 0;
     }

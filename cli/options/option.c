@@ -80,6 +80,26 @@ bool option_has_letter(const struct option_use *uses, const struct option_spec *
     return spec->letter && find_letter(uses, spec->letter).spec == spec;
 }
 
+const struct option_spec *option_in_word(const struct option_use *uses, const char *word,
+                                         const char **value)
+{
+    *value = NULL;
+    if (text_starts_with(word, "--")) {
+        const char *end = strchrnul(word, '=');
+        AUTO_FREE char *name = xstrndup(word + 2, (size_t)(end - word - 2));
+        *value = *end ? end + 1 : NULL;
+        return find_whole_name(uses, name).spec;
+    }
+    while (*++word) {
+        const struct option_spec *spec = find_letter(uses, *word).spec;
+        if (spec && spec->arg) {
+            *value = word[1] ? word + 1 : NULL;
+            return spec;
+        }
+    }
+    return NULL;
+}
+
 static int refuse_unknown(const struct parser *parser, const char *typed)
 {
     struct suggestion suggestion = {.typed = typed};

@@ -28,6 +28,8 @@ struct option_spec {
     int32_t tag; /* for `set` */
     int (*set)(void *settings, const struct option_spec *spec, const char *arg, struct error *err);
     const char *help;
+    /* Append the names that its value may be, for completion. `shared` is a struct cli. */
+    void (*list_values)(void *shared, string_list *names);
 };
 
 struct option_group {
@@ -56,3 +58,8 @@ int options_parse(const struct option_use *uses, struct option_targets targets, 
 bool option_is_offered(const struct option_use *uses, const struct option_use *use,
                        const struct option_spec *spec);
 bool option_has_letter(const struct option_use *uses, const struct option_spec *spec);
+
+/* The last option in a word such as "-ae" or "--event=cs", or NULL. `*value` is what is attached
+ * to it, or NULL. */
+const struct option_spec *option_in_word(const struct option_use *uses, const char *word,
+                                         const char **value);
