@@ -1,0 +1,187 @@
+#include "util/symbols.h"
+
+#include <fcntl.h>
+#include <gelf.h>
+#include <sys/stat.h>
+
+#include "util/library.h"
+#include "util/text.h"
+
+#define HIDDEN_VERSION 0x8000
+
+struct libelf {
+    LIBRARY_FUNCTION(elf_version);
+    LIBRARY_FUNCTION(elf_begin);
+    LIBRARY_FUNCTION(elf_end);
+    LIBRARY_FUNCTION(elf_nextscn);
+    LIBRARY_FUNCTION(elf_getdata);
+    LIBRARY_FUNCTION(elf_strptr);
+    LIBRARY_FUNCTION(gelf_getehdr);
+    LIBRARY_FUNCTION(gelf_getshdr);
+    LIBRARY_FUNCTION(gelf_getphdr);
+    LIBRARY_FUNCTION(gelf_getsym);
+    LIBRARY_FUNCTION(gelf_getversym);
+};
+
+enum rank { RANK_NONE, RANK_STATIC, RANK_OLD_VERSION, RANK_GLOBAL };
+
+struct search {
+    struct libelf library;
+    Elf *elf;
+    const char *name;
+    struct symbol *best;
+    enum rank rank;
+    struct suggestion *suggestion; /* NULL until the search has failed */
+    bool has_full_table;
+};
+
+static int load_libelf(struct libelf *table, struct error *err)
+{
+    const struct library_symbol symbols[] = {
+        LIBRARY_SYMBOL(struct libelf, elf_version),    LIBRARY_SYMBOL(struct libelf, elf_begin),
+        LIBRARY_SYMBOL(struct libelf, elf_end),        LIBRARY_SYMBOL(struct libelf, elf_nextscn),
+        LIBRARY_SYMBOL(struct libelf, elf_getdata),    LIBRARY_SYMBOL(struct libelf, elf_strptr),
+        LIBRARY_SYMBOL(struct libelf, gelf_getehdr),   LIBRARY_SYMBOL(struct libelf, gelf_getshdr),
+        LIBRARY_SYMBOL(struct libelf, gelf_getphdr),   LIBRARY_SYMBOL(struct libelf, gelf_getsym),
+        LIBRARY_SYMBOL(struct libelf, gelf_getversym),
+    };
+    const struct library library = {"libelf.so.1", "libelf1", "finding a symbol", symbols,
+                                    ARRAY_SIZE(symbols)};
+    TRY(library_load(&library, table, err));
+    table->elf_version(EV_CURRENT);
+    return 0;
+}
+
+static Elf_Data *find_section(const struct search *search, uint32_t type, GElf_Shdr *header)
+{
+    const struct libelf *library = &search->library;
+    for (Elf_Scn *section = NULL; (section = library->elf_nextscn(search->elf, section));)
+        if (library->gelf_getshdr(section, header) && header->sh_type == type)
+            return library->elf_getdata(section, NULL);
+    return NULL;
+}
+
+static enum symbol_kind kind_of(const GElf_Sym *entry)
+{
+    switch (GELF_ST_TYPE(entry->st_info)) {
+    case STT_FUNC:
+        return SYMBOL_FUNCTION;
+    case STT_GNU_IFUNC:
+        return SYMBOL_INDIRECT_FUNCTION;
+    case STT_TLS:
+        return SYMBOL_THREAD_LOCAL;
+    default:
+        return SYMBOL_DATA;
+    }
+}
+
+/* The full table spells a version out: name@OLD, name@@DEFAULT. */
+static void consider(struct search *search, const GElf_Sym *entry, const char *name, bool is_hidden)
+{
+    const char *version = strchrnul(name, '@');
+    const size_t length = (size_t)(version - name);
+    if (search->suggestion && !*version)
+        suggestion_offer(search->suggestion, name);
+    if (strncmp(name, search->name, length) != 0 || search->name[length])
+        return;
+    enum rank rank = is_hidden || (*version && version[1] != '@') ? RANK_OLD_VERSION : RANK_GLOBAL;
+    if (GELF_ST_BIND(entry->st_info) == STB_LOCAL)
+        rank = RANK_STATIC;
+    if (rank == search->rank)
+        search->best->is_ambiguous |= entry->st_value != search->best->address;
+    if (rank <= search->rank)
+        return;
+    search->rank = rank;
+    *search->best =
+        (struct symbol){.kind = kind_of(entry), .address = entry->st_value, .size = entry->st_size};
+}
+
+static void search_table(struct search *search, uint32_t type)
+{
+    const struct libelf *library = &search->library;
+    GElf_Shdr header;
+    GElf_Sym entry;
+    Elf_Data *versions = type == SHT_DYNSYM ? find_section(search, SHT_GNU_versym, &header) : NULL;
+    Elf_Data *table = find_section(search, type, &header);
+    search->has_full_table |= table && type == SHT_SYMTAB;
+    for (int i = 0; table && library->gelf_getsym(table, i, &entry); i++) {
+        const char *name = library->elf_strptr(search->elf, header.sh_link, entry.st_name);
+        GElf_Versym version = 0;
+        if (versions)
+            library->gelf_getversym(versions, i, &version);
+        if (name && *name && entry.st_shndx != SHN_UNDEF && entry.st_shndx != SHN_ABS)
+            consider(search, &entry, name, version & HIDDEN_VERSION);
+    }
+}
+
+static void place_in_file(const struct search *search, const GElf_Ehdr *header)
+{
+    struct symbol *symbol = search->best;
+    GElf_Phdr segment;
+    bool is_first = true;
+    symbol->is_fixed = header->e_type == ET_EXEC;
+    for (int i = 0; search->library.gelf_getphdr(search->elf, i, &segment); i++) {
+        if (segment.p_type != PT_LOAD)
+            continue;
+        if (is_first)
+            symbol->link_base = segment.p_vaddr - segment.p_offset;
+        is_first = false;
+        if (symbol->address - segment.p_vaddr < segment.p_filesz)
+            symbol->file_offset = symbol->address - segment.p_vaddr + segment.p_offset;
+    }
+}
+
+static int refuse_unknown(struct search *search, const char *path, struct error *err)
+{
+    struct suggestion suggestion = {.typed = search->name};
+    search->suggestion = &suggestion;
+    search_table(search, search->has_full_table ? SHT_SYMTAB : SHT_DYNSYM);
+    search->suggestion = NULL;
+    error_format(err, ENOENT, false, "%s%s defines no symbol '%s'", path,
+                 search->has_full_table ? "" : ", which is stripped,", search->name);
+    return *suggestion.best ? error_hint(err, "did you mean '%s'?", suggestion.best) : -ENOENT;
+}
+
+static int search_file(struct search *search, const char *path, struct error *err)
+{
+    GElf_Ehdr header;
+    if (!search->elf || !search->library.gelf_getehdr(search->elf, &header))
+        return error_set(err, ENOEXEC, "%s is not an ELF file, so it has no symbols", path);
+    search_table(search, SHT_DYNSYM);
+    search_table(search, SHT_SYMTAB);
+    if (search->rank == RANK_NONE)
+        return refuse_unknown(search, path, err);
+    place_in_file(search, &header);
+    return 0;
+}
+
+int symbol_find(const char *path, const char *name, struct symbol *symbol, struct error *err)
+{
+    struct search search = {.name = name, .best = symbol};
+    AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (fd < 0)
+        return error_set(err, EIO, "cannot read %s: %s", path, strerror(errno));
+    TRY(load_libelf(&search.library, err));
+    search.elf = search.library.elf_begin(fd, ELF_C_READ, NULL);
+    const int result = search_file(&search, path, err);
+    search.library.elf_end(search.elf);
+    return result;
+}
+
+char *program_find(const char *name)
+{
+    if (strchr(name, '/'))
+        return xstrdup(name);
+    const char *path = getenv("PATH");
+    AUTO(string_list_free) string_list directories = {0};
+    text_split(path ? path : "/bin:/usr/bin", ':', &directories);
+    VEC_EACH (directory, &directories) {
+        struct stat status;
+        char *candidate = xasprintf("%s/%s", **directory ? *directory : ".", name);
+        if (access(candidate, X_OK) == 0 && stat(candidate, &status) == 0 &&
+            S_ISREG(status.st_mode))
+            return candidate;
+        free(candidate);
+    }
+    return NULL;
+}
