@@ -1,0 +1,25 @@
+# BPF programs. trace/DIR/NAME.bpf.c is compiled for the target's architecture, and its bytes are
+# listed in "trace/DIR/NAME.bpf.inc" for a C file to include in an array.
+PACKAGES += clang llvm libbpf-dev libelf-dev
+BPF_CC ?= clang
+BPF_STRIP ?= llvm-strip
+
+BPF_SOURCES := $(sort $(shell find trace -name '*.bpf.c'))
+BPF_OBJECTS := $(BPF_SOURCES:%.c=$(BUILD)/generated/%.o)
+GENERATED += $(BPF_OBJECTS:.o=.inc)
+
+BPF_ARCH = $(if $(filter aarch64%,$(shell $(CC) -dumpmachine)),arm64,x86)
+# asm/types.h is the same for both architectures, so the build machine's will do. Version 3 of the
+# instruction set has the atomics. -g is for the type information, which survives the strip.
+BPF_FLAGS = -target bpf -mcpu=v3 -std=gnu11 -O2 -g -ffreestanding -fno-stack-protector \
+	-Wall -Wextra -Wno-unused-parameter -D__TARGET_ARCH_$(BPF_ARCH) -fdebug-prefix-map=$(CURDIR)=. \
+	-I. -idirafter /usr/include/$(shell uname -m)-linux-gnu
+
+$(BPF_OBJECTS): $(BUILD)/generated/%.o: %.c
+	@mkdir -p $(@D)
+	$(QUIET)$(BPF_CC) $(BPF_FLAGS) -MMD -MP -c -o $@ $< && $(BPF_STRIP) -g $@
+
+$(BPF_OBJECTS:.o=.inc): %.inc: %.o
+	@od -An -v -tu1 $< | sed 's/[0-9][0-9]*/&,/g' >$@
+
+-include $(BPF_OBJECTS:.o=.d)

@@ -1,0 +1,13 @@
+/* settings.h - what the user asked of the syscall collectors. */
+#pragma once
+
+#include <stdbool.h>
+
+/* AUTO is BPF, and ptrace where that is refused. */
+enum syscall_collector { COLLECTOR_AUTO, COLLECTOR_BPF, COLLECTOR_PTRACE };
+
+struct syscall_settings {
+    enum syscall_collector collector;
+    bool summary;       /* -s */
+    bool errno_summary; /* implies the summary */
+};
