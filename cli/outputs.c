@@ -4,6 +4,7 @@
 
 #include "cli/options/groups.h"
 #include "display/display.h"
+#include "outputs/plugins.h"
 #include "outputs/writers.h"
 #include "util/text.h"
 
@@ -20,7 +21,9 @@ static int set_big_num(void *settings, const struct option_spec *spec, const cha
 // clang-format off
 const struct option_group output_options = {"Output", (const struct option_spec[]){
     {"format", 0, "NAME", OUTPUT_VALUE(OPTION_TEXT, format),
-     .help = "choose the output format"},
+     .help = "choose the output format or a plug-in; 'help' lists them"},
+    {"export", 0, "NAME:FILE", OUTPUT_VALUE(OPTION_LIST, exports),
+     .help = "also write format NAME to FILE ('-' is stdout); may be repeated"},
     {"field-separator", 'x', "SEP", PERFS, OUTPUT_VALUE(OPTION_TEXT, separator),
      .help = "print CSV with this separator"},
     {"json-output", 'j', PERFS, OUTPUT_VALUE(OPTION_FLAG, json),
@@ -30,13 +33,15 @@ const struct option_group output_options = {"Output", (const struct option_spec[
     {"output", 'o', "FILE", PERFS, OUTPUT_VALUE(OPTION_TEXT, path),
      .help = "write to FILE in place of stderr"},
     {"append", PERFS, OUTPUT_VALUE(OPTION_FLAG, append),
-     .help = "add to the end of that file"},
+     .help = "add to the end of the files of -o and --export"},
     {"log-fd", 0, "N", PERFS, OUTPUT_VALUE(OPTION_INTEGER, log_fd),
      .help = "write to descriptor N in place of stderr"},
     {"big-num", 'B', PERFS, CLI_CALL(set_big_num, true),
      .help = "group digits as the locale does (the default)"},
     {"no-big-num", PERFS, CLI_CALL(set_big_num, false),
      .help = "do not group digits"},
+    {"decimal-comma", OUTPUT_VALUE(OPTION_FLAG, decimal_comma),
+     .help = "write 1,5 for 1.5 in a sheet, whose separator is then ';'"},
     {"interval-clear", PERFS, OUTPUT_VALUE(OPTION_FLAG, clear_intervals),
      .help = "clear the terminal before each interval"},
     {"no-csv-summary", PERFS, OUTPUT_VALUE(OPTION_NO_FLAG, label_summary),
@@ -59,16 +64,58 @@ int output_settings_init(struct output_settings *settings, const struct perfconf
     return 0;
 }
 
+static void print_format(const char *name, const char *help)
+{
+    AUTO_FREE char *shown_name = text_printable(name);
+    AUTO_FREE char *shown_help = text_printable(help);
+    printf("  %-18s %s\n", shown_name, shown_help);
+}
+
+void outputs_print_formats(void)
+{
+    AUTO(string_list_free) string_list names = {0}, paths = {0};
+    puts("Formats, for --format NAME and --export NAME:FILE:");
+    for (const struct cstat_writer *const *writer = builtin_writers; *writer; writer++)
+        print_format((*writer)->name, (*writer)->help);
+    printf("\nPlug-ins, by their path or as NAME.so in $CSTAT_OUTPUT_PATH or %s:\n",
+           plugin_directory());
+    plugin_list(&names, &paths);
+    for (size_t i = 0; i < names.length; i++) {
+        struct error err;
+        const struct cstat_writer *writer = NULL;
+        if (writer_find(names.items[i]))
+            continue;
+        const bool works = plugin_load(paths.items[i], &writer, &err) == 0;
+        print_format(names.items[i], works ? (writer->help ? writer->help : "") : err.what);
+    }
+    if (!names.length)
+        puts("  none found");
+}
+
+static int refuse_format(const char *name, struct error *err)
+{
+    AUTO(string_list_free) string_list names = {0}, paths = {0};
+    struct suggestion suggestion = {.typed = name};
+    plugin_list(&names, &paths);
+    for (const struct cstat_writer *const *known = builtin_writers; *known; known++)
+        string_list_add(&names, (*known)->name);
+    VEC_EACH (known, &names)
+        suggestion_offer(&suggestion, *known);
+    error_format(err, EINVAL, false, "unknown format '%s'", name);
+    if (text_ends_with(name, ".so"))
+        error_format_hint(err, "a plug-in in the current directory is './%s'", name);
+    else if (suggestion.best[0])
+        error_format_hint(err, "did you mean '%s'?", suggestion.best);
+    return error_hint(err, "--format help lists the formats");
+}
+
 static int find_writer(const char *name, const struct cstat_writer **writer, struct error *err)
 {
     *writer = writer_find(name);
     if (*writer)
         return 0;
-    AUTO_BUFFER struct buffer names = {0};
-    for (const struct cstat_writer *const *known = builtin_writers; *known; known++)
-        buffer_printf(&names, "%s%s", names.length ? ", " : "", (*known)->name);
-    error_format(err, EINVAL, false, "unknown format '%s'", name);
-    return error_hint(err, "the formats are %s", buffer_text(&names));
+    AUTO_FREE char *path = plugin_find(name);
+    return path ? plugin_load(path, writer, err) : refuse_format(name, err);
 }
 
 static int choose_main_writer(const struct output_settings *settings,
@@ -118,12 +165,58 @@ int outputs_check(const struct output_settings *settings, struct error *err)
     return 0;
 }
 
-static int add_output(struct perf_stat_config *config, const struct cstat_writer *writer,
-                      const struct destination *destination, struct error *err)
+struct request {
+    const struct cstat_writer *writer;
+    struct destination destination;
+};
+typedef VEC(struct request) request_list;
+
+static void request_list_free(request_list *requests)
 {
-    if (writer->flags & CSTAT_WANTS_MACHINE)
+    VEC_FREE(requests);
+}
+
+static int parse_export(const char *text, bool append, struct request *request, struct error *err)
+{
+    const char *colon = strchr(text, ':');
+    if (!colon || colon == text || !colon[1]) {
+        error_format(err, EINVAL, false, "--export takes NAME:FILE, not '%s'", text);
+        return error_hint(err, "such as --export sheet:counts.csv, or ndjson:- for stdout");
+    }
+    AUTO_FREE char *name = xstrndup(text, (size_t)(colon - text));
+    request->destination =
+        (struct destination){.path = text_equal(colon + 1, "-") ? NULL : colon + 1,
+                             .fd = STDOUT_FILENO,
+                             .append = append};
+    return find_writer(name, &request->writer, err);
+}
+
+static int list_requests(const struct output_settings *settings, request_list *requests,
+                         struct error *err)
+{
+    struct request first = {.destination = main_destination(settings)};
+    TRY(choose_main_writer(settings, &first.writer, err));
+    if (!settings->quiet)
+        *VEC_PUSH(requests) = first;
+    VEC_EACH (export, &settings->exports)
+        TRY(parse_export(*export, settings->append, VEC_PUSH(requests), err));
+    uint32_t flags = 0;
+    VEC_EACH (request, requests)
+        flags |= request->writer->flags;
+    if (settings->decimal_comma && !(flags & CSTAT_TAKES_DECIMAL_COMMA))
+        return error_set(err, EINVAL,
+                         "--decimal-comma needs --format sheet or --export sheet:FILE");
+    return 0;
+}
+
+static int add_output(struct perf_stat_config *config, struct request request, struct error *err)
+{
+    if (request.writer->flags & CSTAT_WANTS_MACHINE)
         machine_load_identity(&config->machine);
-    return display_add(config->outputs, writer, destination, err);
+    if (request.writer->flags & CSTAT_REPLACES_FILE)
+        request.destination.replace =
+            config->options.interval_ms ? REPLACE_OR_FAIL : REPLACE_IF_POSSIBLE;
+    return display_add(config->outputs, request.writer, &request.destination, err);
 }
 
 int outputs_open(struct cli *cli, uint64_t started_at_ns, struct error *err)
@@ -132,12 +225,26 @@ int outputs_open(struct cli *cli, uint64_t started_at_ns, struct error *err)
     const struct display_style style = {
         .separator = text_equal(settings->separator, "\\t") ? "\t" : settings->separator,
         .group_digits = settings->group_digits,
+        .decimal_comma = settings->decimal_comma,
         .clear_intervals = settings->clear_intervals,
         .label_summary = settings->label_summary,
     };
-    const struct destination destination = main_destination(settings);
-    const struct cstat_writer *writer = NULL;
-    TRY(choose_main_writer(settings, &writer, err));
+    AUTO(request_list_free) request_list requests = {0};
+    TRY(list_requests(settings, &requests, err));
     cli->config.outputs = display_new(&cli->config, &style, started_at_ns);
-    return settings->quiet ? 0 : add_output(&cli->config, writer, &destination, err);
+    VEC_EACH (request, &requests)
+        TRY(add_output(&cli->config, *request, err));
+    return 0;
+}
+
+void outputs_report_other_failures(const struct cli *cli, const struct error *reported)
+{
+    struct error failure;
+    const char *seen = reported->what;
+    for (size_t next = 0; display_find_failure(cli->config.outputs, &next, &failure) < 0;) {
+        if (text_equal(failure.what, seen))
+            seen = NULL;
+        else
+            cli_print_error(&failure);
+    }
 }

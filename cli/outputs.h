@@ -7,10 +7,11 @@ struct cli;
 
 struct output_settings {
     const char *format, *separator, *path;
-    int32_t log_fd; /* -1 if not given */
-    int default_fd; /* stderr, unless a subcommand's results are its whole output */
+    string_list exports; /* each NAME:FILE */
+    int32_t log_fd;      /* -1 if not given */
+    int default_fd;      /* stderr, unless a subcommand's results are its whole output */
     bool json, metric_only, append, quiet;
-    bool group_digits, asked_to_group_digits;
+    bool group_digits, asked_to_group_digits, decimal_comma;
     bool clear_intervals, label_summary;
 };
 
@@ -22,3 +23,9 @@ int outputs_check(const struct output_settings *settings, struct error *err);
 
 /* Make config.outputs, and open each writer and destination. */
 int outputs_open(struct cli *cli, uint64_t started_at_ns, struct error *err);
+
+/* --format help */
+void outputs_print_formats(void);
+
+/* Print the failure of each output, but for the one in `reported`. */
+void outputs_report_other_failures(const struct cli *cli, const struct error *reported);

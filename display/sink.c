@@ -1,16 +1,9 @@
 #include "display/sink.h"
 
 #include <fcntl.h>
-#include <stdio_ext.h>
-#include <sys/stat.h>
+#include <string.h>
 
 #include "util/file.h"
-
-static ssize_t hold_bytes(void *cookie, const char *bytes, size_t length)
-{
-    buffer_append(cookie, bytes, length);
-    return (ssize_t)length;
-}
 
 /* With "-o /dev/stdout >file", a second offset into the file would overwrite the command's text. */
 static void share_standard_stream(struct sink *sink, const struct stat *file)
@@ -26,6 +19,60 @@ static void share_standard_stream(struct sink *sink, const struct stat *file)
     }
 }
 
+/* A hidden name beside the file, which no pattern such as *.prom takes for the real one. */
+static char *draft_template(const char *file)
+{
+    return xasprintf("%.*s/.cstat-XXXXXX", (int)(strrchr(file, '/') - file), file);
+}
+
+static int try_draft(const char *file)
+{
+    AUTO_FREE char *draft = draft_template(file);
+    AUTO_CLOSE int fd = mkostemp(draft, O_CLOEXEC);
+    return fd < 0 || unlink(draft) < 0 ? -errno : 0;
+}
+
+static int prepare_replacing(struct sink *sink, bool is_required, struct error *err)
+{
+    sink->replaced = realpath(sink->path, NULL);
+    const int result = sink->replaced ? try_draft(sink->replaced) : -errno;
+    sink->truncates = result < 0;
+    if (result == 0)
+        return 0;
+    free(sink->replaced);
+    sink->replaced = NULL;
+    if (!is_required)
+        return 0;
+    error_format(err, -result, true, "cannot replace '%s' at each interval", sink->path);
+    return error_hint(err, "that takes a new file in the same directory");
+}
+
+static int fill_draft(const struct sink *sink, int fd, const struct buffer *content)
+{
+    /* Only root may give a file away; for others it becomes their own. */
+    if (fchown(fd, sink->file.st_uid, sink->file.st_gid) < 0 && errno != EPERM && errno != EINVAL)
+        return -errno;
+    if (fchmod(fd, sink->file.st_mode & ACCESSPERMS) < 0 && errno != EPERM)
+        return -errno;
+    return file_write_all(fd, content->data, content->length);
+}
+
+static int replace_file(const struct sink *sink, const struct buffer *content)
+{
+    AUTO_FREE char *draft = draft_template(sink->replaced);
+    const int fd = mkostemp(draft, O_CLOEXEC);
+    if (fd < 0)
+        return -errno;
+    int result = fill_draft(sink, fd, content);
+    if (close(fd) < 0 && result == 0)
+        result = -errno;
+    if (result == 0 && rename(draft, sink->replaced) < 0)
+        result = -errno;
+    if (result < 0)
+        unlink(draft);
+    return result;
+}
+
 static int open_file(struct sink *sink, const struct destination *destination, struct error *err)
 {
     const int flags =
@@ -35,13 +82,14 @@ static int open_file(struct sink *sink, const struct destination *destination, s
     sink->was_created = sink->fd >= 0;
     if (sink->fd < 0 && errno == EEXIST)
         sink->fd = open(sink->path, flags, 0666);
-    struct stat status;
     sink->owns_fd = sink->fd >= 0;
-    if (sink->fd < 0 || fstat(sink->fd, &status) < 0)
+    if (sink->fd < 0 || fstat(sink->fd, &sink->file) < 0)
         return error_system(err, errno, "cannot write to '%s'", sink->path);
-    sink->truncates = !destination->append && S_ISREG(status.st_mode);
-    if (S_ISREG(status.st_mode))
-        share_standard_stream(sink, &status);
+    sink->truncates = !destination->append && S_ISREG(sink->file.st_mode);
+    if (S_ISREG(sink->file.st_mode))
+        share_standard_stream(sink, &sink->file);
+    if (sink->truncates && destination->replace != REPLACE_NEVER)
+        return prepare_replacing(sink, destination->replace == REPLACE_OR_FAIL, err);
     return 0;
 }
 
@@ -50,11 +98,14 @@ int sink_open(struct sink *sink, const struct destination *destination, struct e
     *sink = (struct sink){.fd = destination->fd};
     if (destination->path)
         TRY(open_file(sink, destination, err));
-    sink->stream = fopencookie(&sink->held, "w", (cookie_io_functions_t){.write = hold_bytes});
-    if (!sink->stream)
-        out_of_memory();
-    __fsetlocking(sink->stream, FSETLOCKING_BYCALLER);
+    sink->stream = spool_stream(&sink->spool);
     return 0;
+}
+
+bool sink_collides(const struct sink *sink, const struct sink *other)
+{
+    return sink->owns_fd && other->owns_fd && S_ISREG(sink->file.st_mode) &&
+           sink->file.st_dev == other->file.st_dev && sink->file.st_ino == other->file.st_ino;
 }
 
 void sink_start(struct sink *sink)
@@ -69,17 +120,18 @@ void sink_flush(struct sink *sink)
 {
     if (!sink->has_started)
         return;
-    fflush(sink->stream);
-    if (!sink->error)
-        sink->error = -file_write_all(sink->fd, sink->held.data, sink->held.length);
-    sink->held.length = 0;
+    struct buffer *held = spool_content(&sink->spool);
+    if (!sink->error && held->length)
+        sink->error = sink->replaced ? -replace_file(sink, held)
+                                     : -file_write_all(sink->fd, held->data, held->length);
+    held->length = 0;
 }
 
 void sink_close(struct sink *sink)
 {
     if (sink->stream) {
         sink_flush(sink);
-        fclose(sink->stream);
+        spool_free(&sink->spool);
         sink->stream = NULL;
     }
     if (sink->owns_fd && close(sink->fd) < 0 && !sink->error)
@@ -99,6 +151,6 @@ int sink_report_failure(const struct sink *sink, struct error *err)
 void sink_free(struct sink *sink)
 {
     sink_close(sink);
-    buffer_free(&sink->held);
     free(sink->path);
+    free(sink->replaced);
 }

@@ -2,23 +2,27 @@
 #pragma once
 
 #include <stdio.h>
+#include <sys/stat.h>
 
-#include "util/buffer.h"
 #include "util/error.h"
+#include "util/spool.h"
 
 /* A file if `path` is set, else the descriptor. */
 struct destination {
     const char *path;
     int fd;
     bool append;
+    enum { REPLACE_NEVER, REPLACE_IF_POSSIBLE, REPLACE_OR_FAIL } replace; /* a regular file */
 };
 
 struct sink {
     FILE *stream; /* for the writer */
-    struct buffer held;
+    struct spool spool;
     int fd;
     bool owns_fd;
     char *path;
+    struct stat file; /* what `path` named at the start */
+    char *replaced;   /* the file that each flush replaces, its links resolved; or NULL */
     bool was_created; /* by sink_open(), so it goes away again if the sink never starts */
     bool truncates;   /* at the start */
     bool has_started;
@@ -28,6 +32,9 @@ struct sink {
 /* Check that the destination can be written, and leave what it holds alone. The sink must not
  * move afterwards. */
 int sink_open(struct sink *sink, const struct destination *destination, struct error *err);
+
+/* Whether both would write over each other in one file. */
+bool sink_collides(const struct sink *sink, const struct sink *other);
 
 /* There will be output: empty the file. Until now, flushes hold on to their bytes. */
 void sink_start(struct sink *sink);

@@ -3,6 +3,7 @@
 
 #include "outputs/common/csv_row.h"
 #include "outputs/common/line.h"
+#include "outputs/common/tables.h"
 #include "outputs/common/values.h"
 #include "outputs/writers.h"
 
@@ -88,4 +89,5 @@ const struct cstat_writer csv_writer = {
     .print_counter = csv_print_counter,
     .print_metric = csv_print_metric,
     .new_line = csv_new_line,
+    .print_table = table_print_csv,
 };

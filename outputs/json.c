@@ -1,6 +1,7 @@
 /* json.c - perf's JSON: an object for each counter, and one for each further metric. */
 #include "outputs/common/json_text.h"
 #include "outputs/common/line.h"
+#include "outputs/common/tables.h"
 #include "outputs/common/values.h"
 #include "outputs/writers.h"
 
@@ -78,4 +79,5 @@ const struct cstat_writer json_writer = {
     .print_counter = json_print_counter,
     .print_metric = json_print_metric,
     .new_line = json_new_line,
+    .print_table = table_print_json,
 };

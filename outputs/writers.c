@@ -9,6 +9,10 @@ const struct cstat_writer *const builtin_writers[] = {
     &metric_only_writer,
     &metric_only_csv_writer,
     &metric_only_json_writer,
+    &sheet_writer,
+    &ndjson_writer,
+    &markdown_writer,
+    &openmetrics_writer,
     NULL,
 };
 

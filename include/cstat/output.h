@@ -14,17 +14,31 @@
  *
  * Compatibility: within one CSTAT_OUTPUT_VERSION, structs only grow at their ends and enums only
  * gain values. Each struct starts with its size, so that either side can tell which members the
- * other one knows, and lists of them are lists of pointers.
+ * other one knows (CSTAT_HAS), and lists of them are lists of pointers. A writer must bear enum
+ * values, tables and columns that it does not know.
+ *
+ * A plug-in is a shared object that defines `cstat_plugin`. It needs no symbol from cstat, and may
+ * be opened several times in one run, so it keeps what it remembers in `output->state`.
  *
  * SPDX-License-Identifier: MIT */
 #ifndef CSTAT_OUTPUT_H
 #define CSTAT_OUTPUT_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 #define CSTAT_OUTPUT_VERSION 1
+
+/* Whether the cstat that filled in a struct knows a member: CSTAT_HAS(counter, is_maximum).
+ * A later member never lies in the padding at an earlier release's end. */
+#define CSTAT_HAS(pointer, member)                                                                 \
+    ((size_t)((const char *)&(pointer)->member - (const char *)(pointer)) < (pointer)->size)
 
 enum cstat_aggregation {
     CSTAT_AGGR_GLOBAL,
@@ -82,6 +96,8 @@ struct cstat_output {
     bool decimal_comma;   /* --decimal-comma */
     bool clear_intervals; /* --interval-clear */
     bool label_summary;   /* false after --no-csv-summary */
+    bool appends;         /* --append: `path` is a regular file that keeps what it held */
+    bool replaces;        /* CSTAT_REPLACES_FILE was granted */
 };
 
 /* One unit of aggregation: the whole target, a socket, a CPU, a thread. */
@@ -234,6 +250,10 @@ enum cstat_writer_flag {
     /* The fields are perf's, with no place for a caveat. A distorted value arrives as not counted,
      * and in place of notes cstat tells stderr of lost data. */
     CSTAT_FIXED_FIELDS = 1 << 4,
+    /* The writer prints whole documents. If its destination is a regular file, whatever it prints
+     * in a round, for a table outside one, or in close() replaces that file atomically. */
+    CSTAT_REPLACES_FILE = 1 << 5,
+    CSTAT_TAKES_DECIMAL_COMMA = 1 << 6, /* without such a writer, --decimal-comma is an error */
 };
 
 struct cstat_writer {
@@ -259,5 +279,12 @@ struct cstat_writer {
 
 /* The first members of every writer. */
 #define CSTAT_WRITER_HEADER .size = sizeof(struct cstat_writer), .version = CSTAT_OUTPUT_VERSION
+
+/* What a plug-in defines. */
+__attribute__((visibility("default"))) extern const struct cstat_writer cstat_plugin;
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

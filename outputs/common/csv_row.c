@@ -22,7 +22,8 @@ static void add_printable(struct csv_row *row, const char *text)
     if (row->has_fields)
         fputs_unlocked(row->separator, row->stream);
     row->has_fields = true;
-    if (!holds_separator(text, row->separator) && !strchr(text, '"')) {
+    if (!holds_separator(text, row->separator) && !strchr(text, '"') &&
+        !(row->also_quoted && strpbrk(text, row->also_quoted))) {
         fputs_unlocked(text, row->stream);
         return;
     }

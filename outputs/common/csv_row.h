@@ -6,6 +6,7 @@
 struct csv_row {
     FILE *stream;
     const char *separator;
+    const char *also_quoted; /* characters that call for quotes besides the separator; or NULL */
     bool has_fields;
 };
 

@@ -1,5 +1,6 @@
 #include "outputs/common/json_text.h"
 
+#include "outputs/common/tables.h"
 #include "outputs/common/values.h"
 #include "util/text.h"
 
@@ -31,24 +32,29 @@ void json_print_string(FILE *stream, const char *text)
     putc_unlocked('"', stream);
 }
 
-static void add_key(struct json_object *object, const char *key)
+void json_add_key(struct json_object *object, const char *key)
 {
-    fputs_unlocked(object->has_members ? ", " : "{", object->stream);
+    putc_unlocked(object->has_members ? ',' : '{', object->stream);
+    if (object->has_members && !object->is_compact)
+        putc_unlocked(' ', object->stream);
     object->has_members = true;
     json_print_string(object->stream, key);
-    fputs_unlocked(" : ", object->stream);
+    fputs_unlocked(object->is_compact ? ":" : " : ", object->stream);
 }
 
 void json_add_string(struct json_object *object, const char *key, const char *text)
 {
-    add_key(object, key);
-    json_print_string(object->stream, text);
+    json_add_key(object, key);
+    if (text)
+        json_print_string(object->stream, text);
+    else
+        fputs_unlocked("null", object->stream);
 }
 
 void json_add_number(struct json_object *object, const char *key, const char *number)
 {
-    add_key(object, key);
-    fputs_unlocked(number, object->stream);
+    json_add_key(object, key);
+    fputs_unlocked(number ? number : "null", object->stream);
 }
 
 void json_add_count(struct json_object *object, const char *key, uint64_t count)
@@ -65,10 +71,46 @@ void json_add_fixed(struct json_object *object, const char *key, double value, i
     json_add_number(object, key, number);
 }
 
+void json_add_real(struct json_object *object, const char *key, double value)
+{
+    char number[NUMBER_MAX];
+    json_add_number(object, key, value_precise_real(number, value));
+}
+
+void json_add_flag(struct json_object *object, const char *key, bool flag)
+{
+    json_add_number(object, key, flag ? "true" : "false");
+}
+
+void json_add_cells(struct json_object *object, const struct cstat_table *table, uint32_t row)
+{
+    for (uint32_t i = 0; i < table->column_count; i++) {
+        const struct cstat_column *column = table->columns[i];
+        char number[NUMBER_MAX];
+        const char *text = value_precise_cell(number, column, table_cell(table, row, i));
+        if (column->type == CSTAT_TEXT)
+            json_add_string(object, column->id, text);
+        else
+            json_add_number(object, column->id, text);
+    }
+}
+
+struct json_object json_add_inner(struct json_object *object, const char *key)
+{
+    json_add_key(object, key);
+    return (struct json_object){.stream = object->stream, .is_compact = object->is_compact};
+}
+
+void json_end_inner(struct json_object *object)
+{
+    fputs_unlocked(object->has_members ? "}" : "{}", object->stream);
+    object->has_members = false;
+}
+
 void json_end_object(struct json_object *object)
 {
-    fputs_unlocked(object->has_members ? "}\n" : "{}\n", object->stream);
-    object->has_members = false;
+    json_end_inner(object);
+    putc_unlocked('\n', object->stream);
 }
 
 void json_add_prefix(struct json_object *object, const struct cstat_output *output,

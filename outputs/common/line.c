@@ -56,6 +56,7 @@ int line_close(struct cstat_output *output)
     buffer_free(&line->label);
     buffer_free(&line->comm);
     buffer_free(&line->cgroup);
+    buffer_free(&line->table_shape);
     VEC_FREE(&line->metrics);
     return 0;
 }

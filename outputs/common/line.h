@@ -13,6 +13,7 @@ struct line {
     struct buffer label, comm, cgroup;
     uint32_t metrics_known;
     VEC(struct cstat_metric) metrics; /* by column; only the numbers stay valid */
+    struct buffer table_shape;        /* of the last table: see table_changes_shape() */
 };
 
 /* Callbacks for a writer whose state starts with a struct line. Those that end in _cell suit

@@ -1,8 +1,10 @@
 #include "outputs/common/values.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 
+#include "util/alloc.h"
 #include "util/clock.h"
 
 size_t value_format_counter(char *out, const struct cstat_counter *counter, uint32_t decimals)
@@ -44,6 +46,104 @@ const char *value_format_cell(char *out, const struct cstat_column *column,
         number_format_fixed(out, cell->as.real, (int)column->decimals);
         return out;
     }
+}
+
+const char *value_precise_real(char *out, double value)
+{
+    if (!isfinite(value))
+        return NULL;
+    /* Rounded to 15 digits, the largest doubles would read back as infinite. */
+    if (value >= 0 && value < 1e15 && value == (double)(uint64_t)value)
+        number_format_count(out, (uint64_t)value);
+    else
+        snprintf(out, NUMBER_MAX, "%.*g", fabs(value) > 1e308 ? 17 : 15, value);
+    return out;
+}
+
+const char *value_precise_counter(char *out, const struct cstat_counter *counter)
+{
+    if (!value_is_known(counter))
+        return NULL;
+    /* A mean over runs has a fraction, which its count lacks. */
+    if (counter->scale != 1 || (counter->value < 1e15 && counter->value != (double)counter->count))
+        return value_precise_real(out, counter->value);
+    number_format_count(out, counter->count);
+    return out;
+}
+
+const char *value_precise_cell(char *out, const struct cstat_column *column,
+                               const struct cstat_cell *cell)
+{
+    if (!cell->known)
+        return NULL;
+    if (column->type == CSTAT_FLAG)
+        return cell->as.flag ? "true" : "false";
+    return column->type == CSTAT_REAL ? value_precise_real(out, cell->as.real)
+                                      : value_format_cell(out, column, cell);
+}
+
+const char *value_status_name(enum cstat_status status)
+{
+    static const char names[][16] = {[CSTAT_COUNTED] = "counted",
+                                     [CSTAT_NOT_COUNTED] = "not_counted",
+                                     [CSTAT_NOT_SUPPORTED] = "not_supported",
+                                     [CSTAT_DISTORTED] = "distorted"};
+    return names[status];
+}
+
+const char *value_note_kind_name(enum cstat_note_kind kind)
+{
+    static const char names[][8] = {
+        [CSTAT_NOTE_INFO] = "info", [CSTAT_NOTE_WARNING] = "warning", [CSTAT_NOTE_LOST] = "lost"};
+    return names[kind];
+}
+
+const char *value_note_lead(enum cstat_note_kind kind)
+{
+    static const char leads[][8] = {
+        [CSTAT_NOTE_INFO] = "Note", [CSTAT_NOTE_WARNING] = "Warning", [CSTAT_NOTE_LOST] = "Lost"};
+    return leads[kind];
+}
+
+const char *value_caveat(char *out, const struct cstat_counter *counter)
+{
+    if (!value_is_known(counter))
+        return counter->status == CSTAT_NOT_SUPPORTED ? "not supported" : "not counted";
+    const bool is_distorted = counter->status == CSTAT_DISTORTED;
+    if (counter->running_ns == counter->enabled_ns)
+        return is_distorted ? "distorted" : "";
+    snprintf(out, NUMBER_MAX, "%sran %.2f%% of the time", is_distorted ? "distorted, " : "",
+             counter->percent_running);
+    return out;
+}
+
+const char *value_start_time(char *out, const struct cstat_report *report)
+{
+    const time_t seconds = (time_t)(report->started_at_ns / NS_PER_SECOND);
+    struct tm parts;
+    strftime(out, NUMBER_MAX, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&seconds, &parts));
+    return out;
+}
+
+char *value_title_with_unit(const char *title, const char *unit)
+{
+    return *unit ? xasprintf("%s (%s)", title, unit) : xstrdup(title);
+}
+
+size_t value_place_parts(const struct cstat_place *place, struct place_part out[PLACE_PARTS])
+{
+    const struct place_part parts[PLACE_PARTS] = {
+        {"socket", place->socket},   {"die", place->die},
+        {"cluster", place->cluster}, {"cache_level", place->cache_level},
+        {"cache", place->cache},     {"core", place->core},
+        {"node", place->node},       {"cpu", place->cpu},
+        {"tid", place->tid},
+    };
+    size_t count = 0;
+    for (size_t i = 0; i < PLACE_PARTS; i++)
+        if (parts[i].number >= 0)
+            out[count++] = parts[i];
+    return count;
 }
 
 const struct place_format *value_place_format(enum cstat_aggregation aggregation)

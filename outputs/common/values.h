@@ -1,4 +1,4 @@
-/* values.h - how perf's formats spell values and places. */
+/* values.h - how the writers spell values and places. */
 #pragma once
 
 #include <cstat/output.h>
@@ -10,12 +10,49 @@ static inline bool value_is_known(const struct cstat_counter *counter)
     return counter->status == CSTAT_COUNTED || counter->status == CSTAT_DISTORTED;
 }
 
+/* Whether a round holds means, which have a standard error. */
+static inline bool value_has_spread(const struct cstat_round *round)
+{
+    return round->kind == CSTAT_ROUND_TOTAL && round->run > 1;
+}
+
 /* The value in its unit, or "<not counted>" or "<not supported>", in NUMBER_MAX bytes. */
 size_t value_format_counter(char *out, const struct cstat_counter *counter, uint32_t decimals);
 
 /* A table's cell without any escaping; "" if it is unknown. `out` holds NUMBER_MAX bytes. */
 const char *value_format_cell(char *out, const struct cstat_column *column,
                               const struct cstat_cell *cell);
+
+/* For programs: with 15 significant digits, or exact if it is a count. These return NULL where
+ * there is no finite value, and otherwise `out`, of NUMBER_MAX bytes, or a cell's own text. */
+const char *value_precise_real(char *out, double value);
+const char *value_precise_counter(char *out, const struct cstat_counter *counter);
+const char *value_precise_cell(char *out, const struct cstat_column *column,
+                               const struct cstat_cell *cell);
+
+/* As programs read them: "not_counted", "warning". */
+const char *value_status_name(enum cstat_status status);
+const char *value_note_kind_name(enum cstat_note_kind kind);
+/* As people read it: "Warning". */
+const char *value_note_lead(enum cstat_note_kind kind);
+
+/* What a reader must know of a value: "not supported", "distorted", "ran 50.00% of the time".
+ * It is "" for a plain one. `out` holds NUMBER_MAX bytes. */
+const char *value_caveat(char *out, const struct cstat_counter *counter);
+
+/* The start of the measurement in UTC, as RFC 3339 has it. `out` holds NUMBER_MAX bytes. */
+const char *value_start_time(char *out, const struct cstat_report *report);
+
+/* "title (unit)", or the title alone. The caller frees it. */
+char *value_title_with_unit(const char *title, const char *unit);
+
+/* The numbers that locate a place, by name. Returns how many it put in `out`. */
+#define PLACE_PARTS 9
+struct place_part {
+    const char *name;
+    int32_t number;
+};
+size_t value_place_parts(const struct cstat_place *place, struct place_part out[PLACE_PARTS]);
 
 struct place_format {
     const char *key;     /* in JSON */

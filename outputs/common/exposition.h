@@ -1,0 +1,47 @@
+/* exposition.h - a set of labelled samples, printed in the text that Prometheus reads.
+ * All zeros is an empty one. */
+#pragma once
+
+#include <stdio.h>
+
+#include "outputs/common/name_index.h"
+#include "util/buffer.h"
+
+struct sample {
+    bool is_current; /* set since the last exposition_begin() */
+    bool is_exact;   /* `count` is the value, and not `real` */
+    uint64_t count;
+    double real;
+    uint64_t expires_ns; /* when a counter that no longer moves is dropped; 0 for never */
+};
+
+struct family {
+    char *help;
+    struct name_index labels;
+    VEC(struct sample) samples;
+};
+
+struct exposition {
+    struct name_index names;
+    VEC(struct family) families;
+};
+
+/* Append name="value" to a list of labels. Both are made valid. */
+void exposition_add_label(struct buffer *labels, const char *name, const char *value);
+/* Append text to the name of a family, with '_' for what a name cannot hold. */
+void exposition_add_name(struct buffer *name, const char *text);
+
+/* The sample of this family and these labels, valid until the next call. A family whose name ends
+ * in _total is a counter. If the labels were used in this round already, `copy` is added. */
+struct sample *exposition_sample(struct exposition *exposition, const char *name, const char *help,
+                                 const char *labels);
+
+/* Start a round. Gauges are forgotten; counters keep their sums until they expire. */
+void exposition_begin(struct exposition *exposition, uint64_t now_ns);
+
+/* OpenMetrics and Prometheus's own text spell a counter's TYPE line in ways that exclude each
+ * other. Without that line the text is valid in both. */
+void exposition_print(const struct exposition *exposition, FILE *stream, bool types_counters);
+
+/* It may be used again afterwards. */
+void exposition_free(struct exposition *exposition);

@@ -1,0 +1,251 @@
+/* sheet.c - CSV for spreadsheets and data frames: a row for each run, interval and place, and a
+ * column for each counter and metric. */
+#include "outputs/common/grid.h"
+#include "outputs/common/line.h"
+#include "outputs/common/tables.h"
+#include "outputs/common/values.h"
+#include "outputs/writers.h"
+#include "util/text.h"
+
+typedef VEC(uint32_t) column_map;
+
+struct sheet {
+    struct line line;
+    struct grid grid;
+    column_map counters, metrics; /* from the round's columns to the grid's */
+    bool skips_round;
+    bool waits_for_end;   /* more columns may come */
+    bool has_urgent_note; /* it is worth a row of its own, if no other is left */
+};
+
+static int sheet_open(struct cstat_output *output)
+{
+    struct sheet *sheet = output->state;
+    const struct cstat_report *report = output->report;
+    const bool is_ongoing = report->interval_ms || report->repeat == 0;
+    sheet->grid.output = output;
+    sheet->waits_for_end = report->counters_may_grow || !is_ongoing;
+    return 0;
+}
+
+static void set_text(struct grid *grid, const char *title, const char *text)
+{
+    grid_set_text(grid, grid_column(grid, title, ""), text);
+}
+
+static void set_count(struct grid *grid, const char *title, const char *unit, bool known,
+                      uint64_t count)
+{
+    char number[NUMBER_MAX];
+    number_format_count(number, count);
+    grid_set_number(grid, grid_column(grid, title, unit), known ? number : NULL);
+}
+
+static void set_seconds(struct grid *grid, const char *title, bool known, uint64_t ns)
+{
+    char number[NUMBER_MAX];
+    number_format_seconds(number, ns);
+    grid_set_number(grid, grid_column(grid, title, "s"), known ? number : NULL);
+}
+
+static void set_place(struct grid *grid, enum cstat_aggregation kind,
+                      const struct cstat_place *place)
+{
+    if (kind == CSTAT_AGGR_THREAD) {
+        set_text(grid, "thread", place->comm);
+        set_count(grid, "tid", "", place->tid >= 0, (uint64_t)place->tid);
+    } else if (kind == CSTAT_AGGR_CPU) {
+        set_count(grid, "cpu", "", place->cpu >= 0, (uint64_t)place->cpu);
+    } else if (kind != CSTAT_AGGR_GLOBAL) {
+        set_text(grid, value_place_format(kind)->key, place->label);
+    }
+}
+
+/* The cells before the counters: which run, interval and place the row is about. */
+static void set_subject(const struct cstat_output *output, struct sheet *sheet)
+{
+    const struct cstat_report *report = output->report;
+    const struct line *line = &sheet->line;
+    const struct cstat_round *round = line->round;
+    const bool is_interval = round->kind == CSTAT_ROUND_INTERVAL;
+    const bool is_mean = round->kind == CSTAT_ROUND_TOTAL && report->repeat != 1;
+    struct grid *grid = &sheet->grid;
+    if (report->interval_ms && report->has_summary)
+        set_text(grid, "kind", is_interval ? "interval" : "summary");
+    set_count(grid, "run", "", !is_mean, round->run);
+    if (report->interval_ms)
+        set_seconds(grid, "time", is_interval, round->time_ns);
+    set_place(grid, report->aggregation, &line->place);
+    if (value_place_format(report->aggregation)->has_cpu_count)
+        set_count(grid, "cpus", "", true, line->counter.cpu_count);
+    if (report->has_cgroups)
+        set_text(grid, "cgroup", line->counter.cgroup);
+    set_seconds(grid, "elapsed", true, round->elapsed_ns);
+}
+
+/* The cells after the metrics. They are the whole command's, so rows by place do not repeat its
+ * usage, which a sum would then count several times. */
+static void set_ending(const struct cstat_output *output, struct sheet *sheet)
+{
+    const struct cstat_report *report = output->report;
+    const struct cstat_round *round = sheet->line.round;
+    struct grid *grid = &sheet->grid;
+    if (!report->command)
+        return;
+    if (report->aggregation == CSTAT_AGGR_GLOBAL && !report->has_cgroups && !report->interval_ms) {
+        set_seconds(grid, "user", round->has_usage, round->user_ns);
+        set_seconds(grid, "system", round->has_usage, round->system_ns);
+        set_count(grid, "peak memory", "bytes", round->has_usage, round->peak_memory_bytes);
+    }
+    set_count(grid, "exit status", "", round->has_exit, (uint64_t)round->exit_status);
+}
+
+static void add_columns(struct grid *grid, column_map *map,
+                        const struct cstat_series *const *series, uint32_t count)
+{
+    for (size_t i = map->length; i < count; i++)
+        *VEC_PUSH(map) = grid_add_column(grid, series[i]->name, series[i]->unit);
+}
+
+/* Rows must add up, so a round that sums others is left out unless --summary asks for it. */
+static bool repeats_other_rows(const struct cstat_report *report, enum cstat_round_kind kind)
+{
+    if (report->interval_ms)
+        return kind == CSTAT_ROUND_RUN || (kind == CSTAT_ROUND_TOTAL && !report->has_summary);
+    return kind == CSTAT_ROUND_TOTAL && report->repeat != 1;
+}
+
+static void sheet_begin_round(struct cstat_output *output, const struct cstat_round *round)
+{
+    struct sheet *sheet = output->state;
+    line_begin_round(output, round);
+    sheet->skips_round = repeats_other_rows(output->report, round->kind);
+}
+
+static void start_row(const struct cstat_output *output, struct sheet *sheet)
+{
+    const struct cstat_round *round = sheet->line.round;
+    set_subject(output, sheet);
+    add_columns(&sheet->grid, &sheet->counters, round->counters, round->counter_columns);
+    add_columns(&sheet->grid, &sheet->metrics, round->metrics, round->metric_columns);
+    set_ending(output, sheet);
+}
+
+static void sheet_print_counter(struct cstat_output *output, const struct cstat_counter *counter)
+{
+    struct sheet *sheet = output->state;
+    const bool starts_row = !sheet->line.is_open;
+    char text[NUMBER_MAX];
+    if (sheet->skips_round)
+        return;
+    line_take_counter(output, counter);
+    if (starts_row)
+        start_row(output, sheet);
+    grid_set_number(&sheet->grid, sheet->counters.items[counter->column],
+                    value_precise_counter(text, counter));
+    const char *caveat = value_caveat(text, counter);
+    if (*caveat)
+        grid_add_note(&sheet->grid, counter->name, caveat);
+}
+
+static void sheet_print_metric(struct cstat_output *output, const struct cstat_metric *metric)
+{
+    struct sheet *sheet = output->state;
+    char number[NUMBER_MAX];
+    if (sheet->skips_round || !metric->known)
+        return;
+    grid_set_number(&sheet->grid, sheet->metrics.items[metric->column],
+                    value_precise_real(number, metric->value));
+    if (metric->implausible)
+        grid_add_note(&sheet->grid, metric->name, "implausible");
+}
+
+static void sheet_new_line(struct cstat_output *output)
+{
+    struct sheet *sheet = output->state;
+    if (sheet->skips_round)
+        return;
+    set_subject(output, sheet); /* again, now that the number of CPUs is known */
+    grid_end_row(&sheet->grid);
+    sheet->has_urgent_note = false;
+    line_end(&sheet->line);
+}
+
+static void sheet_end_round(struct cstat_output *output, const struct cstat_round *round)
+{
+    struct sheet *sheet = output->state;
+    /* Without any counter, as under --null, the times still make a row. */
+    if (!round->counter_columns && !sheet->skips_round) {
+        sheet->line.place = (struct cstat_place){.cpu = -1, .tid = -1};
+        start_row(output, sheet);
+        sheet_new_line(output);
+    }
+    if (!sheet->waits_for_end)
+        grid_write(&sheet->grid);
+    sheet->line.round = NULL;
+}
+
+static void set_table_row(struct grid *grid, const struct cstat_table *table, uint32_t row)
+{
+    set_text(grid, "table", table->id);
+    if (table->place)
+        set_place(grid, table->place->kind, table->place);
+    for (uint32_t i = 0; i < table->column_count; i++) {
+        const struct cstat_column *column = table->columns[i];
+        char number[NUMBER_MAX];
+        const char *text = value_precise_cell(number, column, table_cell(table, row, i));
+        (column->type == CSTAT_TEXT ? grid_set_text : grid_set_number)(
+            grid, grid_column(grid, column->id, column->unit), text);
+    }
+}
+
+/* All tables share the one header, and a first column says which table a row is from. */
+static void sheet_print_table(struct cstat_output *output, const struct cstat_table *table)
+{
+    struct sheet *sheet = output->state;
+    if (sheet->line.round && table_lists_runs(table))
+        return;
+    sheet->waits_for_end = true;
+    for (uint32_t row = 0; row < table->row_count; row++) {
+        set_table_row(&sheet->grid, table, row);
+        grid_end_row(&sheet->grid);
+    }
+}
+
+static void sheet_print_note(struct cstat_output *output, const struct cstat_note *note)
+{
+    struct sheet *sheet = output->state;
+    grid_add_note(&sheet->grid, value_note_lead(note->kind), note->text);
+    if (!grid_move_notes_up(&sheet->grid))
+        sheet->has_urgent_note |= note->kind != CSTAT_NOTE_INFO;
+}
+
+static int sheet_close(struct cstat_output *output)
+{
+    struct sheet *sheet = output->state;
+    if (sheet->has_urgent_note && sheet->grid.notes.length)
+        grid_end_row(&sheet->grid);
+    grid_write(&sheet->grid);
+    grid_free(&sheet->grid);
+    VEC_FREE(&sheet->counters);
+    VEC_FREE(&sheet->metrics);
+    return line_close(output);
+}
+
+const struct cstat_writer sheet_writer = {
+    CSTAT_WRITER_HEADER,
+    .name = "sheet",
+    .help = "CSV for spreadsheets: one header, a column for each counter and metric",
+    .order = CSTAT_ORDER_BY_PLACE,
+    .flags = CSTAT_WANTS_RUNS | CSTAT_TAKES_DECIMAL_COMMA,
+    .state_size = sizeof(struct sheet),
+    .open = sheet_open,
+    .close = sheet_close,
+    .begin_round = sheet_begin_round,
+    .end_round = sheet_end_round,
+    .print_counter = sheet_print_counter,
+    .print_metric = sheet_print_metric,
+    .new_line = sheet_new_line,
+    .print_table = sheet_print_table,
+    .print_note = sheet_print_note,
+};
