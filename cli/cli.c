@@ -23,6 +23,7 @@ void cli_free(struct cli *cli)
     aggregation_free(cli->config.aggregation);
     config_free(&cli->config);
     perfconfig_free(&cli->perfconfig);
+    string_list_free(&cli->outputs.exports);
     VEC_FREE(&cli->events.steps);
 }
 

@@ -39,6 +39,8 @@ static int run_parsed(struct cli *cli, const struct subcommand *subcommand, void
         help_print(subcommand);
     else if (cli->wants_version)
         puts("cstat " CSTAT_VERSION);
+    else if (text_equal(cli->outputs.format, "help"))
+        outputs_print_formats();
     else
         return subcommand->run(cli, settings, args, err);
     return 0;
@@ -137,6 +139,7 @@ int main(int argc, char **argv)
         status = error_system(&err, errno ? errno : EIO, "cannot write to stdout");
     if (status < 0) {
         cli_print_error(&err);
+        outputs_report_other_failures(&cli, &err);
         status = cli.failure_status;
     }
     const int signal_number = cli.die_by_signal;

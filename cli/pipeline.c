@@ -57,7 +57,8 @@ static int check_outputs(const struct cli *cli, struct error *err)
     const int code = display_all_failed(cli->config.outputs);
     const bool spares_command = code != EPIPE && cli->runner && cli->config.target.command &&
                                 cli->config.options.repeat != REPEAT_FOREVER;
-    return code && !spares_command ? error_system(err, code, "cannot write the results") : 0;
+    return code && !spares_command ? display_find_failure(cli->config.outputs, &(size_t){0}, err)
+                                   : 0;
 }
 
 int pipeline_take_round(struct cli *cli, const struct round *round, struct error *err)

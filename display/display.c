@@ -71,6 +71,9 @@ int display_add(struct display *display, const struct cstat_writer *writer,
     struct output *output = *VEC_PUSH(&display->outputs) = xcalloc(1, sizeof(*output));
     memcpy(&output->writer, writer, MIN(writer->size, sizeof(output->writer)));
     TRY(sink_open(&output->sink, destination, err));
+    VEC_EACH (other, &display->outputs)
+        if (*other != output && sink_collides(&output->sink, &(*other)->sink))
+            return error_set(err, EINVAL, "two outputs would write to '%s'", destination->path);
     if (output->writer.flags & CSTAT_WANTS_MACHINE)
         describe_machine(display);
     const bool is_terminal = isatty(output->sink.fd);
@@ -88,6 +91,8 @@ int display_add(struct display *display, const struct cstat_writer *writer,
         .decimal_comma = display->style.decimal_comma,
         .clear_intervals = display->style.clear_intervals && is_terminal,
         .label_summary = display->style.label_summary,
+        .appends = destination->append && S_ISREG(output->sink.file.st_mode),
+        .replaces = output->sink.replaced != NULL,
     };
     const int result = output->writer.open ? output->writer.open(&output->view) : 0;
     output->is_open = result >= 0;
@@ -199,6 +204,16 @@ int display_all_failed(const struct display *display)
     return code;
 }
 
+int display_find_failure(const struct display *display, size_t *next, struct error *err)
+{
+    while (display && *next < display->outputs.length) {
+        const struct sink *sink = &display->outputs.items[(*next)++]->sink;
+        if (sink->error)
+            return sink_report_failure(sink, err);
+    }
+    return 0;
+}
+
 /* One note for each reason why counters lack a value, then the measurement's own. */
 static void list_last_notes(const struct display *display, note_list *last)
 {
@@ -236,7 +251,6 @@ int display_close(struct display *display, struct error *err)
 {
     AUTO(note_list_free) note_list notes = {0};
     bool losses_unseen = false;
-    int result = 0;
     list_last_notes(display, &notes);
     VEC_EACH (entry, &display->outputs) {
         struct output *output = *entry;
@@ -245,12 +259,10 @@ int display_close(struct display *display, struct error *err)
                 print_note(output, note);
         close_output(output);
         losses_unseen |= output->writer.flags & CSTAT_FIXED_FIELDS || !output->writer.print_note;
-        if (output->sink.error && !result)
-            result = sink_report_failure(&output->sink, err);
     }
     if (losses_unseen && display->has_started)
         tell_stderr_of_losses(&display->config->notes);
-    return result;
+    return display_find_failure(display, &(size_t){0}, err);
 }
 
 void display_free(struct display *display)

@@ -31,5 +31,8 @@ void display_table(struct display *display, const struct cstat_table *table);
 /* The errno of a failed write once every output has had one; else 0. */
 int display_all_failed(const struct display *display);
 
+/* Describe the first failed output from `*next` on, and step past it. Returns 0 if none is left. */
+int display_find_failure(const struct display *display, size_t *next, struct error *err);
+
 /* Show the remaining notes and end every output. Returns the first failure of any of them. */
 int display_close(struct display *display, struct error *err);

@@ -1,6 +1,7 @@
 /* metric_only_csv.c - perf's metric-only CSV: a header, then a row for each place. */
 #include "outputs/common/csv_row.h"
 #include "outputs/common/line.h"
+#include "outputs/common/tables.h"
 #include "outputs/common/values.h"
 #include "outputs/writers.h"
 
@@ -82,4 +83,5 @@ const struct cstat_writer metric_only_csv_writer = {
     .print_counter = line_take_counter,
     .print_metric = line_take_metric_cell,
     .new_line = print_line,
+    .print_table = table_print_csv,
 };

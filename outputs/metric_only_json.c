@@ -1,6 +1,7 @@
 /* metric_only_json.c - perf's metric-only JSON: an object for each place, keyed by title. */
 #include "outputs/common/json_text.h"
 #include "outputs/common/line.h"
+#include "outputs/common/tables.h"
 #include "outputs/common/values.h"
 #include "outputs/writers.h"
 
@@ -37,4 +38,5 @@ const struct cstat_writer metric_only_json_writer = {
     .print_counter = line_take_counter,
     .print_metric = line_take_metric_cell,
     .new_line = print_line,
+    .print_table = table_print_json,
 };
