@@ -1,0 +1,170 @@
+/* conclude.c - line up the sides' series by name, and work out each one's statistics. */
+#include "aggr/compare/comparison.h"
+#include "util/buffer.h"
+#include "util/text.h"
+
+/* Names that are left out for the same reason share a note. */
+struct omission {
+    char *reason;
+    struct buffer names;
+};
+
+typedef VEC(struct omission) omission_list;
+
+static void omit(omission_list *omissions, const char *name, const char *reason)
+{
+    VEC_EACH (omission, omissions) {
+        if (text_equal(omission->reason, reason)) {
+            buffer_printf(&omission->names, ", %s", name);
+            return;
+        }
+    }
+    struct omission *omission = VEC_PUSH(omissions);
+    omission->reason = xstrdup(reason);
+    buffer_append_text(&omission->names, name);
+}
+
+static void note_omissions(omission_list *omissions, note_list *notes)
+{
+    VEC_EACH (omission, omissions) {
+        note_add(notes, NOTE_INFO, 0, "left out %s: %s", buffer_text(&omission->names),
+                 omission->reason);
+        buffer_free(&omission->names);
+        free(omission->reason);
+    }
+    VEC_FREE(omissions);
+}
+
+/* Counters come before metrics, and each in order of appearance. */
+static void list_names(const struct comparison *comparison, string_list *names)
+{
+    string_list_add(names, ELAPSED_NAME);
+    string_list_add(names, CPU_TIME_NAME);
+    string_list_add(names, PEAK_MEMORY_NAME);
+    for (enum series_kind kind = SERIES_COUNTER; kind <= SERIES_RATE; kind++)
+        VEC_EACH (side, &comparison->sides)
+            VEC_EACH (series, &side->series)
+                if (series->kind == kind && !string_list_has(names, series->name))
+                    string_list_add(names, series->name);
+}
+
+static const struct series *first_series(const struct comparison *comparison, const char *name)
+{
+    VEC_EACH (side, &comparison->sides) {
+        const struct series *series = side_find(side, name);
+        if (series)
+            return series;
+    }
+    return NULL;
+}
+
+static void add_implied_zeros(struct comparison *comparison, const char *name)
+{
+    const struct series *model = first_series(comparison, name);
+    const char *unit = model ? model->unit : "";
+    VEC_EACH (side, &comparison->sides)
+        side_add_implied(side, name, unit);
+}
+
+static bool is_gated(const struct comparison *comparison, const char *name)
+{
+    VEC_EACH (gate, &comparison->gates)
+        if (text_equal(gate->name, name))
+            return true;
+    return false;
+}
+
+static struct finding find(const struct comparison *comparison, size_t side, const char *name)
+{
+    const struct series *baseline = side_find(&comparison->sides.items[0], name);
+    struct finding finding = {.series = side_find(&comparison->sides.items[side], name)};
+    finding.summary = summary_of(finding.series ? &finding.series->values : &(value_list){0});
+    if (side && baseline && finding.series && text_equal(baseline->unit, finding.series->unit))
+        finding.change =
+            change_between(&baseline->values, &finding.series->values,
+                           comparison_is_paired(comparison, side), &comparison->logarithms);
+    return finding;
+}
+
+static bool has_a_change(const struct comparison *comparison, const struct finding *by_side)
+{
+    for (size_t side = 1; side < comparison->sides.length; side++)
+        if (by_side[side].change.known)
+            return true;
+    return false;
+}
+
+static bool never_occurred(const struct comparison *comparison, const struct finding *by_side)
+{
+    for (size_t side = 0; side < comparison->sides.length; side++) {
+        const struct finding *finding = &by_side[side];
+        if (finding->series && (!finding->series->hide_zero || finding->summary.maximum > 0))
+            return false;
+    }
+    return true;
+}
+
+static char *explain_absence(const struct comparison *comparison, const struct finding *by_side)
+{
+    for (size_t i = 0; i < comparison->sides.length; i++) {
+        const struct series *series = by_side[i].series;
+        if (!series)
+            return xasprintf("not counted for '%s'", comparison->sides.items[i].name);
+        if (series->reason && !series->distorted)
+            return xstrdup(series->reason);
+        if (!text_equal(series->unit, by_side[0].series->unit))
+            return xstrdup("the sides have different units");
+    }
+    return xstrdup("fewer than two runs gave a value");
+}
+
+static void add_quantity(struct comparison *comparison, const char *name, omission_list *omissions)
+{
+    const struct series *model = first_series(comparison, name);
+    const bool is_wanted = is_gated(comparison, name);
+    if (!model || (model->kind == SERIES_RATE && !is_wanted))
+        return;
+    struct finding *by_side = xcalloc(comparison->sides.length, sizeof(*by_side));
+    for (size_t side = 0; side < comparison->sides.length; side++)
+        by_side[side] = find(comparison, side, name);
+    const bool is_noise = !is_wanted && never_occurred(comparison, by_side);
+    if (!is_noise && has_a_change(comparison, by_side)) {
+        *VEC_PUSH(&comparison->quantities) =
+            (struct quantity){model->name, model->unit, model->kind, by_side};
+        return;
+    }
+    AUTO_FREE char *reason = explain_absence(comparison, by_side);
+    if (!is_noise)
+        omit(omissions, name, reason);
+    free(by_side);
+}
+
+static void note_tails(const struct comparison *comparison, const struct quantity *quantity,
+                       note_list *notes)
+{
+    if (!text_equal(quantity->name, ELAPSED_NAME) && !is_gated(comparison, quantity->name))
+        return;
+    for (size_t side = 1; side < comparison->sides.length; side++) {
+        const struct change *change = &quantity->by_side[side].change;
+        if (change->has_tail)
+            note_add(notes, NOTE_INFO, 0,
+                     "the mean %s of %c changed otherwise than its typical runs did, so %s",
+                     quantity->name, comparison_letter(side),
+                     change->method == CHANGE_MEAN ? "the change shown is that of the mean"
+                                                   : "the interval spans both");
+    }
+}
+
+void comparison_conclude(struct comparison *comparison, note_list *notes)
+{
+    AUTO(string_list_free) string_list names = {0};
+    omission_list omissions = {0};
+    list_names(comparison, &names);
+    VEC_EACH (name, &names)
+        add_implied_zeros(comparison, *name);
+    VEC_EACH (name, &names)
+        add_quantity(comparison, *name, &omissions);
+    note_omissions(&omissions, notes);
+    VEC_EACH (quantity, &comparison->quantities)
+        note_tails(comparison, quantity, notes);
+}

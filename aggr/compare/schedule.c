@@ -1,0 +1,83 @@
+#include "aggr/compare/schedule.h"
+
+#include <string.h>
+
+#define FIRST_LOOK 8
+#define CLEAR_LOOKS_TO_STOP 2
+
+/* Without a gate, intervals this narrow are an answer even if they hold 0. In percent. */
+#define TIGHT_WIDTH 1.0
+#define TIGHT_WIDTH_OF_MEANS 3.0
+
+static uint32_t end_of_block(uint32_t turns, uint32_t commands)
+{
+    return (turns + commands - 1) / commands * commands;
+}
+
+struct schedule schedule_new(uint32_t commands, uint64_t seed)
+{
+    struct schedule schedule = {
+        .commands = commands, .random = seed, .next_look = end_of_block(FIRST_LOOK, commands)};
+    for (uint32_t i = 0; i < commands; i++)
+        schedule.order[i] = (uint8_t)i;
+    return schedule;
+}
+
+/* The upper bits of Knuth's 64-bit congruential generator. */
+static uint32_t random_below(struct schedule *schedule, uint32_t limit)
+{
+    schedule->random = schedule->random * UINT64_C(6364136223846793005) + 1;
+    return (uint32_t)((schedule->random >> 32) * limit >> 32);
+}
+
+static void shuffle(struct schedule *schedule)
+{
+    for (uint32_t i = schedule->commands; i > 1; i--) {
+        const uint32_t chosen = random_below(schedule, i);
+        const uint8_t command = schedule->order[chosen];
+        schedule->order[chosen] = schedule->order[i - 1];
+        schedule->order[i - 1] = command;
+    }
+}
+
+static void rotate(struct schedule *schedule)
+{
+    const uint8_t first = schedule->order[0];
+    memmove(schedule->order, schedule->order + 1, schedule->commands - 1);
+    schedule->order[schedule->commands - 1] = first;
+}
+
+void schedule_begin_turn(struct schedule *schedule)
+{
+    if (schedule->turns++ % schedule->commands == 0)
+        shuffle(schedule);
+    else
+        rotate(schedule);
+}
+
+bool schedule_look_is_due(const struct schedule *schedule)
+{
+    return schedule->turns >= schedule->next_look;
+}
+
+bool schedule_take_look(struct schedule *schedule, bool all_clear)
+{
+    schedule->next_look = end_of_block(schedule->turns + schedule->turns / 2, schedule->commands);
+    schedule->clear_looks = all_clear ? schedule->clear_looks + 1 : 0;
+    return schedule->clear_looks >= CLEAR_LOOKS_TO_STOP;
+}
+
+/* The means must agree, so that it does not stop while outliers could still turn the answer. */
+bool schedule_change_is_clear(const struct change *change, const struct gate *gate)
+{
+    if (!change->known)
+        return false;
+    if (gate) {
+        const enum verdict verdict = gate_judge(gate, change->strict);
+        return verdict != VERDICT_UNDECIDED && verdict == gate_judge(gate, change->of_means);
+    }
+    if (interval_excludes_zero(change->strict) && interval_excludes_zero(change->of_means))
+        return true;
+    return change->percent.high - change->percent.low <= TIGHT_WIDTH &&
+           change->of_means.high - change->of_means.low <= TIGHT_WIDTH_OF_MEANS;
+}

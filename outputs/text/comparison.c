@@ -1,0 +1,324 @@
+#include "outputs/text/comparison.h"
+
+#include <math.h>
+#include <sys/param.h>
+
+#include "outputs/common/tables.h"
+#include "outputs/text/columns.h"
+#include "outputs/text/page.h"
+#include "util/buffer.h"
+#include "util/text.h"
+
+#define BOLD "\033[1m"
+#define RED "\033[1;31m"
+#define GREEN "\033[32m"
+#define YELLOW "\033[33m"
+
+#define SIGNIFICANT_DIGITS 4
+#define MOST_DECIMALS 9
+
+struct row {
+    const struct page *page;
+    const struct cstat_table *table;
+    uint32_t index;
+};
+
+/* How the values of one counter are written. */
+struct notation {
+    const char *unit;
+    double divisor;
+    int decimals;
+};
+
+static struct row first_row(const struct cstat_output *output, const struct cstat_table *table)
+{
+    return (struct row){output->state, table, 0};
+}
+
+static bool exists(struct row row)
+{
+    return row.index < row.table->row_count;
+}
+
+static const char *text_of(struct row row, const char *id)
+{
+    return table_text(row.table, row.index, table_find_column(row.table, id));
+}
+
+static double number_of(struct row row, const char *id)
+{
+    return table_number(row.table, row.index, table_find_column(row.table, id));
+}
+
+static bool flag_of(struct row row, const char *id)
+{
+    return number_of(row, id) == 1;
+}
+
+static void append_number(struct buffer *text, const struct page *page, double value, int decimals)
+{
+    char number[NUMBER_MAX];
+    number_format_fixed(number, value, decimals);
+    number_restyle(number, &page->numbers);
+    buffer_append_text(text, number);
+}
+
+static void append_signed(struct buffer *text, const struct page *page, double value, int decimals)
+{
+    if (value != 0)
+        buffer_append_text(text, value < 0 ? "-" : "+");
+    append_number(text, page, fabs(value), decimals);
+}
+
+static struct notation notation_for(const char *unit, double magnitude)
+{
+    static const struct {
+        char from[6], to[4];
+        double divisor;
+    } steps[] = {
+        {"ns", "us", 1e3},    {"ns", "ms", 1e6},    {"ns", "s", 1e9},
+        {"msec", "us", 1e-3}, {"msec", "ms", 1},    {"msec", "s", 1e3},
+        {"bytes", "kB", 1e3}, {"bytes", "MB", 1e6}, {"bytes", "GB", 1e9},
+    };
+    struct notation notation = {unit, 1, SIGNIFICANT_DIGITS - 1};
+    for (size_t i = 0; i < ARRAY_SIZE(steps); i++)
+        if (text_equal(unit, steps[i].from) && magnitude >= steps[i].divisor)
+            notation = (struct notation){steps[i].to, steps[i].divisor, notation.decimals};
+    double shown = magnitude / notation.divisor;
+    while (shown >= 10 && notation.decimals > 0) {
+        shown /= 10;
+        notation.decimals--;
+    }
+    while (shown > 0 && shown < 0.1 && notation.decimals < MOST_DECIMALS) {
+        shown *= 10;
+        notation.decimals++;
+    }
+    return notation;
+}
+
+static void add_value(struct columns *block, struct row row, const char *id,
+                      struct notation notation)
+{
+    AUTO_BUFFER struct buffer text = {0};
+    const double value = number_of(row, id);
+    if (!isnan(value))
+        append_number(&text, row.page, value / notation.divisor, notation.decimals);
+    columns_add(block, "%s", buffer_text(&text));
+}
+
+/* Small changes get the digits that they need to differ from 0. */
+static void append_percent(struct buffer *text, const struct page *page, double value)
+{
+    const double size = fabs(value);
+    append_signed(text, page, value, size == 0 || size >= 0.1 ? 1 : size >= 0.01 ? 2 : 3);
+    buffer_append_text(text, "%");
+}
+
+static struct columns_cell *add_percent(struct columns *block, struct row row, const char *absent)
+{
+    AUTO_BUFFER struct buffer text = {0};
+    const double change = number_of(row, "change");
+    if (!isnan(change))
+        append_percent(&text, row.page, change);
+    return columns_add(block, "%s", text.length ? buffer_text(&text) : absent);
+}
+
+static void add_percent_interval(struct columns *block, struct row row)
+{
+    AUTO_BUFFER struct buffer text = {0};
+    const double low = number_of(row, "change_low"), high = number_of(row, "change_high");
+    if (!isnan(low)) {
+        append_percent(&text, row.page, low);
+        buffer_append_text(&text, isnan(high) ? " or more" : " to ");
+    }
+    if (!isnan(high)) {
+        append_percent(&text, row.page, high);
+        buffer_append_text(&text, isnan(low) ? " or less" : "");
+    }
+    columns_add(block, "%s", buffer_text(&text));
+}
+
+static void print_block(struct cstat_output *output, struct columns *block)
+{
+    struct page *page = output->state;
+    columns_print(block, output->stream, output->use_colour);
+    fputc('\n', output->stream);
+    page->owes_blank_line = false;
+    columns_free(block);
+}
+
+static void add_origin(struct columns *block, struct row row)
+{
+    AUTO_BUFFER struct buffer text = {0};
+    const double failed = number_of(row, "failed_runs");
+    buffer_printf(&text, "%.0f runs", number_of(row, "runs"));
+    if (failed > 0)
+        buffer_printf(&text, ", %.0f failed", failed);
+    if (*text_of(row, "recording"))
+        buffer_append_text(&text, ", recorded");
+    if (flag_of(row, "shell"))
+        buffer_append_text(&text, ", under sh -c");
+    if (row.index == 0)
+        buffer_append_text(&text, ", baseline");
+    else
+        buffer_append_text(&text, flag_of(row, "paired") ? ", interleaved" : ", unpaired");
+    columns_add(block, "(%s)", buffer_text(&text));
+}
+
+void page_print_compare_sides(struct cstat_output *output, const struct cstat_table *table)
+{
+    struct columns block = {.layout = "   <  <  <"};
+    for (struct row row = first_row(output, table); exists(row); row.index++) {
+        const char *name = text_of(row, "name"), *command = text_of(row, "command");
+        const bool adds_command = *command && !text_equal(name, command);
+        columns_add(&block, "%s", text_of(row, "side"));
+        columns_add(&block, "%s%s%s", name, adds_command ? ": " : "", adds_command ? command : "");
+        add_origin(&block, row);
+    }
+    fputs("\n Comparison of:\n\n", output->stream);
+    print_block(output, &block);
+}
+
+static bool starts_counter(struct row row)
+{
+    return text_equal(text_of(row, "side"), "A");
+}
+
+/* One for all sides, so that their digits line up. */
+static struct notation notation_of_counter(struct row first)
+{
+    double magnitude = 0;
+    struct row row = first;
+    do {
+        const double size = fabs(number_of(row, "mean"));
+        magnitude = size > magnitude ? size : magnitude;
+        row.index++;
+    } while (exists(row) && !starts_counter(row));
+    struct notation notation = notation_for(text_of(first, "unit"), magnitude);
+    const double most = number_of(first, "max");
+    if (!*notation.unit && fabs(most) < 0x1p52 && most == (double)(int64_t)most)
+        notation.decimals = MIN(notation.decimals, magnitude < 1 && magnitude > 0 ? 3 : 1);
+    return notation;
+}
+
+/* Where the baseline may be 0, a percentage says little or nothing. */
+static void add_difference(struct columns *block, struct row row, struct notation notation)
+{
+    AUTO_BUFFER struct buffer value = {0}, range = {0};
+    const struct page *page = row.page;
+    append_signed(&value, page, number_of(row, "difference") / notation.divisor, notation.decimals);
+    append_signed(&range, page, number_of(row, "difference_low") / notation.divisor,
+                  notation.decimals);
+    buffer_append_text(&range, " to ");
+    append_signed(&range, page, number_of(row, "difference_high") / notation.divisor,
+                  notation.decimals);
+    columns_add(block, "%s", buffer_text(&value));
+    columns_add(block, "%s", flag_of(row, "significant") ? "*" : "");
+    columns_add(block, "%s", buffer_text(&range));
+}
+
+static void add_change(struct columns *block, struct row row, struct notation notation)
+{
+    const size_t first = block->cells.length;
+    if (!isnan(number_of(row, "difference")) && isnan(number_of(row, "change_high"))) {
+        add_difference(block, row, notation);
+    } else {
+        add_percent(block, row, "");
+        columns_add(block, "%s", flag_of(row, "significant") ? "*" : "");
+        add_percent_interval(block, row);
+    }
+    if (flag_of(row, "significant"))
+        block->cells.items[first].colour = BOLD;
+}
+
+static void add_finding(struct columns *block, struct row row, struct notation notation)
+{
+    const unsigned outliers = (unsigned)number_of(row, "outliers");
+    if (starts_counter(row))
+        columns_add(block, *notation.unit ? "%s (%s)" : "%s%s", text_of(row, "counter"),
+                    notation.unit);
+    else
+        columns_add(block, "%s", "");
+    columns_add(block, "%s", text_of(row, "side"));
+    add_value(block, row, "mean", notation);
+    add_value(block, row, "deviation", notation);
+    add_value(block, row, "median", notation);
+    add_value(block, row, "min", notation);
+    add_value(block, row, "max", notation);
+    columns_add(block, "%.0u", outliers); /* nothing for 0 */
+    add_change(block, row, notation);
+    if (number_of(row, "runs") == 0)
+        columns_add(block, "(not counted)");
+    else
+        columns_add(block, "%s", flag_of(row, "distorted") ? "(distorted)" : "");
+}
+
+void page_print_compare(struct cstat_output *output, const struct cstat_table *table)
+{
+    static const char headings[][13] = {"",    "",         "mean",   "dev.", "median",       "min",
+                                        "max", "outliers", "change", "",     "95% interval", ""};
+    struct columns block = {.layout = " < <  > ± >  >  >  >  >  > <  < <"};
+    struct notation notation = {"", 1, 0};
+    for (size_t i = 0; i < ARRAY_SIZE(headings); i++)
+        columns_add(&block, "%s", headings[i]);
+    for (struct row row = first_row(output, table); exists(row); row.index++) {
+        if (starts_counter(row))
+            notation = notation_of_counter(row);
+        add_finding(&block, row, notation);
+    }
+    print_block(output, &block);
+}
+
+void page_print_compare_summary(struct cstat_output *output, const struct cstat_table *table)
+{
+    struct columns block = {.layout = " <"};
+    for (struct row row = first_row(output, table); exists(row); row.index++)
+        columns_add(&block, "%s", text_of(row, "sentence"))->colour = BOLD;
+    print_block(output, &block);
+}
+
+static void add_amount(struct columns *block, struct row row)
+{
+    AUTO_BUFFER struct buffer text = {0};
+    const double difference = number_of(row, "difference");
+    const struct notation notation = notation_for(text_of(row, "unit"), fabs(difference));
+    const bool is_count = !*notation.unit && fabs(difference) >= 1;
+    append_signed(&text, row.page, difference / notation.divisor,
+                  is_count ? MIN(notation.decimals, 1) : notation.decimals);
+    columns_add(block, "(%s%s%s)", buffer_text(&text), *notation.unit ? " " : "", notation.unit);
+}
+
+void page_print_compare_movers(struct cstat_output *output, const struct cstat_table *table)
+{
+    struct columns block = {.layout = "   <  <  >  <"};
+    for (struct row row = first_row(output, table); exists(row); row.index++) {
+        columns_add(&block, "%s", text_of(row, "side"));
+        columns_add(&block, "%s", text_of(row, "counter"));
+        add_percent(&block, row, "from 0");
+        add_amount(&block, row);
+    }
+    fputs(" What moved most:\n", output->stream);
+    print_block(output, &block);
+}
+
+static const char *colour_of_verdict(const char *verdict)
+{
+    if (text_equal(verdict, "undecided"))
+        return YELLOW;
+    return text_equal(verdict, "fail") ? RED : GREEN;
+}
+
+void page_print_compare_gates(struct cstat_output *output, const struct cstat_table *table)
+{
+    struct columns block = {.layout = "   <  <  <  >  <"};
+    for (struct row row = first_row(output, table); exists(row); row.index++) {
+        const char *verdict = text_of(row, "verdict");
+        columns_add(&block, "%s", text_of(row, "side"));
+        columns_add(&block, "%s", text_of(row, "gate"));
+        columns_add(&block, "%s", verdict)->colour = colour_of_verdict(verdict);
+        add_percent(&block, row, "from 0");
+        add_percent_interval(&block, row);
+    }
+    fputs(" Gates:\n", output->stream);
+    print_block(output, &block);
+}

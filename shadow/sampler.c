@@ -1,0 +1,121 @@
+#include "shadow/sampler.h"
+
+#include <math.h>
+
+#include "util/text.h"
+
+/* These need no counter, and come first on every side. */
+enum { ELAPSED_SERIES, PEAK_MEMORY_SERIES };
+
+static struct series *add_tap(struct sampler *sampler, uint32_t counter, uint32_t binding,
+                              const char *name, const char *unit, double so_far)
+{
+    *VEC_PUSH(&sampler->taps) =
+        (struct sampler_tap){counter, binding, (uint32_t)sampler->side->series.length};
+    return side_add(sampler->side, name, unit, so_far);
+}
+
+static void tap_metric(struct sampler *sampler, uint32_t host, uint32_t index,
+                       const char *host_name)
+{
+    const struct shadow_binding *binding =
+        &sampler->config->shadow->by_host.items[host].items[index];
+    AUTO_FREE char *name = side_find(sampler->side, binding->name)
+                               ? xasprintf("%s (%s)", binding->name, host_name)
+                               : xstrdup(binding->name);
+    const bool is_rate = binding->tier != TIER_METRIC && text_equal(binding->unit, "/sec");
+    add_tap(sampler, host, index, name, binding->unit, NAN)->kind =
+        is_rate ? SERIES_RATE : SERIES_METRIC;
+}
+
+/* Of two counters with one name the first is taken, as they measure the same. */
+static void tap_counter(struct sampler *sampler, uint32_t index)
+{
+    const struct counter *counter = &sampler->config->counters.items[index];
+    const shadow_binding_list *bindings = &sampler->config->shadow->by_host.items[index];
+    AUTO_FREE char *name = counter->cgroup ? xasprintf("%s (%s)", counter->name, counter->cgroup)
+                                           : xstrdup(counter->name);
+    if (counter->hidden && counter->sparse && count_has_value(counter->status) &&
+        strpbrk(name, "*?["))
+        string_list_add(&sampler->side->patterns, name);
+    if (!counter->hidden && !side_find(sampler->side, name))
+        add_tap(sampler, index, NO_INDEX, name, counter->encoding.unit, counter->sparse ? 0 : NAN)
+            ->hide_zero = counter->hide_zero;
+    for (uint32_t i = 0; i < bindings->length; i++)
+        tap_metric(sampler, index, i, name);
+}
+
+static void copy_status(struct series *series, const struct counter *counter)
+{
+    if (counter->status == COUNT_OK || series->reason)
+        return;
+    series->distorted = counter->status == COUNT_DISTORTED;
+    series->reason = xstrdup(counter->reason ? counter->reason : "it was not counted");
+}
+
+void sampler_update(struct sampler *sampler)
+{
+    const struct perf_stat_config *config = sampler->config;
+    struct side *side = sampler->side;
+    if (!side->series.length) {
+        side_add(side, ELAPSED_NAME, "ns", NAN);
+        side_add(side, PEAK_MEMORY_NAME, "bytes", NAN);
+    }
+    shadow_bind_new_counters(config->shadow, config);
+    while (sampler->counters_seen < config->counters.length)
+        tap_counter(sampler, (uint32_t)sampler->counters_seen++);
+    VEC_EACH (tap, &sampler->taps)
+        if (tap->binding == NO_INDEX)
+            copy_status(&side->series.items[tap->series], &config->counters.items[tap->counter]);
+    /* What inflates the CPU time inflates the elapsed time too. */
+    VEC_EACH (counter, &config->counters)
+        if (counter->status == COUNT_DISTORTED &&
+            (encoding_is_clock(&counter->encoding) || text_equal(counter->name, ELAPSED_NAME)))
+            copy_status(&side->series.items[ELAPSED_SERIES], counter);
+}
+
+static double read_count(const struct shadow_row *row, uint32_t counter)
+{
+    double count = 0;
+    if (!shadow_count(row, counter, &count))
+        return NAN;
+    return count * row->config->counters.items[counter].encoding.scale;
+}
+
+static double read_metric(struct shadow_row row, const struct sampler_tap *tap, bool *distorted)
+{
+    const struct shadow_binding *binding =
+        &row.config->shadow->by_host.items[tap->counter].items[tap->binding];
+    struct shadow_value value;
+    row.accepts_distorted = false;
+    if (shadow_compute(binding, &row, &value))
+        return value.value;
+    row.accepts_distorted = true;
+    if (!shadow_compute(binding, &row, &value))
+        return NAN;
+    *distorted = true;
+    return value.value;
+}
+
+void sampler_add_run(struct sampler *sampler, const struct tally *run)
+{
+    const struct shadow_row row = {
+        .config = sampler->config, .tally = run, .accepts_distorted = true};
+    sampler_update(sampler);
+    struct series *all = sampler->side->series.items;
+    *VEC_PUSH(&all[ELAPSED_SERIES].values) = (double)run->elapsed_ns;
+    *VEC_PUSH(&all[PEAK_MEMORY_SERIES].values) =
+        run->has_usage ? (double)run->usage.max_rss_bytes : NAN;
+    VEC_EACH (tap, &sampler->taps) {
+        struct series *series = &all[tap->series];
+        *VEC_PUSH(&series->values) = tap->binding == NO_INDEX
+                                         ? read_count(&row, tap->counter)
+                                         : read_metric(row, tap, &series->distorted);
+    }
+    sampler->side->runs++;
+}
+
+void sampler_free(struct sampler *sampler)
+{
+    VEC_FREE(&sampler->taps);
+}
