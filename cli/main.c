@@ -56,6 +56,8 @@ static int parse_all(const struct subcommand *subcommand, struct option_targets 
             ended = options_parse(subcommand->options, targets, &argv, err);
         TRY(ended);
         ended |= !subcommand->mixes_arguments;
+        if (*argv && subcommand->take_argument)
+            subcommand->take_argument(targets.own, *argv);
         if (*argv)
             *kept++ = *argv++;
     }

@@ -1,5 +1,8 @@
 #include "cli/commands/subcommand.h"
 
+#include "cli/commands/compare.h"
+
 const struct subcommand *const subcommands[] = {
+    &compare_command,
     NULL,
 };

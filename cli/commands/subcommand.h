@@ -13,6 +13,8 @@ struct subcommand {
     bool mixes_arguments; /* options may also follow its arguments */
     const struct option_use *options;
     size_t settings_size; /* of its own options' values, which start as zeros */
+    /* If set, it is also given each argument, for where their order among the options matters. */
+    void (*take_argument)(void *settings, const char *argument);
     void (*free_settings)(void *settings);
 
     /* `args` is what follows the options. Returns the exit status, or a negative errno. */

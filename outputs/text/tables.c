@@ -2,14 +2,21 @@
  */
 #include <sys/param.h>
 
+#include "outputs/text/comparison.h"
 #include "outputs/text/page.h"
 #include "util/text.h"
 
 static const struct {
     const char *id;
-    void (*print)(struct cstat_output *output, const struct cstat_table *table);
+    void (*print)(struct cstat_output *output, const struct cstat_table *table); /* NULL: none */
 } forms[] = {
     {"runs", page_print_runs},
+    {"compare_sides", page_print_compare_sides},
+    {"compare", page_print_compare},
+    {"compare_runs", NULL},
+    {"compare_summary", page_print_compare_summary},
+    {"compare_movers", page_print_compare_movers},
+    {"compare_gates", page_print_compare_gates},
 };
 
 /* Row 0 is the heading. The caller frees the result. */
@@ -57,7 +64,8 @@ void page_print_table(struct cstat_output *output, const struct cstat_table *tab
 {
     for (size_t i = 0; i < ARRAY_SIZE(forms); i++) {
         if (strcmp(forms[i].id, table->id) == 0) {
-            forms[i].print(output, table);
+            if (forms[i].print)
+                forms[i].print(output, table);
             return;
         }
     }
