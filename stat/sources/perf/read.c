@@ -1,48 +1,64 @@
 /* read.c - turn the kernel's running totals into one round's readings. */
 #include "stat/sources/perf/perf.h"
-#include "util/clock.h"
 #include "util/file.h"
 
 #define READ_ATTEMPTS 1000
-/* CPUs are read one after another, so their times differ a little from the round's. */
-#define READ_SKEW_NS (2 * NS_PER_MS)
 
 /* A lone counter reads as {value, enabled, running}, a group as {n, enabled, running, values}. */
 enum { WORD_ENABLED = 1, WORD_RUNNING = 2, WORDS_BEFORE_GROUP = 3 };
 
 /* Returns the bytes read; 0 from a pinned counter that lost its place on the PMU. */
-static ssize_t read_words(struct perf_state *state, const struct perf_handle *handle)
+static ssize_t read_words(int fd, uint64_t *words, size_t count)
 {
-    const size_t members = state->groups.items[handle->group].members.length;
-    const size_t words = WORDS_BEFORE_GROUP + (members > 1 ? members : 0);
-    const int fd = state->open.slots.items[handle->first_slot].fd;
-    VEC_RESIZE(&state->read_buffer, words);
-    ssize_t size = -1;
-    /* ECHILD: a task is half way through inheriting or dropping the group. */
-    for (int attempt = 0; attempt < READ_ATTEMPTS; attempt++) {
-        size = read(fd, state->read_buffer.items, words * sizeof(uint64_t));
-        if (size >= 0 || (errno != ECHILD && errno != EINTR))
-            break;
+    for (int attempt = 1;; attempt++) {
+        const ssize_t size = read(fd, words, count * sizeof(*words));
+        /* ECHILD: a task is half way through inheriting or dropping the group. */
+        if (size >= 0 || (errno != ECHILD && errno != EINTR) || attempt == READ_ATTEMPTS)
+            return size;
         usleep(100);
+    }
+}
+
+/* The kernel dissolves the groups of a CPU that goes offline. A leader then reads as a group
+ * of one. */
+static ssize_t read_former_members(const struct perf_slot *slots, size_t members, uint64_t *values)
+{
+    ssize_t size = 1;
+    for (size_t i = 1; i < members && size > 0; i++) {
+        uint64_t words[WORDS_BEFORE_GROUP] = {0};
+        size = read_words(slots[i].fd, words, ARRAY_SIZE(words));
+        values[i] = words[0];
     }
     return size;
 }
 
-static void note_offline(struct perf_state *state, int32_t cpu, const struct round *round)
+/* Fills the read buffer. Returns 0 if there was nothing to read, and -1 on an error. */
+static ssize_t read_totals(struct perf_state *state, const struct perf_handle *handle)
 {
-    note_add(&state->config->notes, NOTE_LOST, round->time_ns,
-             "CPU %d went offline; nothing after that is counted on it", cpu);
+    const size_t members = state->groups.items[handle->group].members.length;
+    const size_t count = WORDS_BEFORE_GROUP + (members > 1 ? members : 0);
+    const struct perf_slot *slots = &state->open.slots.items[handle->first_slot];
+    VEC_RESIZE(&state->read_buffer, count);
+    uint64_t *words = state->read_buffer.items;
+    const ssize_t size = read_words(slots[0].fd, words, count);
+    if (size > 0 && (size_t)size < count * sizeof(*words))
+        return read_former_members(slots, members, words + WORDS_BEFORE_GROUP);
+    return size;
 }
 
-/* When a CPU goes offline its counters stop for good, and claim to have run all the time. */
-static void check_still_running(struct perf_state *state, struct perf_handle *handle,
-                                const struct round *round)
+static bool has_stopped(struct perf_state *state, const struct perf_handle *handle)
 {
-    if (read_words(state, handle) > 0 &&
-        state->read_buffer.items[WORD_ENABLED] == handle->enabled_ns) {
-        handle->is_stopped = true;
-        note_offline(state, handle->site.cpu, round);
-    }
+    return read_totals(state, handle) > 0 &&
+           state->read_buffer.items[WORD_ENABLED] == handle->enabled_ns;
+}
+
+static void note_unpinned(struct perf_state *state, const struct perf_group *group,
+                          const struct round *round)
+{
+    note_add(&state->config->notes, NOTE_LOST, round->time_ns,
+             "%s is pinned but found no room on the PMU; sums leave out the CPUs or threads "
+             "where that happened",
+             perf_member(state, group, 0)->name);
 }
 
 static bool should_keep_time(const struct perf_state *state, const struct perf_handle *handle)
@@ -55,9 +71,11 @@ static int read_handle(struct perf_state *state, struct perf_handle *handle, str
                        struct error *err)
 {
     const struct perf_group *group = &state->groups.items[handle->group];
-    const ssize_t size = handle->is_stopped ? 0 : read_words(state, handle);
+    const ssize_t size = handle->is_stopped ? 0 : read_totals(state, handle);
     if (size < 0)
         return error_system(err, errno, "cannot read %s", perf_member(state, group, 0)->name);
+    if (!size && !handle->is_stopped)
+        note_unpinned(state, group, round);
     const uint64_t *words = state->read_buffer.items;
     const uint64_t enabled = size ? words[WORD_ENABLED] - handle->enabled_ns : 0;
     const uint64_t running = size ? words[WORD_RUNNING] - handle->running_ns : 0;
@@ -80,26 +98,10 @@ static int read_handle(struct perf_state *state, struct perf_handle *handle, str
         };
         slot->value = total;
     }
-    if (should_keep_time(state, handle) && enabled + READ_SKEW_NS < round->elapsed_ns)
-        check_still_running(state, handle, round);
+    if (should_keep_time(state, handle) && perf_fell_behind(enabled, round) &&
+        has_stopped(state, handle))
+        perf_stop_handle(state, handle, round);
     return 0;
-}
-
-/* A cgroup's counters keep no wall time, so only sysfs shows that their CPU is gone. */
-static void check_cpus_online(struct perf_state *state, const struct round *round)
-{
-    AUTO(cpu_list_free) cpu_list online = {0};
-    const struct target *target = &state->config->target;
-    struct error ignored;
-    if (machine_read_online(&online, &ignored) < 0)
-        return;
-    VEC_EACH (cpu, &target->cpus)
-        if (!cpu_list_has(&online, *cpu))
-            note_offline(state, *cpu, round);
-    VEC_EACH (cpu, &online)
-        if (target->all_cpus && !cpu_list_has(&target->cpus, *cpu))
-            note_add(&state->config->notes, NOTE_LOST, round->time_ns,
-                     "CPU %d came online during the run and is not counted", *cpu);
 }
 
 static void note_starved_groups(struct perf_state *state, const struct round *round)
@@ -121,7 +123,7 @@ int perf_read_handles(struct perf_state *state, struct round *round, struct erro
         TRY(read_handle(state, handle, round, err));
     if (round->ends_run)
         note_starved_groups(state, round);
-    if (round->ends_run && state->config->target.kind == TARGET_CPUS)
-        check_cpus_online(state, round);
+    if (state->config->target.kind == TARGET_CPUS)
+        perf_check_cpus(state, round);
     return 0;
 }

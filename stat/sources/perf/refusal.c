@@ -1,4 +1,5 @@
 /* refusal.c - say why perf_event_open refused, and what would change that. */
+#include <sys/resource.h>
 #include <sys/syscall.h>
 
 #include "pmu-events/pmu.h"
@@ -38,6 +39,18 @@ static bool is_filtered_by_seccomp(int code)
            syscall(SYS_perf_event_open, NULL, 0, -1, -1, 0) < 0 && errno == code;
 }
 
+static int paranoid_level(void)
+{
+    return (int)file_read_number(-1, "/proc/sys/kernel/perf_event_paranoid");
+}
+
+/* Debian's kernels have a further level, which yields to nothing less than CAP_SYS_ADMIN. */
+static const char *least_capability(int level)
+{
+    return level > PARANOID_FOR_OWN_TASKS && !perf_is_allowed_at_all() ? "CAP_SYS_ADMIN"
+                                                                       : "CAP_PERFMON";
+}
+
 char *perf_explain_denial(int code, int paranoid_needed)
 {
     if (is_filtered_by_seccomp(code))
@@ -45,13 +58,13 @@ char *perf_explain_denial(int code, int paranoid_needed)
                        "the profile (docker run --cap-add PERFMON)");
     if (code == ENOSYS)
         return xstrdup("this kernel or sandbox lacks perf_event_open");
-    const int64_t level = file_read_number(-1, "/proc/sys/kernel/perf_event_paranoid");
+    const int level = paranoid_level();
     if (level <= paranoid_needed)
         return xasprintf("%s, though kernel.perf_event_paranoid is %d; it needs CAP_PERFMON, or a "
                          "security module forbids it",
-                         strerror(code), (int)level);
-    return xasprintf("kernel.perf_event_paranoid is %d; set it to %d, or grant CAP_PERFMON",
-                     (int)level, paranoid_needed);
+                         strerror(code), level);
+    return xasprintf("kernel.perf_event_paranoid is %d; set it to %d, or grant %s", level,
+                     paranoid_needed, least_capability(level));
 }
 
 char *perf_explain_unsupported(struct perf_stat_config *config, const struct counter *counter,
@@ -73,9 +86,32 @@ char *perf_explain_unsupported(struct perf_stat_config *config, const struct cou
     return xasprintf("the kernel refuses %s: %s", counter->name, strerror(code));
 }
 
+static int refuse_all_threads(int code, struct error *err)
+{
+    error_format(
+        err, code, false,
+        "cannot count the threads of other users: kernel.perf_event_paranoid is %d, and no "
+        "level allows it; grant CAP_PERFMON",
+        paranoid_level());
+    return error_hint(err, "your own processes can be counted with -p");
+}
+
+static int refuse_descriptors(const struct perf_stat_config *config, struct error *err)
+{
+    struct rlimit limit = {0};
+    getrlimit(RLIMIT_NOFILE, &limit);
+    error_format(err, EMFILE, false,
+                 "the hard limit of %llu file descriptors is too low for %zu event%s",
+                 (unsigned long long)limit.rlim_max, config->counters.length,
+                 config->counters.length == 1 ? "" : "s");
+    return error_hint(err, "count fewer events or cgroups, or raise the limit with ulimit -Hn");
+}
+
 int perf_refuse_target(const struct perf_stat_config *config, const struct counter *counter,
                        struct perf_site site, int code, struct error *err)
 {
+    if (code == EMFILE)
+        return refuse_descriptors(config, err);
     if (code == ENOSPC && counter->encoding.type == PERF_TYPE_BREAKPOINT)
         return error_set(err, code, "cannot count %s: the CPU has no breakpoint left",
                          counter->name);
@@ -83,6 +119,8 @@ int perf_refuse_target(const struct perf_stat_config *config, const struct count
         return error_system(err, code, "cannot count %s on CPU %d", counter->name, site.cpu);
     if (!perf_is_denial(code))
         return error_system(err, code, "cannot count %s", counter->name);
+    if (site.pid > 0 && config->target.kind == TARGET_ALL_THREADS)
+        return refuse_all_threads(code, err);
     if (site.pid > 0) {
         error_format(err, code, true, "cannot count %s in task %d", counter->name, site.pid);
         return error_hint(err, "run cstat as the task's owner, or grant CAP_PERFMON");

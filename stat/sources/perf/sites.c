@@ -1,4 +1,5 @@
 /* sites.c - open the groups on a process, on each CPU or on each thread. */
+#include <dirent.h>
 #include <sys/ioctl.h>
 #include <sys/resource.h>
 
@@ -19,6 +20,9 @@ static void close_slots_from(struct perf_handles *open, size_t first)
 void perf_close_handles(struct perf_handles *open)
 {
     close_slots_from(open, 0);
+    VEC_EACH (sentinel, &open->sentinels)
+        close_fd(&sentinel->fd);
+    VEC_FREE(&open->sentinels);
     VEC_FREE(&open->slots);
     VEC_FREE(&open->handles);
 }
@@ -32,24 +36,37 @@ static size_t members_in_all(const struct perf_state *state)
 }
 
 /* The launcher was forked before this, so commands keep the caller's limit. */
-static int make_room(const struct perf_state *state, size_t descriptors, struct error *err)
+void perf_raise_descriptor_limit(void)
 {
     struct rlimit limit;
-    const size_t needed =
-        descriptors + state->warm_fds.length + state->cgroups.length + SPARE_DESCRIPTORS;
-    if (getrlimit(RLIMIT_NOFILE, &limit) < 0)
+    if (getrlimit(RLIMIT_NOFILE, &limit) < 0 || limit.rlim_cur == limit.rlim_max)
+        return;
+    limit.rlim_cur = limit.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+static size_t count_open_descriptors(void)
+{
+    size_t count = 0;
+    AUTO_CLOSEDIR DIR *dir = opendir("/proc/self/fd");
+    while (dir && readdir(dir))
+        count++;
+    return count;
+}
+
+/* A need of only a few is not worth the look, which would slow a short run. */
+static int check_room(size_t descriptors, struct error *err)
+{
+    struct rlimit limit;
+    if (descriptors <= SPARE_DESCRIPTORS || getrlimit(RLIMIT_NOFILE, &limit) < 0)
         return 0;
-    if (needed > limit.rlim_max) {
-        error_format(err, EMFILE, false,
-                     "these events need %zu file descriptors, and the hard limit is %llu", needed,
-                     (unsigned long long)limit.rlim_max);
-        return error_hint(err, "count fewer events, or raise the limit: ulimit -Hn %zu", needed);
-    }
-    if (limit.rlim_cur < limit.rlim_max) {
-        limit.rlim_cur = limit.rlim_max;
-        setrlimit(RLIMIT_NOFILE, &limit);
-    }
-    return 0;
+    const size_t needed = count_open_descriptors() + descriptors + SPARE_DESCRIPTORS;
+    if (needed <= limit.rlim_max)
+        return 0;
+    error_format(err, EMFILE, false,
+                 "these events need %zu file descriptors, and the hard limit is %llu", needed,
+                 (unsigned long long)limit.rlim_max);
+    return error_hint(err, "count fewer events, or raise the limit: ulimit -Hn %zu", needed);
 }
 
 static int set_filter(int fd, const struct counter *counter, struct error *err)
@@ -90,12 +107,17 @@ static int open_group(struct perf_state *state, const struct perf_group *group,
     return 0;
 }
 
+/* A thread that forks or exits while its group is half open makes the next member fail. */
+static bool may_be_race(int result)
+{
+    return result == -EINVAL || result == -ENODEV;
+}
+
 static int open_on_task(struct perf_state *state, pid_t tid, struct error *err)
 {
     VEC_EACH (group, &state->groups) {
-        /* A thread that forks while its group is half open makes the next member fail. */
         int result = -EINVAL;
-        for (int attempt = 0; result == -EINVAL && attempt < GROUP_ATTEMPTS; attempt++)
+        for (int attempt = 0; may_be_race(result) && attempt < GROUP_ATTEMPTS; attempt++)
             result = open_group(state, group, (struct perf_site){.pid = tid, .cpu = ANY_CPU}, err);
         TRY(result);
     }
@@ -105,7 +127,7 @@ static int open_on_task(struct perf_state *state, pid_t tid, struct error *err)
 int perf_open_on_process(struct perf_state *state, pid_t pid, struct error *err)
 {
     if (!state->has_run)
-        TRY(make_room(state, members_in_all(state), err));
+        TRY(check_room(members_in_all(state), err));
     return open_on_task(state, pid, err);
 }
 
@@ -131,9 +153,12 @@ static int visit_cpus(struct perf_state *state, size_t *descriptors, struct erro
 
 int perf_open_on_cpus(struct perf_state *state, struct error *err)
 {
-    size_t descriptors = 0;
+    const bool needs_sentinels = perf_needs_sentinels(state);
+    size_t descriptors = needs_sentinels ? state->config->target.cpus.length : 0;
     visit_cpus(state, &descriptors, NULL);
-    TRY(make_room(state, descriptors, err));
+    TRY(check_room(descriptors, err));
+    if (needs_sentinels)
+        perf_open_sentinels(state);
     return visit_cpus(state, &descriptors, err);
 }
 
@@ -141,7 +166,7 @@ int perf_open_on_cpus(struct perf_state *state, struct error *err)
 static int open_on_each(struct perf_state *state, const pid_list *tids, struct error *err)
 {
     struct perf_handles *open = &state->open;
-    TRY(make_room(state, open->slots.length + tids->length * members_in_all(state), err));
+    TRY(check_room(tids->length * members_in_all(state), err));
     VEC_EACH (tid, tids) {
         const size_t handles = open->handles.length, slots = open->slots.length;
         const int result = open_on_task(state, *tid, err);
