@@ -48,19 +48,21 @@ static void fold_reading(struct aggregation *aggregation, const struct round *ro
         place = aggregation->places.places.items[place].core_place;
     const bool is_first = !tally_find(&aggregation->round, place, reading->counter);
     struct cell *cell = tally_cell(&aggregation->round, place, reading->counter);
-    cell->members += reading->instance == 0;
+    const bool had_time = cell->enabled_ns > 0;
+    cell->members += is_first || reading->instance == 0;
     cell->enabled_ns += reading->enabled_ns;
     cell->running_ns += reading->running_ns;
 
     /* A task that never ran did nothing; a counter that waited in vain for the PMU saw nothing. */
     const bool never_scheduled = reading->enabled_ns && !reading->running_ns && !counter->unscaled;
     const bool counted = !reading->not_counted && !never_scheduled;
-    if (is_first)
+    /* Members that kept no time, as idle threads and offline CPUs, decide only if all are so. */
+    if (is_first || (reading->enabled_ns && !had_time))
         cell->counted = counted;
-    else if (aggr_mode_is_topological(options->aggregation))
+    else if (!had_time || (reading->enabled_ns && aggr_mode_is_topological(options->aggregation)))
         cell->counted &= counted;
-    else if (reading->enabled_ns || reading->not_counted)
-        cell->counted = (cell->counted && cell->running_ns) || counted;
+    else if (reading->enabled_ns)
+        cell->counted |= counted;
     if (!counted)
         return;
 

@@ -47,9 +47,10 @@ static struct aggr_id get_cache(const struct place_map *map, int32_t cpu)
     return id;
 }
 
+/* On Arm, core ids may start again in each cluster. */
 static struct aggr_id get_core(const struct place_map *map, int32_t cpu)
 {
-    struct aggr_id id = get_die(map, cpu);
+    struct aggr_id id = get_cluster(map, cpu);
     id.core = topology_of(map, cpu).core;
     return id;
 }
@@ -205,10 +206,12 @@ static int choose_cache_level(struct place_map *map, struct error *err)
     map->cache_level = asked ? asked : last;
     if (!last)
         return error_set(err, ENOENT, "cannot sum by cache: the machine describes no caches");
-    if (asked > last)
-        return error_set(err, ENOENT, "cannot sum by L%d cache: the last level is L%d", asked,
-                         last);
-    return 0;
+    VEC_EACH (cpu, &map->config->target.cpus)
+        if (topology_of(map, *cpu).cache[map->cache_level - 1] >= 0)
+            return 0;
+    return error_set(err, ENOENT,
+                     "cannot sum by L%d cache: these CPUs have none; the last level is L%d",
+                     map->cache_level, last);
 }
 
 int place_map_init(struct place_map *map, const struct perf_stat_config *config, struct error *err)

@@ -47,7 +47,7 @@ static int choose_target(struct cli *cli, struct error *err)
     const enum aggr_mode mode = config->options.aggregation;
     if ((request->pids || request->tids) && (request->all_cpus || request->cpus))
         note_add(&config->notes, NOTE_WARNING, 0, "-p and -t override -a and -C");
-    if (!request->cpus && counts_only_uncore(&config->counters))
+    if (!request->cpus && (cli->events.each_cgroup || counts_only_uncore(&config->counters)))
         request->all_cpus = true;
     request->per_thread = mode == AGGR_THREAD;
     TRY(target_init(&config->target, request, &config->machine, err));

@@ -20,10 +20,8 @@ int runner_switch_all(struct runner *runner, bool on, struct error *err)
 
 static int switch_counters(struct runner *runner, const char *name, bool on, struct error *err)
 {
-    if (!*name) {
-        TRY(runner_switch_all(runner, on, err));
-        return 1;
-    }
+    if (!*name)
+        return runner_switch_all(runner, on, err);
     bool found = false;
     for (uint32_t i = 0; i < runner->sources.switches.length; i++) {
         if (strcmp(runner->config->counters.items[i].name, name) != 0)

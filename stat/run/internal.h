@@ -59,6 +59,6 @@ int workload_wait(struct workload *workload, struct error *err);
 /* loop.c */
 int loop_run(struct workload *workload, enum run_purpose purpose, struct error *err);
 
-/* commands.c: carry out a line of --control. Returns 1 if it switched all the counters. */
+/* commands.c: carry out a line of --control. */
 int control_execute(struct runner *runner, const char *line, struct error *err);
 int runner_switch_all(struct runner *runner, bool on, struct error *err);

@@ -1,6 +1,7 @@
 /* loop.c - one run: wait for whatever happens next, and read the counters when a round is due. */
 #include "stat/run/internal.h"
 #include "util/clock.h"
+#include "util/text.h"
 
 #define NEVER UINT64_MAX
 
@@ -160,19 +161,28 @@ static int pass_deadlines(struct run *run, struct error *err)
         stop(run);
     }
     const bool is_due = shows_intervals(run) && run->now >= interval_deadline(run);
-    return is_due ? pass_interval_deadline(run, err) : 0;
+    /* A timeout that ends the run here leaves this interval to be the last one. */
+    const bool is_last = run->stopping && !run->workload->is_alive;
+    return is_due && !is_last ? pass_interval_deadline(run, err) : 0;
 }
 
+static int cut_interval(struct run *run, struct error *err)
+{
+    run->now = clock_now_ns();
+    return shows_intervals(run) ? end_interval(run, err) : 0;
+}
+
+/* The cut falls where the counters are off, so no interval mixes counted and uncounted time. */
 static int take_control_commands(struct run *run, struct error *err)
 {
     AUTO(string_list_free) string_list lines = {0};
     control_receive(&run->runner->control, &lines);
     VEC_EACH (line, &lines) {
-        const int switched = control_execute(run->runner, *line, err);
-        TRY(switched);
-        run->now = clock_now_ns();
-        if (switched && shows_intervals(run))
-            TRY(end_interval(run, err));
+        if (text_equal(*line, "enable"))
+            TRY(cut_interval(run, err));
+        TRY(control_execute(run->runner, *line, err));
+        if (text_equal(*line, "disable"))
+            TRY(cut_interval(run, err));
     }
     return 0;
 }

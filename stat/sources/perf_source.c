@@ -14,6 +14,7 @@ static int perf_open(struct source *source, struct error *err)
     struct perf_stat_config *config = source->config;
     struct perf_state *state = source->state = xcalloc(1, sizeof(*state));
     state->config = config;
+    perf_raise_descriptor_limit();
     perf_plan_groups(state);
     TRY(perf_probe_groups(state, err));
     /* Otherwise the command inherits them from the launcher, and its exec switches them on. */

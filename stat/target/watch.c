@@ -9,13 +9,22 @@
 
 #define PIDFD_OF_THREAD O_EXCL /* PIDFD_THREAD, from Linux 6.9 */
 
+/* The descriptor of a process's first thread stays silent until all the others have exited. */
+static int open_thread(pid_t tid)
+{
+    AUTO_CLOSE int process = (int)syscall(SYS_pidfd_open, tid, 0);
+    return process >= 0 ? -1 : (int)syscall(SYS_pidfd_open, tid, PIDFD_OF_THREAD);
+}
+
 static void open_next(struct watch *watch)
 {
     const struct target *target = watch->target;
     close_fd(&watch->fd);
-    if (watch->next < target->ids.length)
-        watch->fd = (int)syscall(SYS_pidfd_open, target->ids.items[watch->next],
-                                 target->kind == TARGET_THREADS ? PIDFD_OF_THREAD : 0);
+    if (watch->next == target->ids.length)
+        return;
+    const pid_t id = target->ids.items[watch->next];
+    watch->fd =
+        target->kind == TARGET_THREADS ? open_thread(id) : (int)syscall(SYS_pidfd_open, id, 0);
 }
 
 struct watch watch_start(const struct target *target)

@@ -69,8 +69,9 @@ int perf_open_member(const struct perf_state *state, const struct perf_group *gr
     struct perf_event_attr *attr = &buffer.attr;
     set_encoding(&buffer, perf_encoding_of(counter, site.instance));
     set_exclusions(attr, counter);
+    /* Members can be read alone, as they must be once the kernel has dissolved their group. */
     attr->read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING |
-                        (group->members.length > 1 ? PERF_FORMAT_GROUP : 0);
+                        (leads && group->members.length > 1 ? PERF_FORMAT_GROUP : 0);
     attr->inherit = config->options.inherit && site.pid >= 0;
     attr->disabled = leads;
     attr->enable_on_exec = leads && config_starts_at_exec(config);

@@ -35,9 +35,17 @@ struct perf_slot {
     uint64_t value; /* at the last read */
 };
 
+/* A counter that does nothing but keep time for as long as its CPU is online. */
+struct perf_sentinel {
+    int32_t cpu;
+    int fd;
+    uint64_t enabled_ns; /* at the last read */
+};
+
 struct perf_handles {
     VEC(struct perf_handle) handles;
     VEC(struct perf_slot) slots;
+    VEC(struct perf_sentinel) sentinels;
 };
 
 struct perf_cgroup {
@@ -80,6 +88,7 @@ int perf_refuse_target(const struct perf_stat_config *config, const struct count
                        struct perf_site site, int code, struct error *err);
 
 /* sites.c: open all groups on a target. */
+void perf_raise_descriptor_limit(void);
 int perf_open_on_process(struct perf_state *state, pid_t pid, struct error *err);
 int perf_open_on_cpus(struct perf_state *state, struct error *err);
 int perf_open_on_threads(struct perf_state *state, struct error *err);
@@ -87,6 +96,14 @@ void perf_close_handles(struct perf_handles *open);
 
 /* read.c: append the readings to `round`. */
 int perf_read_handles(struct perf_state *state, struct round *round, struct error *err);
+
+/* hotplug.c. Counters in a cgroup or under --control keep no wall time, so they need sentinels. */
+bool perf_needs_sentinels(const struct perf_state *state);
+void perf_open_sentinels(struct perf_state *state);
+bool perf_fell_behind(uint64_t enabled_ns, const struct round *round);
+void perf_stop_handle(struct perf_state *state, struct perf_handle *handle,
+                      const struct round *round);
+void perf_check_cpus(struct perf_state *state, const struct round *round);
 
 /* detach.c: if the kernel took the counters off the command, mend the readings from `first` on. */
 void perf_check_detached(struct perf_state *state, struct round *round, size_t first);
