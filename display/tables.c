@@ -1,5 +1,6 @@
 /* tables.c - the tables that follow a round's rows. */
 #include "display/output.h"
+#include "display/syscall_table.h"
 #include "display/table.h"
 #include "util/clock.h"
 
@@ -35,6 +36,7 @@ static void print_runs(struct output *output, const struct perf_stat_config *con
 /* Each prints its table if the round and the options call for it. */
 static void (*const printers[])(struct output *output, const struct perf_stat_config *config,
                                 const struct tally *tally, enum cstat_round_kind kind) = {
+    syscall_tables_print,
     print_runs,
 };
 

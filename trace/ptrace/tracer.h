@@ -41,6 +41,11 @@ extern const struct source_ops tracer_source;
 int tracer_observe(struct perf_stat_config *config, const struct tracer_observer *observer,
                    struct error *err);
 
+/* For an observer that switches single counters; the tracer itself hears only of switching all. */
+void tracer_enable(struct perf_stat_config *config, bool on);
+/* For an observer's close(), since `tracer_source` is not opened if another source fails to. */
+void tracer_free(struct perf_stat_config *config);
+
 /* Call `visit` for each call that a thread is in at this moment. */
 void tracer_each_pending(const struct perf_stat_config *config,
                          void (*visit)(void *context, const struct traced_call *call),

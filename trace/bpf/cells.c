@@ -1,0 +1,185 @@
+#include "trace/bpf/cells.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "trace/ledger.h"
+
+#define LEAST_CELLS 4096
+#define CELLS_PER_CPU 1024
+#define MOST_CELLS 262144
+
+static uint32_t choose_capacity(const struct cells *cells)
+{
+    if (cells->settings.by_thread)
+        return MOST_CELLS;
+    const uint64_t cpus = (uint64_t)MAX(cells->loader.api.libbpf_num_possible_cpus(), 1);
+    const uint64_t wanted = LEAST_CELLS + CELLS_PER_CPU * cpus * (1 + cells->follow.cgroups.length);
+    return (uint32_t)MIN(wanted, MOST_CELLS);
+}
+
+int cells_open(struct cells *cells, const struct source *source, const void *image, size_t size,
+               const char *purpose, struct error *err)
+{
+    struct perf_stat_config *config = source->config;
+    struct loader *loader = &cells->loader;
+    TRY(loader_open(loader, image, size, purpose, config->options.verbosity > 1, err));
+    TRY(follow_configure(&cells->follow, loader, config, source->ops, err));
+    cells->settings.by_thread = ledger_wants_threads(config);
+    cells->settings.capacity = choose_capacity(cells);
+    loader_set_constants(loader, ".rodata.cells", &cells->settings, sizeof(cells->settings));
+    loader_set_entries(loader, "cells", cells->settings.capacity);
+    loader_set_entries(loader, "cell_index", cells->settings.capacity);
+    return 0;
+}
+
+int cells_start(struct cells *cells, struct error *err)
+{
+    TRY(loader_load(&cells->loader, err));
+    TRY(loader_share(&cells->loader, ".data.cells", (void **)&cells->control, err));
+    TRY(loader_share(&cells->loader, "cells", (void **)&cells->items, err));
+    return follow_start(&cells->follow, err);
+}
+
+void cells_close(struct cells *cells)
+{
+    follow_free(&cells->follow);
+    loader_close(&cells->loader);
+    VEC_FREE(&cells->drained);
+}
+
+static size_t cells_in_use(const struct cells *cells)
+{
+    const uint64_t used = __atomic_load_n(&cells->control->used, __ATOMIC_ACQUIRE);
+    return MIN(used, cells->settings.capacity);
+}
+
+/* No task of an earlier run of a command writes to the cells any more. */
+static void clear(struct cells *cells)
+{
+    const int index = loader_map_fd(&cells->loader, "cell_index");
+    const size_t used = cells_in_use(cells);
+    for (size_t i = 0; i < used; i++)
+        cells->loader.api.bpf_map_delete_elem(index, &cells->items[i].key);
+    memset(cells->items, 0, used * sizeof(*cells->items));
+    cells->control->used = cells->drained.length = 0;
+}
+
+int cells_begin_run(struct cells *cells, pid_t pid, struct error *err)
+{
+    AUTO(sample_list_free) sample_list earlier = {0};
+    if (cells->follow.config->target.kind == TARGET_COMMAND)
+        clear(cells);
+    cells_drain(cells, false, &earlier);
+    cells->control->dropped = 0;
+    return follow_begin_run(&cells->follow, pid, err);
+}
+
+/* A copy from between two updates, if one can be had. Ends are read before their beginnings. */
+static struct cell_sums read_sums(const struct cell_sums *shared)
+{
+    struct cell_sums sums = {0}, before;
+    int tries = 0;
+    do {
+        before = sums;
+        sums.timed = __atomic_load_n(&shared->timed, __ATOMIC_ACQUIRE);
+        sums.untimed = __atomic_load_n(&shared->untimed, __ATOMIC_ACQUIRE);
+        sums.total_ns = __atomic_load_n(&shared->total_ns, __ATOMIC_ACQUIRE);
+        sums.squares_low = __atomic_load_n(&shared->squares_low, __ATOMIC_ACQUIRE);
+        sums.squares_high = __atomic_load_n(&shared->squares_high, __ATOMIC_ACQUIRE);
+        sums.count = __atomic_load_n(&shared->count, __ATOMIC_ACQUIRE);
+    } while (memcmp(&sums, &before, sizeof(sums)) != 0 && ++tries < 8);
+    return sums;
+}
+
+static uint128_t squares_of(const struct cell_sums *sums)
+{
+    return (uint128_t)sums->squares_high << 64 | sums->squares_low;
+}
+
+/* A call that ends just now may have its extremes in one round and its duration in the next. */
+static void take_durations(struct bpf_cell *cell, const struct cell_sums *now,
+                           struct cell_sums *drained, struct sample *sample)
+{
+    const uint64_t count = now->timed - drained->timed;
+    if (!count)
+        return;
+    sample->total_ns = now->total_ns - drained->total_ns;
+    const uint64_t minimum = ~__atomic_exchange_n(&cell->inverse_minimum, 0, __ATOMIC_ACQ_REL);
+    const uint64_t maximum = __atomic_exchange_n(&cell->maximum, 0, __ATOMIC_ACQ_REL);
+    sample->durations = (struct distribution){
+        .count = count,
+        .minimum = MIN(minimum, sample->total_ns / count),
+        .maximum = MAX(maximum, sample->total_ns / count),
+        .sum_of_squares = squares_of(now) - squares_of(drained),
+    };
+    *drained = *now;
+}
+
+static pid_t tid_of(const struct bpf_cell *cell)
+{
+    return (pid_t)cell->key.owner - 1;
+}
+
+/* One that has ended was named by name_ended_threads(). */
+static uint32_t thread_of(struct target *target, const struct bpf_cell *cell)
+{
+    const size_t known = target->threads.length;
+    const uint32_t index = target_thread(target, tid_of(cell), NULL);
+    if (index >= known && !target->threads.items[index].comm[0])
+        memcpy(target->threads.items[index].comm, cell->comm, COMM_SIZE - 1);
+    return index;
+}
+
+static void name_ended_threads(struct cells *cells, size_t first, size_t used)
+{
+    for (const struct bpf_cell *cell = &cells->items[first]; cell < &cells->items[used]; cell++)
+        if (cell->key.kind == CELL_NAME && cell->comm[0])
+            target_thread(&cells->follow.config->target, tid_of(cell), cell->comm);
+}
+
+static void drain_cell(struct cells *cells, size_t index, bool at_end, sample_list *samples)
+{
+    struct target *target = &cells->follow.config->target;
+    struct bpf_cell *cell = &cells->items[index];
+    struct cell_sums *drained = &cells->drained.items[index];
+    const struct cell_sums now = read_sums(&cell->sums);
+    struct sample sample = {
+        .cpu = target->kind == TARGET_CPUS ? (int32_t)cell->key.owner - 1 : ANY_CPU,
+        .cgroup = cell->key.cgroup,
+        .abi = (enum syscall_abi)cell->key.kind,
+        .number = cell->key.number,
+        .error = cell->key.error,
+        .count = now.count - drained->count,
+        .in_progress = at_end && !cell->key.error ? now.count - now.timed - now.untimed : 0,
+    };
+    drained->count = now.count;
+    take_durations(cell, &now, drained, &sample);
+    if (!sample.count && !sample.in_progress && !sample.durations.count)
+        return;
+    sample.thread = cells->settings.by_thread ? thread_of(target, cell) : NO_INDEX;
+    *VEC_PUSH(samples) = sample;
+}
+
+void cells_drain(struct cells *cells, bool at_end, sample_list *samples)
+{
+    const size_t used = cells_in_use(cells);
+    name_ended_threads(cells, cells->drained.length, used);
+    VEC_RESIZE(&cells->drained, used);
+    for (size_t i = 0; i < used; i++)
+        drain_cell(cells, i, at_end, samples);
+}
+
+void cells_note_losses(struct cells *cells, const struct round *round)
+{
+    const uint64_t dropped = __atomic_exchange_n(&cells->control->dropped, 0, __ATOMIC_RELAXED);
+    note_list *notes = &cells->follow.config->notes;
+    if (dropped)
+        note_add(notes, NOTE_LOST, round->time_ns,
+                 "%s: %" PRIu64 " calls and errors were dropped up to %.6f s, as all %u sums in "
+                 "the kernel are in use",
+                 cells->loader.purpose, dropped, (double)round->time_ns / 1e9,
+                 cells->settings.capacity);
+    follow_note_losses(&cells->follow, round->time_ns);
+}

@@ -1,0 +1,74 @@
+/* bpf_collector.c - samples from count.bpf.c. */
+#include "trace/bpf/cells.h"
+#include "trace/syscalls/collector.h"
+
+static const unsigned char image[] __attribute__((aligned(8))) = {
+#include "trace/syscalls/count.bpf.inc"
+};
+
+static bool is_attached_to_tasks(const struct cells *cells)
+{
+    return cells->follow.config->target.ids.length > 0;
+}
+
+static int bpf_open(void *state, struct source *source, const struct syscall_wants *wants,
+                    struct error *err)
+{
+    struct cells *cells = state;
+    TRY(cells_open(cells, source, image, sizeof(image), "counting syscalls", err));
+    loader_set_constants(&cells->loader, ".rodata.wants", wants, sizeof(*wants));
+    if (!cells->settings.by_thread)
+        loader_leave_out(&cells->loader, "count_death");
+    if (!is_attached_to_tasks(cells))
+        loader_leave_out(&cells->loader, "count_blocked");
+    return cells_start(cells, err);
+}
+
+static void bpf_close(void *state)
+{
+    cells_close(state);
+}
+
+static int bpf_begin_run(void *state, pid_t pid, struct error *err)
+{
+    return cells_begin_run(state, pid, err);
+}
+
+static void bpf_end_run(void *state)
+{
+    follow_end_run(&((struct cells *)state)->follow);
+}
+
+static void bpf_enable(void *state, bool on)
+{
+    follow_enable(&((struct cells *)state)->follow, on);
+}
+
+static int bpf_drain(void *state, const struct round *round, sample_list *samples,
+                     struct error *err)
+{
+    struct cells *cells = state;
+    const bool at_end = round && round->ends_run;
+    if (at_end && is_attached_to_tasks(cells))
+        TRY(loader_iterate(&cells->loader, "count_blocked", err));
+    cells_drain(cells, at_end, samples);
+    if (round)
+        cells_note_losses(cells, round);
+    return 0;
+}
+
+static bool bpf_is_in_cgroup(const void *state, const struct sample *sample, const char *cgroup)
+{
+    return follow_cgroup_is_in(&((const struct cells *)state)->follow, sample->cgroup, cgroup);
+}
+
+const struct collector_ops bpf_collector = {
+    .state_size = sizeof(struct cells),
+    .open = bpf_open,
+    .close = bpf_close,
+    .begin_run = bpf_begin_run,
+    .end_run = bpf_end_run,
+    .enable = bpf_enable,
+    .drain = bpf_drain,
+    .is_in_cgroup = bpf_is_in_cgroup,
+};

@@ -1,0 +1,161 @@
+/* ptrace_collector.c - sum the tracer's calls into the same samples as BPF gives. */
+#include <search.h>
+#include <string.h>
+
+#include "trace/ledger.h"
+#include "trace/ptrace/tracer.h"
+#include "trace/syscalls/collector.h"
+
+struct sum_key {
+    pid_t tid; /* 0 unless threads are told apart */
+    int32_t number;
+    uint32_t abi, error;
+};
+
+struct sum {
+    struct sum_key key; /* first, for compare_keys() */
+    struct sample sample;
+    char comm[COMM_SIZE];
+    uint64_t updated; /* a thread goes by the name in its latest sum */
+};
+
+struct sums {
+    struct perf_stat_config *config;
+    bool by_thread, enabled;
+    void *tree;
+    VEC(struct sum *) all;
+    uint64_t updates;
+};
+
+static int compare_keys(const void *a, const void *b)
+{
+    return memcmp(a, b, sizeof(struct sum_key));
+}
+
+static struct sample *sample_of(struct sums *sums, const struct traced_call *call, int32_t number,
+                                uint32_t error)
+{
+    const struct sum_key key = {sums->by_thread ? call->tid : 0, number, call->abi, error};
+    struct sum **found = tfind(&key, &sums->tree, compare_keys);
+    struct sum *sum = found ? *found : xcalloc(1, sizeof(*sum));
+    if (!found) {
+        sum->key = key;
+        sum->sample = (struct sample){
+            .cpu = ANY_CPU, .thread = NO_INDEX, .abi = call->abi, .number = number, .error = error};
+        *VEC_PUSH(&sums->all) = sum;
+        if (!tsearch(sum, &sums->tree, compare_keys))
+            out_of_memory();
+    }
+    memcpy(sum->comm, call->comm, COMM_SIZE);
+    sum->updated = ++sums->updates;
+    return &sum->sample;
+}
+
+static void count_entry(void *state, const struct traced_call *call)
+{
+    sample_of(state, call, call->number, 0)->count++;
+}
+
+static void count_exit(void *state, const struct traced_call *call)
+{
+    struct sample *sample = sample_of(state, call, call->number, 0);
+    sample->count += !call->was_entered;
+    if (call->entry_ns && !syscall_never_returns(call->abi, call->number)) {
+        const uint64_t ns = call->exit_ns - call->entry_ns;
+        sample->total_ns += ns;
+        distribution_merge(&sample->durations,
+                           &(struct distribution){1, ns, ns, (uint128_t)ns * ns});
+    }
+    if (call->resumed_error)
+        sample_of(state, call, call->interrupted, call->resumed_error)->count++;
+    else if (syscall_result_errno(call->result) && !syscall_is_sigreturn(call->abi, call->number))
+        sample_of(state, call, call->number, syscall_result_errno(call->result))->count++;
+}
+
+static void count_pending(void *state, const struct traced_call *call)
+{
+    const struct sums *sums = state;
+    if (!call->was_entered && !(sums->enabled && sums->config->target.ids.length))
+        return;
+    struct sample *sample = sample_of(state, call, call->number, 0);
+    sample->count += !call->was_entered;
+    sample->in_progress++;
+}
+
+static void forget_all(struct sums *sums)
+{
+    tdestroy(sums->tree, free);
+    sums->tree = NULL;
+    sums->all.length = 0;
+}
+
+static int ptrace_open(void *state, struct source *source, const struct syscall_wants *wants,
+                       struct error *err)
+{
+    struct sums *sums = state;
+    sums->config = source->config;
+    sums->by_thread = ledger_wants_threads(source->config);
+    const struct tracer_observer observer = {
+        .context = sums, .on_entry = count_entry, .on_exit = count_exit};
+    return tracer_observe(source->config, &observer, err);
+}
+
+static void ptrace_close(void *state)
+{
+    struct sums *sums = state;
+    forget_all(sums);
+    VEC_FREE(&sums->all);
+    tracer_free(sums->config);
+}
+
+static int ptrace_begin_run(void *state, pid_t pid, struct error *err)
+{
+    struct sums *sums = state;
+    sums->enabled = config_starts_at_exec(sums->config);
+    forget_all(sums);
+    return 0;
+}
+
+static void ptrace_enable(void *state, bool on)
+{
+    struct sums *sums = state;
+    sums->enabled = on;
+    tracer_enable(sums->config, on);
+}
+
+static int compare_by_thread_then_latest(const void *first, const void *second)
+{
+    const struct sum *a = *(struct sum *const *)first, *b = *(struct sum *const *)second;
+    if (a->key.tid != b->key.tid)
+        return a->key.tid - b->key.tid;
+    return (a->updated < b->updated) - (a->updated > b->updated);
+}
+
+static int ptrace_drain(void *state, const struct round *round, sample_list *samples,
+                        struct error *err)
+{
+    struct sums *sums = state;
+    if (round && round->ends_run)
+        tracer_each_pending(sums->config, count_pending, sums);
+    if (sums->all.length)
+        qsort(sums->all.items, sums->all.length, sizeof(struct sum *),
+              compare_by_thread_then_latest);
+    VEC_EACH (entry, &sums->all) {
+        struct sum *sum = *entry;
+        if (sums->by_thread)
+            sum->sample.thread = target_thread(&sums->config->target, sum->key.tid, sum->comm);
+        *VEC_PUSH(samples) = sum->sample;
+    }
+    forget_all(sums);
+    return 0;
+}
+
+const struct collector_ops ptrace_collector = {
+    .state_size = sizeof(struct sums),
+    .distorts = true,
+    .open = ptrace_open,
+    .close = ptrace_close,
+    .begin_run = ptrace_begin_run,
+    .enable = ptrace_enable,
+    .drain = ptrace_drain,
+};
