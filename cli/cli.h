@@ -5,6 +5,7 @@
 #include "cli/outputs.h"
 #include "cli/perfconfig.h"
 #include "stat/run/runner.h"
+#include "trace/syscalls/settings.h"
 
 struct cli {
     struct perf_stat_config config;
@@ -15,6 +16,7 @@ struct cli {
     struct event_settings events;
     struct output_settings outputs;
     struct target_request target;
+    struct syscall_settings syscalls;
     uint32_t aggregations_asked; /* a bit for each enum aggr_mode */
     bool no_merge;
     bool wants_help, wants_version;

@@ -2,17 +2,22 @@
 
 #include "aggr/aggregation.h"
 #include "cli/cli.h"
+#include "cli/syscall_options.h"
 #include "stat/events/defaults.h"
 #include "stat/events/parse.h"
 #include "stat/sources/perf_source.h"
 #include "stat/sources/tool_source.h"
 #include "stat/target/cgroup.h"
+#include "trace/ptrace/tracer.h"
+#include "trace/syscalls/source.h"
 
 static void offer_sources(struct cli *cli)
 {
     const struct source_offer offers[] = {
         {.ops = &perf_source},
         {.ops = &tool_source},
+        {.ops = &syscall_source, .settings = &cli->syscalls},
+        {.ops = &tracer_source}, /* after all that may observe it */
     };
     for (size_t i = 0; i < ARRAY_SIZE(offers); i++)
         *VEC_PUSH(&cli->config.sources) = offers[i];
@@ -64,6 +69,8 @@ int events_complete(struct cli *cli, struct error *err)
             counter->group = 1;
     if (settings->each_cgroup)
         TRY(cgroup_expand(config, settings->each_cgroup, err));
+    if (syscall_options_want_summary(cli))
+        syscall_add_summary(config);
     return check_cgroups(config, err);
 }
 

@@ -1,5 +1,6 @@
 /* rows.c - walk a tally in a writer's order, and describe each cell to it. */
 #include "display/output.h"
+#include "display/syscall_summary.h"
 
 _Static_assert((int)AGGR_CPU == (int)CSTAT_AGGR_CPU && (int)AGGR_CORE == (int)CSTAT_AGGR_CORE,
                "aggregation modes are passed on by number");
@@ -12,6 +13,7 @@ struct walk {
     const struct tally *tally;
     const struct place *places;
     uint32_t place_count;
+    const bool *is_cut; /* by cell; may be NULL */
 };
 
 static struct cstat_place describe(enum aggr_mode mode, const struct aggr_id *id, const char *label)
@@ -58,6 +60,8 @@ static bool find_cell(const struct walk *walk, uint32_t index, uint32_t place, s
 {
     const struct counter *counter = &walk->config->counters.items[index];
     const struct cell *found = tally_find(walk->tally, place, index);
+    if (found && walk->is_cut && walk->is_cut[found - walk->tally->cells.items])
+        return false;
     *cell = found ? *found : (struct cell){.members = walk->places[place].cpu_count};
     if (!count_has_value(counter->status))
         return shows_absence(walk, counter, place);
@@ -198,7 +202,9 @@ static void walk_one_place(const struct walk *walk, uint32_t place)
 void rows_print(struct output *output, const struct perf_stat_config *config,
                 const struct tally *tally)
 {
+    AUTO_FREE bool *is_cut = syscall_summary_cut_cells(config, tally);
     const struct walk walk = {
+        .is_cut = is_cut,
         .output = output,
         .config = config,
         .tally = tally,

@@ -27,6 +27,7 @@ struct perf_stat_config {
     struct aggregation *aggregation; /* aggr/ */
     struct shadow *shadow;           /* shadow/ */
     struct display *outputs;         /* display/ */
+    struct tracer *tracer;           /* trace/ */
 };
 
 /* Release the parts that stat/ owns. */

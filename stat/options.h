@@ -41,6 +41,7 @@ struct stat_options {
     int32_t cache_level; /* for AGGR_CACHE; 0 is the last level */
     bool scale;          /* correct for multiplexing */
     bool summary, table;
+    int32_t syscalls_top; /* 0 for all */
     bool percore_show_thread, hide_zero;
 };
 

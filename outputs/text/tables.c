@@ -4,6 +4,7 @@
 
 #include "outputs/text/comparison.h"
 #include "outputs/text/page.h"
+#include "outputs/text/syscall_table.h"
 #include "util/text.h"
 
 static const struct {
@@ -11,6 +12,7 @@ static const struct {
     void (*print)(struct cstat_output *output, const struct cstat_table *table); /* NULL: none */
 } forms[] = {
     {"runs", page_print_runs},
+    {"syscalls", page_print_syscalls},
     {"compare_sides", page_print_compare_sides},
     {"compare", page_print_compare},
     {"compare_runs", NULL},

@@ -9,6 +9,7 @@
 
 #define EXIT_CANNOT_EXECUTE 126
 #define EXIT_NOT_FOUND 127
+#define WAITS_AT_ONCE 64
 #define GRACE_NS (2 * NS_PER_SECOND)
 
 static const char *program_of(const struct workload *workload)
@@ -96,7 +97,7 @@ static void record_exit(struct workload *workload, int status)
 static void reap(struct workload *workload)
 {
     struct runner *runner = workload->runner;
-    for (;;) {
+    for (int taken = 0; taken < WAITS_AT_ONCE; taken++) {
         int status = 0;
         struct rusage usage;
         const pid_t pid = wait4(-1, &status, WNOHANG | __WALL, &usage);
@@ -110,6 +111,8 @@ static void reap(struct workload *workload)
         if (pid == workload->pid || (!is_foreign && children_is_orphan(&runner->children, pid)))
             children_add_usage(&workload->usage, &usage);
     }
+    /* Traced threads can stop without end, and deadlines must not wait for them. */
+    raise(SIGCHLD);
 }
 
 int workload_take_signals(struct workload *workload, struct error *err)
