@@ -49,10 +49,10 @@ static int prepare_replacing(struct sink *sink, bool is_required, struct error *
 
 static int fill_draft(const struct sink *sink, int fd, const struct buffer *content)
 {
+    if (fchmod(fd, sink->file.st_mode & ACCESSPERMS) < 0 && errno != EPERM)
+        return -errno;
     /* Only root may give a file away; for others it becomes their own. */
     if (fchown(fd, sink->file.st_uid, sink->file.st_gid) < 0 && errno != EPERM && errno != EINVAL)
-        return -errno;
-    if (fchmod(fd, sink->file.st_mode & ACCESSPERMS) < 0 && errno != EPERM)
         return -errno;
     return file_write_all(fd, content->data, content->length);
 }

@@ -2,20 +2,17 @@
 #include <ctype.h>
 #include <sys/param.h>
 
-#include "outputs/common/line.h"
+#include "outputs/common/listing.h"
 #include "outputs/common/prose.h"
 #include "outputs/common/tables.h"
 #include "outputs/writers.h"
 #include "util/text.h"
 
-#define LEFT ":--"
-#define RIGHT "--:"
-
 struct markdown {
-    struct line line;
-    struct buffer metrics; /* of the line */
-    struct buffer rule;    /* what goes under the headings printed so far */
-    enum { AFTER_TEXT, IN_COUNTERS, IN_TABLE, IN_NOTES } position;
+    struct listing_state counters;
+    struct buffer table_shape;
+    enum { AFTER_TEXT, IN_INTERVALS, IN_TABLE, IN_NOTES } position;
+    bool is_in_round;
 };
 
 static size_t longest_run_of_backticks(const char *text)
@@ -75,39 +72,38 @@ static void print_text(FILE *stream, const char *raw, bool in_table)
     }
 }
 
-static void print_cell(FILE *stream, const char *text)
+static void print_headings(FILE *stream, const struct listing *listing)
 {
-    fputs_unlocked("| ", stream);
-    print_text(stream, text, true);
-    putc_unlocked(' ', stream);
+    fputc('\n', stream);
+    VEC_EACH (column, &listing->columns) {
+        fputs("| ", stream);
+        print_text(stream, column->title, true);
+        fputc(' ', stream);
+    }
+    fputs("|\n", stream);
+    VEC_EACH (column, &listing->columns)
+        fputs(column->kind == LISTED_NUMBER ? "| --: " : "| :-- ", stream);
+    fputs("|\n", stream);
 }
 
-static void print_name_cell(FILE *stream, const char *name)
+static void print_rows(FILE *stream, const struct listing *listing)
 {
-    fputs_unlocked("| ", stream);
-    print_code(stream, name ? name : "", true);
-    putc_unlocked(' ', stream);
-}
-
-static void print_heading(struct cstat_output *output, const char *title, const char *alignment)
-{
-    struct markdown *markdown = output->state;
-    print_cell(output->stream, title);
-    buffer_printf(&markdown->rule, "| %s ", alignment);
-}
-
-static void end_headings(struct cstat_output *output)
-{
-    struct markdown *markdown = output->state;
-    fprintf(output->stream, "|\n%s|\n", buffer_text(&markdown->rule));
-    markdown->rule.length = 0;
+    for (size_t i = 0; i < listing->cells.length; i++) {
+        const struct listed_cell *cell = &listing->cells.items[i];
+        const size_t column = i % listing->columns.length;
+        const bool is_name = listing->columns.items[column].kind == LISTED_NAME;
+        fputs_unlocked(cell->is_strong ? "| **" : "| ", stream);
+        (is_name ? print_code : print_text)(stream, cell->text, true);
+        fputs_unlocked(cell->is_strong ? "** " : " ", stream);
+        if (column + 1 == listing->columns.length)
+            fputs_unlocked("|\n", stream);
+    }
 }
 
 static int markdown_open(struct cstat_output *output)
 {
-    const struct cstat_report *report = output->report;
     fputs(output->appends ? "\n### cstat: " : "### cstat: ", output->stream);
-    print_code(output->stream, report->title, false);
+    print_code(output->stream, output->report->title, false);
     fputc('\n', output->stream);
     return 0;
 }
@@ -115,91 +111,39 @@ static int markdown_open(struct cstat_output *output)
 static int markdown_close(struct cstat_output *output)
 {
     struct markdown *markdown = output->state;
-    buffer_free(&markdown->metrics);
-    buffer_free(&markdown->rule);
-    return line_close(output);
-}
-
-static void print_counter_headings(struct cstat_output *output, const struct cstat_round *round)
-{
-    const struct place_format *format = value_place_format(output->report->aggregation);
-    fputc('\n', output->stream);
-    if (round->kind == CSTAT_ROUND_INTERVAL)
-        print_heading(output, "time (s)", RIGHT);
-    if (format->key)
-        print_heading(output, format->key, LEFT);
-    if (format->has_cpu_count)
-        print_heading(output, "cpus", RIGHT);
-    if (output->report->has_cgroups)
-        print_heading(output, "cgroup", LEFT);
-    print_heading(output, "counter", LEFT);
-    print_heading(output, value_has_spread(round) ? "mean" : "value", RIGHT);
-    print_heading(output, "unit", LEFT);
-    if (value_has_spread(round))
-        print_heading(output, "± (%)", RIGHT);
-    print_heading(output, "metrics and remarks", LEFT);
-    end_headings(output);
+    listing_free(&markdown->counters.listing);
+    buffer_free(&markdown->table_shape);
+    return 0;
 }
 
 static void markdown_begin_round(struct cstat_output *output, const struct cstat_round *round)
 {
     struct markdown *markdown = output->state;
-    line_begin_round(output, round);
-    if (round->kind != CSTAT_ROUND_INTERVAL)
-        markdown->position = AFTER_TEXT;
+    listing_begin_round(output, round);
+    markdown->is_in_round = true;
 }
 
-static void print_subject(const struct cstat_output *output, const struct cstat_round *round,
-                          const struct cstat_counter *counter)
-{
-    const struct place_format *format = value_place_format(output->report->aggregation);
-    char number[NUMBER_MAX];
-    if (round->kind == CSTAT_ROUND_INTERVAL)
-        print_cell(output->stream, prose_fixed(number, (double)round->time_ns / 1e9, 3));
-    if (format->key)
-        print_name_cell(output->stream, counter->place->label);
-    if (format->has_cpu_count)
-        print_cell(output->stream, prose_fixed(number, counter->cpu_count, 0));
-    if (output->report->has_cgroups)
-        print_name_cell(output->stream, counter->cgroup);
-    print_name_cell(output->stream, counter->name);
-}
-
-static void markdown_print_counter(struct cstat_output *output, const struct cstat_counter *counter)
+/* Intervals go on in one table. */
+static void print_counters(struct cstat_output *output)
 {
     struct markdown *markdown = output->state;
-    const struct cstat_round *round = markdown->line.round;
-    char text[NUMBER_MAX];
-    if (markdown->position != IN_COUNTERS)
-        print_counter_headings(output, round);
-    markdown->position = IN_COUNTERS;
-    print_subject(output, round, counter);
-    print_cell(output->stream, prose_counter(text, counter));
-    print_cell(output->stream, counter->unit);
-    if (value_has_spread(round))
-        print_cell(output->stream,
-                   value_is_known(counter) ? prose_fixed(text, counter->spread, 2) : "");
-    buffer_append_text(&markdown->metrics, value_caveat(text, counter));
-}
-
-static void markdown_print_metric(struct cstat_output *output, const struct cstat_metric *metric)
-{
-    prose_add_metric(&((struct markdown *)output->state)->metrics, metric);
-}
-
-static void markdown_new_line(struct cstat_output *output)
-{
-    struct markdown *markdown = output->state;
-    print_cell(output->stream, buffer_text(&markdown->metrics));
-    fputs_unlocked("|\n", output->stream);
-    markdown->metrics.length = 0;
+    struct listing *listing = &markdown->counters.listing;
+    if (listing->cells.length) {
+        const bool is_interval = markdown->counters.round->kind == CSTAT_ROUND_INTERVAL;
+        if (!is_interval || markdown->position != IN_INTERVALS)
+            print_headings(output->stream, listing);
+        print_rows(output->stream, listing);
+        markdown->position = is_interval ? IN_INTERVALS : AFTER_TEXT;
+    }
+    listing_free(listing);
 }
 
 static void markdown_end_round(struct cstat_output *output, const struct cstat_round *round)
 {
     struct markdown *markdown = output->state;
     struct fact facts[MOST_FACTS];
-    markdown->line.round = NULL;
+    print_counters(output);
+    markdown->is_in_round = false;
     if (round->kind == CSTAT_ROUND_INTERVAL)
         return;
     for (size_t i = 0, count = prose_list_facts(round, facts); i < count; i++)
@@ -208,42 +152,23 @@ static void markdown_end_round(struct cstat_output *output, const struct cstat_r
     markdown->position = AFTER_TEXT;
 }
 
-static void print_table_headings(struct cstat_output *output, const struct cstat_table *table)
-{
-    fputs("\n#### ", output->stream);
-    print_text(output->stream, table->title, false);
-    fputs("\n\n", output->stream);
-    if (table->place)
-        print_heading(output, "place", LEFT);
-    for (uint32_t i = 0; i < table->column_count; i++) {
-        const struct cstat_column *column = table->columns[i];
-        AUTO_FREE char *title = value_title_with_unit(column->title, column->unit);
-        print_heading(output, title, table_column_is_number(column) ? RIGHT : LEFT);
-    }
-    end_headings(output);
-}
-
-static void print_table_row(FILE *stream, const struct cstat_table *table, uint32_t row)
-{
-    char number[NUMBER_MAX];
-    if (table->place)
-        print_name_cell(stream, table->place->label);
-    for (uint32_t i = 0; i < table->column_count; i++)
-        print_cell(stream, prose_cell(number, table->columns[i], table_cell(table, row, i)));
-    fputs_unlocked("|\n", stream);
-}
-
 static void markdown_print_table(struct cstat_output *output, const struct cstat_table *table)
 {
     struct markdown *markdown = output->state;
     /* A comparison's single runs are too many for a comment; those of --table were asked for. */
-    if (!table->row_count || (table_lists_runs(table) && !markdown->line.round))
+    if (!table->row_count || (table_lists_runs(table) && !markdown->is_in_round))
         return;
-    if (table_changes_shape(table, &markdown->line.table_shape) || markdown->position != IN_TABLE)
-        print_table_headings(output, table);
+    print_counters(output);
+    AUTO(listing_free) struct listing listing = {0};
+    listing_add_table(&listing, table, table->row_count);
+    if (table_changes_shape(table, &markdown->table_shape) || markdown->position != IN_TABLE) {
+        fputs("\n#### ", output->stream);
+        print_text(output->stream, table->title, false);
+        fputc('\n', output->stream);
+        print_headings(output->stream, &listing);
+    }
+    print_rows(output->stream, &listing);
     markdown->position = IN_TABLE;
-    for (uint32_t row = 0; row < table->row_count; row++)
-        print_table_row(output->stream, table, row);
 }
 
 static void markdown_print_note(struct cstat_output *output, const struct cstat_note *note)
@@ -266,9 +191,8 @@ const struct cstat_writer markdown_writer = {
     .close = markdown_close,
     .begin_round = markdown_begin_round,
     .end_round = markdown_end_round,
-    .print_counter = markdown_print_counter,
-    .print_metric = markdown_print_metric,
-    .new_line = markdown_new_line,
+    .print_counter = listing_take_counter,
+    .print_metric = listing_take_metric,
     .print_table = markdown_print_table,
     .print_note = markdown_print_note,
 };

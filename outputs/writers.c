@@ -13,6 +13,7 @@ const struct cstat_writer *const builtin_writers[] = {
     &ndjson_writer,
     &markdown_writer,
     &openmetrics_writer,
+    &html_writer,
     NULL,
 };
 

@@ -1,8 +1,10 @@
 #include "outputs/common/prose.h"
 
+#include <math.h>
 #include <stdarg.h>
 
 #include "util/clock.h"
+#include "util/text.h"
 
 static const char *grouped(char *number)
 {
@@ -29,15 +31,31 @@ const char *prose_cell(char *out, const struct cstat_column *column, const struc
     return text == out ? grouped(out) : text;
 }
 
-void prose_add_metric(struct buffer *text, const struct cstat_metric *metric)
+struct prose_scale prose_scale_for(double size, const char *unit)
 {
-    char number[NUMBER_MAX];
-    if (!metric->known)
-        return;
-    buffer_printf(text, "%s%s%s %s%s", text->length ? ", " : "",
-                  prose_fixed(number, metric->shown_value, metric->decimals),
-                  metric->shown_suffix[0] == '%' ? "%" : "", metric->shown_unit,
-                  metric->implausible ? " (implausible)" : "");
+    /* A step of 0 ends a ladder. */
+    static const struct {
+        char unit[6];
+        double step; /* to the next */
+    } rungs[] = {{"ns", 1e3},     {"µs", 1e3},   {"ms", 1e3},   {"s", 0},
+                 {"bytes", 1024}, {"KiB", 1024}, {"MiB", 1024}, {"GiB", 0}};
+    struct prose_scale scale = {.divisor = 1, .unit = text_equal(unit, "msec") ? "ms" : unit};
+    for (size_t i = 0; i < ARRAY_SIZE(rungs); i++) {
+        if (text_equal(scale.unit, rungs[i].unit) && rungs[i].step &&
+            fabs(size) >= scale.divisor * rungs[i].step) {
+            scale.divisor *= rungs[i].step;
+            scale.unit = rungs[i + 1].unit;
+        }
+    }
+    double shown = fabs(size) / scale.divisor;
+    for (; shown > 0 && shown < 1000 && scale.decimals < 9; scale.decimals++)
+        shown *= 10;
+    return scale;
+}
+
+const char *prose_scaled(char *out, double value, struct prose_scale scale)
+{
+    return isnan(value) ? "" : prose_fixed(out, value / scale.divisor, scale.decimals);
 }
 
 PRINTF_LIKE(3, 4)

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "outputs/common/values.h"
-#include "util/buffer.h"
 
 /* Each has commas between thousands. `out` holds NUMBER_MAX bytes. */
 const char *prose_fixed(char *out, double value, uint32_t decimals);
@@ -10,8 +9,15 @@ const char *prose_fixed(char *out, double value, uint32_t decimals);
 const char *prose_counter(char *out, const struct cstat_counter *counter);
 const char *prose_cell(char *out, const struct cstat_column *column, const struct cstat_cell *cell);
 
-/* Append "22.708 K/sec", after a comma if the buffer holds another; nothing if it is unknown. */
-void prose_add_metric(struct buffer *text, const struct cstat_metric *metric);
+/* A unit in which values of some size read well: 2500000 "ns" as 2.500 "ms". */
+struct prose_scale {
+    double divisor;
+    const char *unit;
+    uint32_t decimals; /* for four significant digits */
+};
+struct prose_scale prose_scale_for(double size, const char *unit);
+/* The value in that scale, without the unit; "" for NAN. */
+const char *prose_scaled(char *out, double value, struct prose_scale scale);
 
 /* What there is to say of a run or a total: its times, its memory and a bad ending. */
 #define MOST_FACTS 7
