@@ -67,7 +67,7 @@ static void show_sides(struct display *display, const struct comparison *compari
         table_add_text(&table, side->command);
         table_add_text(&table, side->recording);
         table_add_flag(&table, side->under_shell);
-        table_add_flag(&table, comparison_is_paired(comparison, i));
+        table_add_flag(&table, comparison_design(comparison, i).paired);
         table_add_count(&table, side->runs);
         table_add_count(&table, side->failed_runs);
     }

@@ -8,10 +8,13 @@
 /* Multiples of the 95% margin. */
 #define STRICT_MARGINS 3
 #define CLEAR_TAIL_MARGINS 1.5
+/* Stopping when the result looks clear favours runs that happened to scatter little. */
+#define EARLY_STOP_MARGINS 1.15
 
 struct samples {
     value_list baseline, other;
     bool paired;
+    double margins; /* that make a 95% interval */
 };
 
 /* The two means, and what is known about them together. */
@@ -168,7 +171,8 @@ static void prefer_trimmed(struct change *change, struct samples *samples,
     /* Small counts often tie, and trimming away the only ones that differ would feign certainty. */
     if (ratio.variance == 0 && means->difference.variance > 0)
         return;
-    const struct interval typical = percent_of_logarithm(interval_of(ratio, 1), logarithms);
+    const struct interval typical =
+        percent_of_logarithm(interval_of(ratio, samples->margins), logarithms);
     const struct interval strict =
         percent_of_logarithm(interval_of(ratio, STRICT_MARGINS), logarithms);
     change->has_tail = !overlap(typical, change->of_means);
@@ -179,10 +183,12 @@ static void prefer_trimmed(struct change *change, struct samples *samples,
     change->strict = change->has_tail ? span(change->strict, strict) : strict;
 }
 
-struct change change_between(const value_list *baseline, const value_list *other, bool paired,
-                             const struct logarithms *logarithms)
+struct change change_between(const value_list *baseline, const value_list *other,
+                             struct design design, const struct logarithms *logarithms)
 {
-    AUTO(samples_free) struct samples samples = {.paired = paired};
+    AUTO(samples_free)
+    struct samples samples = {.paired = design.paired,
+                              .margins = design.stopped_early ? EARLY_STOP_MARGINS : 1};
     take_known(&samples, baseline, other);
     if (samples.baseline.length < 2 || samples.other.length < 2)
         return (struct change){0};
@@ -192,9 +198,9 @@ struct change change_between(const value_list *baseline, const value_list *other
         .known = true,
         .method = CHANGE_MEAN,
         .strict = percent_of_means(&means, STRICT_MARGINS),
-        .difference = interval_of(means.difference, 1),
+        .difference = interval_of(means.difference, samples.margins),
     };
-    change.percent = change.of_means = percent_of_means(&means, 1);
+    change.percent = change.of_means = percent_of_means(&means, samples.margins);
     if (least > 0)
         prefer_trimmed(&change, &samples, &means, logarithms);
     if (least >= 0)

@@ -37,9 +37,15 @@ struct change {
     struct interval difference; /* of the means, in the values' unit */
 };
 
-/* If `paired`, values with the same index were measured side by side. NAN values are left out. */
-struct change change_between(const value_list *baseline, const value_list *other, bool paired,
-                             const struct logarithms *logarithms);
+/* How the values came about. */
+struct design {
+    bool paired;        /* values with the same index were measured side by side */
+    bool stopped_early; /* because the result looked clear */
+};
+
+/* NAN values are left out. */
+struct change change_between(const value_list *baseline, const value_list *other,
+                             struct design design, const struct logarithms *logarithms);
 
 static inline bool interval_excludes_zero(struct interval interval)
 {

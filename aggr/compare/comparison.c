@@ -2,20 +2,22 @@
 
 #include <sys/param.h>
 
-#include "aggr/compare/schedule.h"
 #include "util/text.h"
 
-bool comparison_is_paired(const struct comparison *comparison, size_t side)
+struct design comparison_design(const struct comparison *comparison, size_t side)
 {
-    return !comparison->sides.items[0].recording && !comparison->sides.items[side].recording;
+    const struct side *sides = comparison->sides.items;
+    const int live = !sides[0].recording + !sides[side].recording;
+    return (struct design){.paired = live == 2, .stopped_early = live && comparison->stopped_early};
 }
 
-bool comparison_name_means(const char *typed, const char *name)
+/* Lack of privilege may have added the modifier "u" to the name that the user knows. */
+static bool name_means(const char *typed, const char *name)
 {
     if (!text_starts_with(name, typed))
         return false;
     const char *rest = name + strlen(typed);
-    return !*rest || text_equal(rest, strpbrk(typed, ":/") ? "u" : ":u") || text_equal(rest, ":u");
+    return text_equal(rest, ":u") || (text_equal(rest, "u") && strpbrk(typed, ":/"));
 }
 
 static int refuse_unknown(const struct side *side, const struct gate *gate, struct error *err)
@@ -48,7 +50,7 @@ static int check_gate_on(const struct side *side, const struct gate *gate, struc
 static void complete_name(const struct side *baseline, struct gate *gate)
 {
     VEC_EACH (series, &baseline->series) {
-        if (side_find(baseline, gate->name) || !comparison_name_means(gate->name, series->name))
+        if (side_find(baseline, gate->name) || !name_means(gate->name, series->name))
             continue;
         free(gate->name);
         gate->name = xstrdup(series->name);
@@ -76,33 +78,6 @@ int comparison_bind_gates(struct comparison *comparison, struct error *err)
         }
     }
     return 0;
-}
-
-/* A recording cannot be given more runs, so two of them are as clear as they will get. */
-static bool is_clear(const struct comparison *comparison, const char *name, const struct gate *gate)
-{
-    const struct side *sides = comparison->sides.items;
-    const struct series *baseline = side_find(&sides[0], name);
-    for (size_t i = 1; baseline && !baseline->reason && i < comparison->sides.length; i++) {
-        const struct series *other = side_find(&sides[i], name);
-        if (!other || other->reason || (sides[0].recording && sides[i].recording))
-            continue;
-        const struct change change =
-            change_between(&baseline->values, &other->values, comparison_is_paired(comparison, i),
-                           &comparison->logarithms);
-        if (!schedule_change_is_clear(&change, gate))
-            return false;
-    }
-    return true;
-}
-
-bool comparison_is_clear(const struct comparison *comparison)
-{
-    VEC_EACH (gate, &comparison->gates)
-        if (!is_clear(comparison, gate->name, gate))
-            return false;
-    return comparison->gates.length ||
-           (is_clear(comparison, ELAPSED_NAME, NULL) && is_clear(comparison, CPU_TIME_NAME, NULL));
 }
 
 const struct quantity *comparison_find(const struct comparison *comparison, const char *name)

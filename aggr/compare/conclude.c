@@ -82,7 +82,7 @@ static struct finding find(const struct comparison *comparison, size_t side, con
     if (side && baseline && finding.series && text_equal(baseline->unit, finding.series->unit))
         finding.change =
             change_between(&baseline->values, &finding.series->values,
-                           comparison_is_paired(comparison, side), &comparison->logarithms);
+                           comparison_design(comparison, side), &comparison->logarithms);
     return finding;
 }
 

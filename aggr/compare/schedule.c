@@ -55,20 +55,8 @@ void schedule_begin_turn(struct schedule *schedule)
         rotate(schedule);
 }
 
-bool schedule_look_is_due(const struct schedule *schedule)
-{
-    return schedule->turns >= schedule->next_look;
-}
-
-bool schedule_take_look(struct schedule *schedule, bool all_clear)
-{
-    schedule->next_look = end_of_block(schedule->turns + schedule->turns / 2, schedule->commands);
-    schedule->clear_looks = all_clear ? schedule->clear_looks + 1 : 0;
-    return schedule->clear_looks >= CLEAR_LOOKS_TO_STOP;
-}
-
 /* The means must agree, so that it does not stop while outliers could still turn the answer. */
-bool schedule_change_is_clear(const struct change *change, const struct gate *gate)
+static bool change_is_clear(const struct change *change, const struct gate *gate)
 {
     if (!change->known)
         return false;
@@ -80,4 +68,42 @@ bool schedule_change_is_clear(const struct change *change, const struct gate *ga
         return true;
     return change->percent.high - change->percent.low <= TIGHT_WIDTH &&
            change->of_means.high - change->of_means.low <= TIGHT_WIDTH_OF_MEANS;
+}
+
+/* A recording cannot be given more runs, so two of them are as clear as they will get. */
+static bool is_clear(const struct comparison *comparison, const char *name, const struct gate *gate)
+{
+    const struct side *sides = comparison->sides.items;
+    const struct series *baseline = side_find(&sides[0], name);
+    for (size_t i = 1; baseline && !baseline->reason && i < comparison->sides.length; i++) {
+        const struct series *other = side_find(&sides[i], name);
+        if (!other || other->reason || (sides[0].recording && sides[i].recording))
+            continue;
+        const struct change change =
+            change_between(&baseline->values, &other->values, comparison_design(comparison, i),
+                           &comparison->logarithms);
+        if (!change_is_clear(&change, gate))
+            return false;
+    }
+    return true;
+}
+
+static bool all_are_clear(const struct comparison *comparison)
+{
+    VEC_EACH (gate, &comparison->gates)
+        if (!is_clear(comparison, gate->name, gate))
+            return false;
+    return comparison->gates.length ||
+           (is_clear(comparison, ELAPSED_NAME, NULL) && is_clear(comparison, CPU_TIME_NAME, NULL));
+}
+
+/* Each look is a chance to stop on a fluke, so they grow ever rarer. */
+bool schedule_may_stop(struct schedule *schedule, struct comparison *comparison)
+{
+    if (schedule->turns < schedule->next_look)
+        return false;
+    schedule->next_look = end_of_block(schedule->turns + schedule->turns / 2, schedule->commands);
+    schedule->clear_looks = all_are_clear(comparison) ? schedule->clear_looks + 1 : 0;
+    comparison->stopped_early = schedule->clear_looks >= CLEAR_LOOKS_TO_STOP;
+    return comparison->stopped_early;
 }

@@ -2,7 +2,7 @@
  * A turn is one run of each command. */
 #pragma once
 
-#include "aggr/compare/gate.h"
+#include "aggr/compare/comparison.h"
 
 #define MOST_SIDES 26 /* each has a letter */
 
@@ -21,11 +21,6 @@ struct schedule schedule_new(uint32_t commands, uint64_t seed);
  * command takes each position once. */
 void schedule_begin_turn(struct schedule *schedule);
 
-/* Each look is a chance to stop on a fluke, so they grow ever rarer. */
-bool schedule_look_is_due(const struct schedule *schedule);
-/* Report whether every change of interest was clear. Returns true if the runs may stop. */
-bool schedule_take_look(struct schedule *schedule, bool all_clear);
-
-/* Whether more runs would hardly alter the gate's verdict; or, with a NULL gate, the answer to
- * "is there a difference?". */
-bool schedule_change_is_clear(const struct change *change, const struct gate *gate);
+/* After a turn: whether the runs so far settle the gates or, without any, the elapsed and the CPU
+ * time. If so, the comparison is marked as stopped early. */
+bool schedule_may_stop(struct schedule *schedule, struct comparison *comparison);

@@ -184,8 +184,7 @@ static int run_until_clear(struct live *live, struct error *err)
     struct schedule schedule = new_schedule(live);
     for (double spent = 0; (spent < 1 || live->turns < FEWEST_TURNS) && !is_interrupted(live);) {
         TRY(run_turn(live, &schedule, err));
-        if (schedule_look_is_due(&schedule) &&
-            schedule_take_look(&schedule, comparison_is_clear(live->comparison)))
+        if (schedule_may_stop(&schedule, live->comparison))
             break;
         spent = (double)(clock_now_ns() - start_ns) / NS_PER_SECOND / seconds;
         progress_show(&live->progress, spent, "%u runs of each; at most", live->turns);

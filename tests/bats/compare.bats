@@ -1,0 +1,219 @@
+#!/usr/bin/env bats
+# cstat compare. Verdicts are tested on page faults, which the machine's load does not move.
+# shellcheck disable=SC2154 # bats sets $stderr
+
+load ../helpers
+
+# compare_check 'assert ...' ARGUMENT...: `table(id)` gives the rows of a table, and
+# `row(counter, side)` one of the main table. The exit status must be $EXPECT, or 0.
+compare_check() {
+    run "-${EXPECT:-0}" --separate-stderr ${AS:+"$AS"} cstat compare -j "${@:2}"
+    check "$output" "
+table = lambda id: [row for row in objects() if row['table'] == id]
+row = lambda name, side='B': next(r for r in table('compare') if (r['counter'], r['side']) == (name, side))
+counters = [r['counter'] for r in table('compare') if r['side'] == 'A']
+verdicts = [r['verdict'] for r in table('compare_gates')]
+$1"
+}
+
+# A command that faults 100 and 3000 pages by turns.
+make_unsteady() {
+    # shellcheck disable=SC2016
+    printf '%s\n' '#!/bin/sh' 'read -r n <state; echo $((3100 - n)) >state; exec work faults $n' >unsteady
+    chmod +x unsteady
+    echo 100 >state
+}
+
+@test "compare: statistics and the change of a known count" {
+    compare_check "
+assert counters[:4] == ['duration_time', 'task-clock', 'max_rss', 'page-faults']
+a, b = row('page-faults', 'A'), row('page-faults')
+assert a['runs'] == b['runs'] == 6 and a['change'] is None
+assert b['min'] <= b['median'] <= b['max'] and 1995 < b['mean'] - a['mean'] < 2005
+assert 180 < b['change_low'] <= b['change'] <= b['change_high'] < 200 and b['significant']
+assert abs(row('max_rss')['difference'] - 2000 * $(getconf PAGESIZE)) < 1e6
+assert 'page-faults' in [r['counter'] for r in table('compare_movers')]
+" -r 6 -e page-faults 'work faults 1000' 'work faults 3000'
+}
+
+@test "compare: the text goes to stdout, and ends in a sentence and what moved" {
+    run -0 --separate-stderr cstat compare -r 6 --name old --name new -e page-faults \
+        'work faults 1000' 'work faults 3000'
+    assert_equal "$stderr" ""
+    assert_matches "$output" 'A +old: work faults 1000 +\(6 runs, baseline\)'
+    assert_matches "$output" 'mean ± +dev. +median +min +max +outliers +change +95% interval'
+    assert_matches "$output" 'B +30[0-9]{2} ± +[0-9]+ +30[0-9]{2} [^%]*\+19[0-9.]+% \* +\+19[0-9.]+% to '
+    assert_matches "$output" 'B \(new\) is .* than A \(old\): it takes .*What moved most:.*page-faults'
+}
+
+@test "compare: the sentence says which is slower" {
+    compare_check "
+assert [r['result'] for r in table('compare_summary')] == ['faster']
+assert 'less time' in table('compare_summary')[0]['sentence']" -r 6 'sleep 0.25' true
+}
+
+@test "compare: runs are interleaved, balanced and shuffled" {
+    cstat compare -r 60 'printf a' 'printf b' --show-output -o result >order
+    check "$(cat order)" "
+blocks = re.findall('....', text)
+assert len(text.strip()) == 120 and set(blocks) == {'abba', 'baab'}"
+}
+
+@test "compare: hooks and warm-ups surround every run, uncounted" {
+    compare_check "assert row('page-faults')['runs'] == 2 and row('page-faults')['max'] < 1000" \
+        -r 2 --warmup 1 --pre 'printf "<" >>log; work faults 2000' --post 'printf ">" >>log' \
+        'printf a >>log' 'printf a >>log'
+    assert_equal "$(cat log)" '<a><a><a><a><a><a>'
+}
+
+@test "compare: a shell is used only for its syntax, and the text says so" {
+    run -0 cstat compare -r 2 --show-output "printf '[%s]' 'a b' \\\$c" 'printf x | tr x y'
+    assert_contains "$output" "[a b][\$c]"
+    assert_matches "$output" '\(2 runs, baseline\).*tr x y +\(2 runs, under sh -c, interleaved\)'
+    assert_contains "$output" "only some commands ran under sh -c"
+}
+
+@test "compare: output is discarded" {
+    run -0 cstat compare -r 2 --quiet 'echo out' 'echo err >&2'
+    assert_equal "$output" ""
+}
+
+@test "compare: every run gets the same stdin" {
+    echo input >file
+    local four=$'input\ninput\ninput\ninput' quietly=(-r 2 --quiet --show-output cat cat)
+    assert_equal "$(cstat compare "${quietly[@]}" <file)" ""
+    assert_equal "$(cstat compare --stdin file "${quietly[@]}")" "$four"
+    assert_equal "$(echo input | cstat compare --stdin - "${quietly[@]}")" "$four"
+    assert_equal "$(cstat compare --stdin <(echo input) "${quietly[@]}")" "$four"
+}
+
+@test "compare: the commands inherit none of cstat's descriptors" {
+    local own
+    own=$(ls /proc/self/fd)
+    cstat compare -r 2 --quiet --stdin - 'ls /proc/self/fd >fds' true <<<input
+    assert_equal "$(cat fds)" "$own"
+}
+
+@test "compare: a gate fails, passes, and takes a signed threshold" {
+    local sides=(-r 4 'work faults 1000' 'work faults 1100')
+    EXPECT=1 compare_check "assert verdicts == ['fail', 'pass', 'pass']" "${sides[@]}" \
+        --fail-if 'page-faults>3%' --fail-if 'page-faults>20%' --fail-if 'page-faults<-3%'
+    compare_check "assert verdicts == ['pass']" "${sides[@]}" --fail-if 'page-faults>20%' \
+        --fail-undecided
+    EXPECT=1 compare_check "assert verdicts == ['pass', 'fail']" -r 4 \
+        --fail-if 'page-faults<-3%' 'work faults 1100' 'work faults 1100' 'work faults 1000'
+}
+
+@test "compare: an undecided gate says so, and exits 0 or 2" {
+    make_unsteady
+    local arguments=(-r 4 --fail-if 'page-faults>3%' 'work faults 1000' ./unsteady)
+    run -0 cstat compare "${arguments[@]}"
+    assert_matches "$output" 'page-faults>3% +undecided.*a gate is undecided'
+    run -2 cstat compare "${arguments[@]}" --fail-undecided
+}
+
+@test "compare: a gate's event is counted without being named again" {
+    EXPECT=1 compare_check "assert verdicts == ['fail'] and 'minor-faults' in counters" \
+        -r 3 -e cs --fail-if 'minor-faults>3%' 'work faults 10' 'work faults 500'
+}
+
+@test "compare: it stops when the result is clear, or the time is spent" {
+    EXPECT=1 compare_check "assert row('page-faults')['runs'] == 12" \
+        --max-time 1h --fail-if 'page-faults>3%' 'work faults 100' 'work faults 500'
+    compare_check "assert row('page-faults')['runs'] == 2" --max-time 10ms 'sleep 0.02' true
+}
+
+@test "compare: a zero baseline gives no nan" {
+    EXPECT=1 compare_check "
+b = row('write_bytes')
+assert b['change'] == b['change_low'] == b['change_high'] == 0 and not b['significant']
+" -r 2 -e write_bytes --fail-if 'page-faults>3%' 'work faults 10' 'work faults 500'
+    run -0 cstat compare -r 2 -e write_bytes,alignment-faults true true
+    assert_lacks "${output,,}" nan
+}
+
+@test "compare: uncounted events are left out with one note, and cannot be gated" {
+    run -0 work deny 38 cstat compare -r 2 -e cycles,instructions true true
+    assert_equal "$(grep -c 'cycles\|instructions' <<<"$output")" 1
+    assert_contains "$output" "left out cycles, instructions: "
+    run -125 work deny 38 cstat compare --fail-if 'cycles>3%' 'touch ran' true
+    assert_contains "$output" "cannot be judged: cycles is not counted"
+    [[ ! -e ran ]]
+}
+
+@test "compare: a failing command stops it, with its last stderr lines" {
+    echo kept >result
+    run -125 cstat compare -o result 'echo other >&2' 'seq 100000 >&2; printf "\033x" >&2; exit 3'
+    assert_contains "$output" "failed with status 3"
+    assert_contains "$output" $'  | 100000\n  | \\x1bx'
+    assert_lacks "$output" "| 99991"
+    assert_lacks "$output" "| other"
+    assert_equal "$(cat result)" kept
+    assert_refused "was killed by signal 9" compare true 'kill -9 $$'
+    assert_refused "timed out after 50 ms" compare --timeout 50 'sleep 5' 'sleep 5'
+    assert_refused "a warm-up of 'false' failed" compare --warmup 1 true false
+    assert_refused "nosuch: command not found" compare --ignore-failure true nosuch
+    assert_refused "--pre 'false' failed" compare --pre false true true
+}
+
+@test "compare: --ignore-failure counts failed runs and says so" {
+    run -0 cstat compare -r 3 --ignore-failure true false
+    assert_contains "$output" "(3 runs, 3 failed, interleaved)"
+    assert_contains "$output" "3 of 3 runs of 'false' failed"
+}
+
+@test "compare: a flood on stderr does not pile up in memory" {
+    # shellcheck disable=SC2016
+    local flood='head -c 20000000 /dev/zero >&2
+        while [ "$(stat -Lc %b /proc/self/fd/2)" -gt 8192 ]; do sleep 0.05; done; exit 7'
+    assert_refused "failed with status 7" compare --timeout 20000 "$flood" true
+}
+
+@test "compare: an interrupt shows the finished turns, and ends by the signal" {
+    start cstat compare -r 100000 -o result 'echo >>log' 'sleep 0.01'
+    eventually test -s log -a -e result
+    eventually awk 'END { exit NR < 4 }' log
+    kill -TERM "$PID"
+    finish
+    assert_equal "$status" 143
+    assert_matches "$(cat result)" 'duration_time.*interrupted after [0-9]+ runs of each'
+}
+
+@test "compare: a terminal gets a progress line" {
+    run -0 on_terminal cstat compare -r 3 'sleep 0.1' 'sleep 0.1'
+    assert_contains "$output" "of 3 runs of each"
+}
+
+@test "compare: names stay text" {
+    run -0 cstat compare -r 2 --name $'\e[2J\n' true true
+    assert_lacks "$output" $'\e'
+    compare_check "assert table('compare_sides')[0]['name'] == '\"a,\\n'" -r 2 --name $'"a,\n' true true
+}
+
+@test "compare: it works without privilege" {
+    EXPECT=1 AS=as_nobody compare_check "assert verdicts == ['fail'] and 'task-clock' in counters" \
+        -r 3 --fail-if 'page-faults>3%' 'work faults 10' 'work faults 500'
+}
+
+@test "compare: bad input is named before anything runs" {
+    local sides=('touch ran' 'touch ran') gate
+    assert_refused "at least two commands" compare 'touch ran'
+    assert_refused "at least two runs" compare -r 1 "${sides[@]}"
+    assert_refused "exclude each other" compare -r 5 --max-time 1 "${sides[@]}"
+    assert_refused "--max-time takes a time" compare --max-time 0 "${sides[@]}"
+    assert_refused "needs --fail-if" compare --fail-undecided "${sides[@]}"
+    assert_refused "--name is given 3 times" compare --name a --name b --name c "${sides[@]}"
+    assert_refused "did you mean 'task-clock'" compare --fail-if 'task-clok>3%' "${sides[@]}"
+    for gate in task-clock '>3%' 'task-clock>3' 'task-clock>=3%' 'task-clock>nan%' 'task-clock>%'; do
+        assert_refused "--fail-if '$gate'" compare --fail-if "$gate" "${sides[@]}"
+    done
+    assert_refused "cannot open nofile" compare --stdin nofile "${sides[@]}"
+    assert_refused "quote is not closed" compare 'touch ran' 'echo "a'
+    assert_refused "is empty" compare 'touch ran' ' '
+    assert_refused "at most 26" compare {a..z} 'touch ran'
+    [[ ! -e ran ]]
+}
+
+@test "compare: lost output is an error" {
+    assert_refused "No space left" compare -r 2 -o /dev/full true true
+}

@@ -1,0 +1,212 @@
+/* Seeded simulations of whole comparisons: does the 95% interval hold the truth, and does the gate
+ * keep its error rate, under skewed noise, drift, outliers and stopping as soon as it is clear? */
+#include <stdio.h>
+
+#include "aggr/compare/comparison.h"
+#include "aggr/compare/schedule.h"
+#include "tests/unit/unit.h"
+
+#define TRIALS 2000
+#define LEAST_COVERAGE 0.93
+
+struct machine_model {
+    const char *name;
+    double noise;    /* the deviation of a run's logarithm */
+    double queueing; /* the mean of a one-sided delay, as a share of a run */
+    double drift;    /* the step of the machine's wandering speed */
+    double warming;  /* a steady slowing with each run */
+    double outliers; /* the share of runs that take 1.5 to 6.5 times as long */
+};
+
+static const struct machine_model machines[] = {
+    {"quiet", .noise = 0.01},
+    {"skewed", .noise = 0.01, .queueing = 0.1},
+    {"drifting", .noise = 0.02, .drift = 0.02, .warming = 0.002},
+    {"outliers", .noise = 0.02, .outliers = 0.08},
+    {"everything", .noise = 0.04, .queueing = 0.05, .drift = 0.01, .warming = 0.001,
+     .outliers = 0.05},
+};
+
+struct experiment {
+    const struct machine_model *machine;
+    double percent;    /* by which B is truly slower */
+    double slow_share; /* of B's runs that take three times as long */
+    const char *gate;  /* or NULL */
+    uint32_t turns;    /* at most */
+    bool stops_early;
+    bool unpaired; /* all of A, then all of B */
+};
+
+struct rates {
+    double covered, failed, passed, turns;
+};
+
+struct world {
+    uint64_t *seed;
+    double slowness, warmth; /* logarithms */
+};
+
+static double uniform(uint64_t *seed)
+{
+    return ((double)(unit_random(seed) >> 11) + 0.5) / 0x1p53;
+}
+
+static double normal(uint64_t *seed)
+{
+    const double radius = sqrt(-2 * log(uniform(seed)));
+    return radius * cos(2 * M_PI * uniform(seed));
+}
+
+static double time_run(const struct experiment *experiment, struct world *world, uint32_t side)
+{
+    const struct machine_model *machine = experiment->machine;
+    uint64_t *seed = world->seed;
+    world->slowness += machine->drift * normal(seed);
+    world->warmth += machine->warming;
+    double time = exp(world->slowness + world->warmth + machine->noise * normal(seed));
+    time *= 1 - machine->queueing * log(uniform(seed));
+    if (uniform(seed) < machine->outliers)
+        time *= 1.5 + 5 * uniform(seed);
+    if (side && uniform(seed) < experiment->slow_share)
+        time *= 3;
+    return side ? time * (1 + experiment->percent / 100) : time;
+}
+
+static void add_run(struct comparison *comparison, uint32_t index, double time)
+{
+    struct side *side = &comparison->sides.items[index];
+    *VEC_PUSH(&side->series.items[0].values) = time;
+    side->runs++;
+}
+
+static void run_in_turns(const struct experiment *experiment, struct comparison *comparison,
+                         struct world *world)
+{
+    struct schedule schedule = schedule_new(2, unit_random(world->seed));
+    while (schedule.turns < experiment->turns) {
+        schedule_begin_turn(&schedule);
+        for (uint32_t i = 0; i < 2; i++)
+            add_run(comparison, schedule.order[i], time_run(experiment, world, schedule.order[i]));
+        if (experiment->stops_early && schedule_may_stop(&schedule, comparison))
+            return;
+    }
+}
+
+static void run_one_after_the_other(const struct experiment *experiment,
+                                    struct comparison *comparison, struct world *world)
+{
+    for (uint32_t side = 0; side < 2; side++) {
+        comparison->sides.items[side].recording = xstrdup("recording");
+        for (uint32_t run = 0; run < experiment->turns + side * 3; run++)
+            add_run(comparison, side, time_run(experiment, world, side));
+    }
+}
+
+static void run_trial(const struct experiment *experiment, uint64_t *seed, struct rates *sums)
+{
+    AUTO(comparison_free) struct comparison comparison = {.logarithms = {log, expm1}};
+    AUTO(note_list_free) note_list notes = {0};
+    struct error err;
+    for (int side = 0; side < 2; side++)
+        side_add(VEC_PUSH(&comparison.sides), ELAPSED_NAME, "ns", 0);
+    if (experiment->gate)
+        assert_int_equal(gate_parse(VEC_PUSH(&comparison.gates), experiment->gate, &err), 0);
+    (experiment->unpaired ? run_one_after_the_other : run_in_turns)(experiment, &comparison,
+                                                                    &(struct world){seed});
+    comparison_conclude(&comparison, &notes);
+    const struct interval found = comparison_change(&comparison, ELAPSED_NAME, 1).percent;
+    sums->covered += found.low <= experiment->percent && experiment->percent <= found.high;
+    sums->failed += comparison_worst_verdict(&comparison) == VERDICT_FAIL;
+    sums->passed += experiment->gate && comparison_worst_verdict(&comparison) == VERDICT_PASS;
+    sums->turns += comparison.sides.items[0].runs;
+}
+
+static struct rates simulate(struct experiment experiment)
+{
+    uint64_t seed = 0x9e3779b97f4a7c15;
+    struct rates sums = {0};
+    for (int trial = 0; trial < TRIALS; trial++)
+        run_trial(&experiment, &seed, &sums);
+    const struct rates rates = {sums.covered / TRIALS, sums.failed / TRIALS, sums.passed / TRIALS,
+                                sums.turns / TRIALS};
+    printf("%-10s %+5.1f%% %-16s covered %.3f, failed %.3f, passed %.3f, %5.1f turns\n",
+           experiment.machine->name, experiment.percent, experiment.gate ? experiment.gate : "",
+           rates.covered, rates.failed, rates.passed, rates.turns);
+    return rates;
+}
+
+static struct rates simulate_stopping(size_t machine, double percent, const char *gate)
+{
+    return simulate((struct experiment){&machines[machine], percent, .gate = gate, .turns = 100,
+                                        .stops_early = true});
+}
+
+static void intervals_cover_the_truth_after_fixed_runs(void **state)
+{
+    static const uint32_t turns[] = {2, 3, 5, 6, 10, 30};
+    for (size_t i = 0; i < ARRAY_SIZE(machines); i++)
+        for (size_t j = 0; j < ARRAY_SIZE(turns); j++)
+            assert_true(
+                simulate((struct experiment){&machines[i], 10, .turns = turns[j]}).covered >=
+                LEAST_COVERAGE);
+}
+
+static void intervals_cover_the_truth_after_stopping_early(void **state)
+{
+    static const double percents[] = {0, 2, 100};
+    for (size_t i = 0; i < ARRAY_SIZE(machines); i++)
+        for (size_t j = 0; j < ARRAY_SIZE(percents); j++)
+            assert_true(simulate_stopping(i, percents[j], NULL).covered >= LEAST_COVERAGE);
+}
+
+static void a_gate_keeps_its_error_rates(void **state)
+{
+    for (size_t i = 0; i < ARRAY_SIZE(machines); i++) {
+        const struct rates same = simulate_stopping(i, 0, "duration_time>3%");
+        const struct rates borderline = simulate_stopping(i, 3, "duration_time>3%");
+        const struct rates slower = simulate_stopping(i, 10, "duration_time>3%");
+        assert_true(same.failed <= 0.005);
+        assert_true(borderline.failed <= 0.035 && borderline.passed <= 0.035);
+        assert_true(slower.failed >= 0.9 && slower.passed <= 0.005);
+        assert_true(same.covered >= LEAST_COVERAGE && borderline.covered >= LEAST_COVERAGE &&
+                    slower.covered >= LEAST_COVERAGE);
+    }
+}
+
+static void a_clear_case_stops_soon(void **state)
+{
+    assert_true(simulate_stopping(0, 50, NULL).turns == 12);
+}
+
+/* The trimmed mean alone would pass this every time. */
+static void a_slow_tail_is_not_trimmed_away(void **state)
+{
+    const struct rates rates = simulate((struct experiment){
+        &machines[0], .slow_share = 0.15, .gate = "duration_time>3%", .turns = 100});
+    assert_true(rates.failed >= 0.8 && rates.passed <= 0.01);
+}
+
+/* Drift between two recordings cannot be told from a difference, so those machines are left out. */
+static void unpaired_intervals_cover_the_truth(void **state)
+{
+    static const uint32_t runs[] = {3, 10, 30};
+    for (size_t i = 0; i < ARRAY_SIZE(machines); i++) {
+        for (size_t j = 0; j < ARRAY_SIZE(runs) && machines[i].drift == 0; j++) {
+            const struct experiment apart = {&machines[i], 10, .turns = runs[j], .unpaired = true};
+            assert_true(simulate(apart).covered >= LEAST_COVERAGE);
+        }
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(intervals_cover_the_truth_after_fixed_runs),
+        cmocka_unit_test(intervals_cover_the_truth_after_stopping_early),
+        cmocka_unit_test(a_gate_keeps_its_error_rates),
+        cmocka_unit_test(a_clear_case_stops_soon),
+        cmocka_unit_test(a_slow_tail_is_not_trimmed_away),
+        cmocka_unit_test(unpaired_intervals_cover_the_truth),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
