@@ -1,12 +1,12 @@
 # Tests. A new bats file, unit test or workload needs no line here.
 PACKAGES += bats libcmocka-dev python3 locales util-linux procps
-ALL_PACKAGES += linux-perf strace hyperfine time
+ALL_PACKAGES += linux-perf strace hyperfine time libcap2-bin
 CORPUS ?= ../shared/corpus
 .PHONY: test test-all test-files test-unit test-sanitizers test-peers bench
 
 WORKLOADS := $(patsubst tests/workloads/%.c,$(BUILD)/tests/%,$(wildcard tests/workloads/*.c))
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(wildcard tests/unit/*.c))
-TEST_FILES += $(WORKLOADS) $(BUILD)/tests/locales/de_DE.UTF-8
+TEST_FILES += $(WORKLOADS) $(BUILD)/tests/fail_nth.so $(BUILD)/tests/locales/de_DE.UTF-8
 SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 SANITIZED = $(SUBMAKE) -s BUILD=$(BUILD)/sanitized CFLAGS='-O1 -g' EXTRA_CFLAGS='$(SANITIZE)' \
 	LDFLAGS=-static-libasan
@@ -56,6 +56,10 @@ WORKLOAD_FLAGS = -static
 $(BUILD)/tests/%: tests/workloads/%.c
 	@mkdir -p $(@D)
 	$(QUIET)$(CC) $(PROJECT_CPPFLAGS) -std=gnu11 $(WARNINGS) -O2 -pthread -o $@ $< $(WORKLOAD_FLAGS)
+
+$(BUILD)/tests/%.so: tests/preload/%.c
+	@mkdir -p $(@D)
+	$(QUIET)$(CC) $(PROJECT_CPPFLAGS) -std=gnu11 $(WARNINGS) -O2 -shared -fPIC -o $@ $<
 
 $(BUILD)/tests/locales/%.UTF-8:
 	@mkdir -p $(@D)

@@ -4,5 +4,6 @@
 
 const struct subcommand *const subcommands[] = {
     &compare_command,
+    &doctor_command,
     NULL,
 };

@@ -24,5 +24,7 @@ struct subcommand {
 /* What runs when no other is named. */
 extern const struct subcommand count_command;
 
+extern const struct subcommand doctor_command;
+
 /* The named ones; NULL ends the list. */
 extern const struct subcommand *const subcommands[];

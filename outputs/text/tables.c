@@ -12,6 +12,7 @@ static const struct {
     void (*print)(struct cstat_output *output, const struct cstat_table *table); /* NULL: none */
 } forms[] = {
     {"runs", page_print_runs},
+    {"doctor", page_print_findings},
     {"syscalls", page_print_syscalls},
     {"compare_sides", page_print_compare_sides},
     {"compare", page_print_compare},

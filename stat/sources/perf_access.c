@@ -5,7 +5,8 @@
 #include <sched.h>
 #include <sys/syscall.h>
 
-#include "util/base.h"
+#include "util/file.h"
+#include "util/text.h"
 
 int perf_try_access(enum perf_access access)
 {
@@ -21,4 +22,47 @@ int perf_try_access(enum perf_access access)
     AUTO_CLOSE int fd = (int)syscall(SYS_perf_event_open, &attr, of_cpus ? -1 : 0,
                                      of_cpus ? sched_getcpu() : -1, -1, PERF_FLAG_FD_CLOEXEC);
     return fd < 0 ? errno : 0;
+}
+
+/* ENOSYS is how some seccomp filters and sandboxes say no. */
+bool perf_is_denial(int code)
+{
+    return code == EACCES || code == EPERM || code == ENOSYS;
+}
+
+/* The kernel itself answers a null attribute with EFAULT, or with EACCES at paranoid level 3. */
+bool perf_is_filtered(int code)
+{
+    AUTO_FREE char *status = file_read_text("/proc/self/status");
+    AUTO_FREE char *mode = file_find_field(status, "Seccomp:");
+    return perf_is_denial(code) && code != EACCES && text_equal(mode, "2") &&
+           syscall(SYS_perf_event_open, NULL, 0, -1, -1, 0) < 0 && errno == code;
+}
+
+int perf_paranoid_level(void)
+{
+    return (int)file_read_number(-1, "/proc/sys/kernel/perf_event_paranoid");
+}
+
+/* Debian's kernels have a further level, which yields to nothing less than CAP_SYS_ADMIN. */
+static const char *least_capability(int level)
+{
+    return level > PARANOID_FOR_OWN_TASKS && perf_try_access(ACCESS_USER_SPACE) ? "CAP_SYS_ADMIN"
+                                                                                : "CAP_PERFMON";
+}
+
+char *perf_explain_denial(int code, int paranoid_needed)
+{
+    if (perf_is_filtered(code))
+        return xstrdup("a seccomp filter blocks it, as in a container; allow perf_event_open in "
+                       "the profile (docker run --cap-add PERFMON)");
+    if (code == ENOSYS)
+        return xstrdup("this kernel or sandbox lacks perf_event_open");
+    const int level = perf_paranoid_level();
+    if (level <= paranoid_needed)
+        return xasprintf("%s, though kernel.perf_event_paranoid is %d; it needs CAP_PERFMON, or a "
+                         "security module forbids it",
+                         strerror(code), level);
+    return xasprintf("kernel.perf_event_paranoid is %d; set it to %d, or grant %s", level,
+                     paranoid_needed, least_capability(level));
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "stat/source.h"
+#include "stat/sources/perf_access.h"
 
 /* In a counter's source_key: its PMU refuses to tell host from guest. */
 #define PERF_KEY_NO_GUEST_FILTER 1U
@@ -79,9 +80,6 @@ bool perf_group_runs_on(const struct perf_state *state, const struct perf_group 
 int perf_probe_groups(struct perf_state *state, struct error *err);
 
 /* refusal.c: explain an errno of perf_event_open. */
-bool perf_is_denial(int code);
-bool perf_is_allowed_at_all(void);
-NEVER_NULL char *perf_explain_denial(int code, int paranoid_needed);
 NEVER_NULL char *perf_explain_unsupported(struct perf_stat_config *config,
                                           const struct counter *counter, int code);
 int perf_refuse_target(const struct perf_stat_config *config, const struct counter *counter,

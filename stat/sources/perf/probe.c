@@ -5,9 +5,6 @@
 #include "stat/target/cgroup.h"
 #include "util/text.h"
 
-#define PARANOID_FOR_KERNEL 1
-#define PARANOID_FOR_USER 2
-
 typedef VEC(int) fd_list;
 
 static void close_all(fd_list *fds)
@@ -109,13 +106,13 @@ static int give_up(struct perf_state *state, struct counter *counter, struct per
     if (counter->source == &tool_source)
         return 0;
     const bool denied = perf_is_denial(code);
-    const bool all_denied = denied && !perf_is_allowed_at_all();
+    const bool all_denied = denied && perf_try_access(ACCESS_USER_SPACE);
     if (denied ? site.pid < 0 || (all_denied && config->target.kind != TARGET_COMMAND)
                : !is_unsupported(code))
         return perf_refuse_target(config, counter, site, code, err);
-    AUTO_FREE char *cause =
-        denied ? perf_explain_denial(code, all_denied ? PARANOID_FOR_USER : PARANOID_FOR_KERNEL)
-               : perf_explain_unsupported(config, counter, code);
+    AUTO_FREE char *cause = denied ? perf_explain_denial(code, all_denied ? PARANOID_FOR_OWN_TASKS
+                                                                          : PARANOID_FOR_KERNEL)
+                                   : perf_explain_unsupported(config, counter, code);
     const char *lead =
         all_denied ? "perf_event_open is refused: " : "events in the kernel cannot be seen: ";
     counter_set_status(counter, COUNT_NOT_SUPPORTED, "%s%s", denied ? lead : "", cause);

@@ -1,71 +1,9 @@
 /* refusal.c - say why perf_event_open refused, and what would change that. */
+#include <string.h>
 #include <sys/resource.h>
-#include <sys/syscall.h>
 
 #include "pmu-events/pmu.h"
 #include "stat/sources/perf/perf.h"
-#include "util/file.h"
-#include "util/text.h"
-
-#define PARANOID_FOR_CPUS 0
-#define PARANOID_FOR_OWN_TASKS 2
-
-/* ENOSYS is how some seccomp filters and sandboxes say no. */
-bool perf_is_denial(int code)
-{
-    return code == EACCES || code == EPERM || code == ENOSYS;
-}
-
-bool perf_is_allowed_at_all(void)
-{
-    struct perf_event_attr least = {
-        .size = PERF_ATTR_SIZE_VER0,
-        .type = PERF_TYPE_SOFTWARE,
-        .config = PERF_COUNT_SW_TASK_CLOCK,
-        .disabled = 1,
-        .exclude_kernel = 1,
-        .exclude_hv = 1,
-    };
-    AUTO_CLOSE int fd = (int)syscall(SYS_perf_event_open, &least, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
-    return fd >= 0;
-}
-
-/* The kernel itself answers a null attribute with EFAULT, or with EACCES at paranoid level 3. */
-static bool is_filtered_by_seccomp(int code)
-{
-    AUTO_FREE char *status = file_read_text("/proc/self/status");
-    AUTO_FREE char *mode = file_find_field(status, "Seccomp:");
-    return code != EACCES && text_equal(mode, "2") &&
-           syscall(SYS_perf_event_open, NULL, 0, -1, -1, 0) < 0 && errno == code;
-}
-
-static int paranoid_level(void)
-{
-    return (int)file_read_number(-1, "/proc/sys/kernel/perf_event_paranoid");
-}
-
-/* Debian's kernels have a further level, which yields to nothing less than CAP_SYS_ADMIN. */
-static const char *least_capability(int level)
-{
-    return level > PARANOID_FOR_OWN_TASKS && !perf_is_allowed_at_all() ? "CAP_SYS_ADMIN"
-                                                                       : "CAP_PERFMON";
-}
-
-char *perf_explain_denial(int code, int paranoid_needed)
-{
-    if (is_filtered_by_seccomp(code))
-        return xstrdup("a seccomp filter blocks it, as in a container; allow perf_event_open in "
-                       "the profile (docker run --cap-add PERFMON)");
-    if (code == ENOSYS)
-        return xstrdup("this kernel or sandbox lacks perf_event_open");
-    const int level = paranoid_level();
-    if (level <= paranoid_needed)
-        return xasprintf("%s, though kernel.perf_event_paranoid is %d; it needs CAP_PERFMON, or a "
-                         "security module forbids it",
-                         strerror(code), level);
-    return xasprintf("kernel.perf_event_paranoid is %d; set it to %d, or grant %s", level,
-                     paranoid_needed, least_capability(level));
-}
 
 char *perf_explain_unsupported(struct perf_stat_config *config, const struct counter *counter,
                                int code)
@@ -92,7 +30,7 @@ static int refuse_all_threads(int code, struct error *err)
         err, code, false,
         "cannot count the threads of other users: kernel.perf_event_paranoid is %d, and no "
         "level allows it; grant CAP_PERFMON",
-        paranoid_level());
+        perf_paranoid_level());
     return error_hint(err, "your own processes can be counted with -p");
 }
 

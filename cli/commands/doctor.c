@@ -1,0 +1,36 @@
+/* doctor.c - say what can be counted on this machine, and what will add noise. */
+#include "cli/commands/subcommand.h"
+#include "cli/doctor/findings.h"
+#include "cli/options/groups.h"
+#include "display/display.h"
+#include "util/clock.h"
+
+static int doctor_main(struct cli *cli, void *settings, char **args, struct error *err)
+{
+    AUTO(table_free) struct table table = {0};
+    if (*args)
+        return error_set(err, EINVAL, "doctor takes no arguments, and got '%s'", *args);
+    cli->outputs.default_fd = STDOUT_FILENO;
+    TRY(outputs_check(&cli->outputs, err));
+    TRY(machine_load_cpus(&cli->config.machine, err));
+    TRY(outputs_open(cli, clock_read_ns(CLOCK_REALTIME), err));
+    findings_add_rows(&table, cli, "counting", access_checks);
+    findings_add_rows(&table, cli, "noise", noise_checks);
+    const struct cstat_table view = table_view(&table, "doctor", "This machine");
+    display_start(cli->config.outputs);
+    display_table(cli->config.outputs, &view);
+    return display_close(cli->config.outputs, err);
+}
+
+const struct subcommand doctor_command = {
+    .name = "doctor",
+    .usage = "doctor [options]",
+    .summary = "Say what can be counted here, how to get more, and what adds noise.",
+    .options =
+        (const struct option_use[]){
+            {&output_options, " format json-output output "},
+            {&general_options, " help "},
+            {0},
+        },
+    .run = doctor_main,
+};

@@ -1,0 +1,241 @@
+/* access.c - what can be counted on this machine, found out by trying. */
+#include <linux/bpf.h>
+#include <linux/capability.h>
+#include <sys/ptrace.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+
+#include "cli/doctor/findings.h"
+#include "pmu-events/tables.h"
+#include "pmu-events/tracefs.h"
+#include "stat/sources/perf_access.h"
+#include "util/file.h"
+#include "util/library.h"
+#include "util/text.h"
+
+#define GRANT_BPF "setcap cap_perfmon,cap_bpf=ep on cstat, or run it as root"
+
+static struct finding from_error(enum finding_state state, const struct error *err)
+{
+    return finding_new(state, *err->hint ? err->hint : NULL, "%s", err->what);
+}
+
+static char *own_status(const char *field)
+{
+    AUTO_FREE char *status = file_read_text("/proc/self/status");
+    return file_find_field(status, field);
+}
+
+static bool is_virtual(void)
+{
+    AUTO_FREE char *cpus = file_read_text("/proc/cpuinfo");
+    AUTO_FREE char *flags = file_find_field(cpus, "flags");
+    AUTO_FREE char *vendor = file_read_text("%s/class/dmi/id/sys_vendor", sysfs_root());
+    return (flags && strstr(flags, " hypervisor")) || text_equal(vendor, "QEMU") ||
+           file_exists("%s/hypervisor/type", sysfs_root()) ||
+           file_exists("%s/firmware/qemu_fw_cfg", sysfs_root());
+}
+
+static struct finding look_at_machine(struct cli *cli)
+{
+    return finding_new(FINDING_OK, NULL, "%s",
+                       is_virtual() ? "yes, so times include what the host takes away"
+                                    : "no sign of a hypervisor");
+}
+
+static struct finding look_at_pmu(struct cli *cli)
+{
+    AUTO(pmu_list_free) pmu_list cores = {0};
+    AUTO_BUFFER struct buffer names = {0};
+    pmu_find_cores(&cli->config.catalog.pmus, &cores);
+    VEC_EACH (pmu, &cores)
+        buffer_printf(&names, "%s%s", names.length ? ", " : "", (*pmu)->name);
+    if (!cores.length)
+        return finding_new(FINDING_MISSING,
+                           is_virtual() ? "pass the PMU through (KVM: -cpu host), or use an "
+                                          "instance type that has one"
+                                        : "use a kernel that has a driver for this CPU's PMU",
+                           "none, so no cycles, instructions, cache events or topdown");
+    const int code = perf_try_access(ACCESS_HARDWARE);
+    return code ? finding_new(FINDING_LIMITED, NULL, "%s, but cycles is refused: %s",
+                              buffer_text(&names), strerror(code))
+                : finding_new(FINDING_OK, NULL, "%s", buffer_text(&names));
+}
+
+/* The first of these that is refused is the next thing to get. */
+static struct finding look_at_perf_events(struct cli *cli)
+{
+    static const struct {
+        enum perf_access access;
+        int paranoid_needed;
+        const char *without;
+    } steps[] = {
+        {ACCESS_USER_SPACE, PARANOID_FOR_OWN_TASKS,
+         "refused, so a command gets resource accounting only"},
+        {ACCESS_KERNEL, PARANOID_FOR_KERNEL,
+         "your own tasks in user space, but not the kernel or whole CPUs"},
+        {ACCESS_CPUS, PARANOID_FOR_CPUS, "your own tasks, but not whole CPUs (-a)"},
+    };
+    for (size_t i = 0; i < ARRAY_SIZE(steps); i++) {
+        const int code = perf_try_access(steps[i].access);
+        AUTO_FREE char *fix = code ? perf_explain_denial(code, steps[i].paranoid_needed) : NULL;
+        if (code)
+            return finding_new(i ? FINDING_LIMITED : FINDING_MISSING, fix, "%s", steps[i].without);
+    }
+    return finding_new(FINDING_OK, NULL, "tasks, the kernel and whole CPUs");
+}
+
+static struct finding look_at_paranoid(struct cli *cli)
+{
+    AUTO_FREE char *level = file_read_text("/proc/sys/kernel/perf_event_paranoid");
+    if (!level)
+        return finding_new(FINDING_UNKNOWN, NULL, "the kernel has no such setting");
+    const bool is_free = !perf_try_access(ACCESS_CPUS) || strtol(level, NULL, 10) <= 0;
+    return finding_new(is_free ? FINDING_OK : FINDING_LIMITED,
+                       is_free ? NULL : "sysctl kernel.perf_event_paranoid=0 allows all counting",
+                       "level %s%s", level, is_free ? ", which does not hold you back" : "");
+}
+
+static struct finding look_at_capabilities(struct cli *cli)
+{
+    AUTO_FREE char *field = own_status("CapEff:");
+    AUTO_FREE char *users = file_read_text("/proc/self/uid_map");
+    const uint64_t held = field ? strtoull(field, NULL, 16) : 0;
+    const bool is_admin = held >> CAP_SYS_ADMIN & 1;
+    const bool may_count = is_admin || held >> CAP_PERFMON & 1;
+    const bool may_load = is_admin || held >> CAP_BPF & 1;
+    if (users && !strstr(users, "4294967295"))
+        return finding_new(FINDING_LIMITED, "run cstat outside the user namespace",
+                           "those of a user namespace do not open the counters");
+    if (may_count && may_load)
+        return finding_new(FINDING_OK, NULL, "CAP_PERFMON and CAP_BPF, or more");
+    return finding_new(FINDING_LIMITED, GRANT_BPF, "%s CAP_PERFMON, %s CAP_BPF",
+                       may_count ? "has" : "no", may_load ? "has" : "no");
+}
+
+static struct finding look_at_seccomp(struct cli *cli)
+{
+    AUTO_FREE char *mode = own_status("Seccomp:");
+    if (!text_equal(mode, "2"))
+        return finding_new(FINDING_OK, NULL, "no filter");
+    if (!perf_is_filtered(perf_try_access(ACCESS_USER_SPACE)))
+        return finding_new(FINDING_OK, NULL, "a filter, which lets perf_event_open through");
+    return finding_new(FINDING_MISSING, "docker run --cap-add PERFMON --cap-add BPF",
+                       "a filter blocks perf_event_open");
+}
+
+static struct finding look_at_tracefs(struct cli *cli)
+{
+    AUTO_FREE char *directory = NULL;
+    struct error err;
+    if (tracefs_find(&directory, &err) < 0)
+        return from_error(FINDING_MISSING, &err);
+    return finding_new(FINDING_OK, NULL, "%s, for tracepoints", directory);
+}
+
+/* A tracing program that returns at once. It is never attached, and goes with its descriptor. */
+static int try_bpf(void)
+{
+    static const struct bpf_insn program[] = {{.code = BPF_ALU64 | BPF_MOV | BPF_K},
+                                              {.code = BPF_JMP | BPF_EXIT}};
+    union bpf_attr attr;
+    memset(&attr, 0, sizeof(attr));
+    attr.prog_type = BPF_PROG_TYPE_RAW_TRACEPOINT;
+    attr.insns = (uintptr_t)program;
+    attr.insn_cnt = ARRAY_SIZE(program);
+    attr.license = (uintptr_t) "Dual MIT/GPL";
+    AUTO_CLOSE int fd = (int)syscall(SYS_bpf, BPF_PROG_LOAD, &attr, sizeof(attr));
+    return fd < 0 ? errno : 0;
+}
+
+static struct finding look_at_bpf(struct cli *cli)
+{
+    const char *const loss = "so syscalls go through the slower ptrace, and call: is refused";
+    const int code = try_bpf();
+    if (code)
+        return finding_new(FINDING_MISSING,
+                           perf_is_denial(code) ? GRANT_BPF : "use a kernel with CONFIG_BPF_EVENTS",
+                           "%s, %s", strerror(code), loss);
+    if (!file_exists("/sys/kernel/btf/vmlinux"))
+        return finding_new(FINDING_MISSING, "use a kernel with CONFIG_DEBUG_INFO_BTF",
+                           "the kernel has no BTF, %s", loss);
+    return finding_new(FINDING_OK, NULL, "for syscalls and function calls");
+}
+
+static int try_ptrace(void)
+{
+    const pid_t child = fork();
+    if (child == 0)
+        _exit(ptrace(PTRACE_TRACEME, 0, NULL, NULL) < 0 ? errno : 0);
+    int status = 0;
+    if (child < 0 || waitpid(child, &status, 0) < 0)
+        return errno;
+    return WIFEXITED(status) ? WEXITSTATUS(status) : EPERM;
+}
+
+static struct finding look_at_ptrace(struct cli *cli)
+{
+    const int code = try_ptrace();
+    const int scope = (int)file_read_number(0, "/proc/sys/kernel/yama/ptrace_scope");
+    if (code)
+        return finding_new(FINDING_MISSING,
+                           scope > 1
+                               ? "sysctl kernel.yama.ptrace_scope=1"
+                               : "allow ptrace in the seccomp profile, and run cstat untraced",
+                           "%s, so syscalls need BPF", strerror(code));
+    if (scope && geteuid() != 0)
+        return finding_new(FINDING_LIMITED, "sysctl kernel.yama.ptrace_scope=0",
+                           "for the syscalls of commands, but not of -p");
+    return finding_new(FINDING_OK, NULL, "for syscalls without privilege");
+}
+
+static struct finding look_at_libraries(struct cli *cli)
+{
+    static const struct library libraries[] = {
+        {"libbpf.so.1", "libbpf1", "BPF"},
+        {"libelf.so.1", "libelf1", "symbols"},
+        {"libtraceevent.so.1", "libtraceevent1", "tracepoints"},
+        {"libpfm.so.4", "libpfm4", "further event names"},
+    };
+    AUTO_BUFFER struct buffer lacking = {0};
+    AUTO_BUFFER struct buffer fix = {0};
+    struct error err;
+    for (size_t i = 0; i < ARRAY_SIZE(libraries); i++) {
+        if (library_load(&libraries[i], NULL, &err) == 0)
+            continue;
+        buffer_printf(&lacking, "%sno %s for %s", lacking.length ? "; " : "", libraries[i].soname,
+                      libraries[i].purpose);
+        buffer_printf(&fix, "%s %s", fix.length ? "" : "apt install", libraries[i].package);
+    }
+    if (lacking.length)
+        return finding_new(FINDING_MISSING, buffer_text(&fix), "%s", buffer_text(&lacking));
+    return finding_new(FINDING_OK, NULL, "libbpf, libelf, libtraceevent and libpfm4");
+}
+
+static struct finding look_at_tables(struct cli *cli)
+{
+    struct error err;
+    const int found = tables_have_vendor(&cli->config.catalog, &err);
+    if (found < 0)
+        return from_error(FINDING_MISSING, &err);
+    if (found)
+        return finding_new(FINDING_OK, NULL, "found for this CPU");
+    return finding_new(FINDING_LIMITED,
+                       "set CSTAT_PMU_EVENTS to tools/perf/pmu-events/arch of a kernel's source",
+                       "none for this CPU, so only the built-in events and metrics");
+}
+
+const struct check access_checks[] = {
+    {"pmu", look_at_pmu},
+    {"virtual-machine", look_at_machine},
+    {"perf-events", look_at_perf_events},
+    {"paranoid", look_at_paranoid},
+    {"capabilities", look_at_capabilities},
+    {"seccomp", look_at_seccomp},
+    {"tracefs", look_at_tracefs},
+    {"bpf", look_at_bpf},
+    {"ptrace", look_at_ptrace},
+    {"libraries", look_at_libraries},
+    {"vendor-tables", look_at_tables},
+    {0},
+};
