@@ -1,0 +1,121 @@
+#include "cli/commands/record.h"
+
+#include <sys/stat.h>
+
+#include "cli/commands/count.h"
+#include "cli/options/groups.h"
+#include "synth/recorder.h"
+#include "util/text.h"
+
+struct record_settings {
+    const char *path;
+};
+
+struct recording_run {
+    struct cli *cli;
+    struct outlet outlet;
+    struct recorder *recorder; /* NULL until the command has started */
+    struct error failure;      /* after the first, nothing more is written */
+};
+
+static bool is_same_file(const char *a, const char *b)
+{
+    struct stat first, second;
+    return text_equal(a, b) || (a && stat(a, &first) == 0 && stat(b, &second) == 0 &&
+                                first.st_dev == second.st_dev && first.st_ino == second.st_ino);
+}
+
+int record_check_outputs(const struct output_settings *outputs, const char *path, struct error *err)
+{
+    bool collides = is_same_file(outputs->path, path);
+    VEC_EACH (export, &outputs->exports) {
+        const char *colon = strchr(*export, ':');
+        collides |= colon && is_same_file(colon + 1, path);
+    }
+    return collides ? error_set(err, EINVAL, "an output would overwrite the recording '%s'", path)
+                    : 0;
+}
+
+static int on_opened(void *context, struct error *err)
+{
+    struct recording_run *run = context;
+    if (run->outlet.path)
+        TRY(record_check_outputs(&run->cli->outputs, run->outlet.path, err));
+    machine_load_identity(&run->cli->config.machine);
+    return machine_load_topology(&run->cli->config.machine, err);
+}
+
+/* As for other outputs, a command outlives a full disk, but not a closed pipe. */
+static int stop_if_pointless(const struct recording_run *run, struct error *err)
+{
+    const struct perf_stat_config *config = &run->cli->config;
+    if (!run->failure.code || (run->failure.code != EPIPE && config->target.command &&
+                               config->options.repeat != REPEAT_FOREVER))
+        return 0;
+    *err = run->failure;
+    return error_result(err);
+}
+
+static int on_started(void *context, struct error *err)
+{
+    struct recording_run *run = context;
+    if (outlet_start(&run->outlet, &run->failure) == 0)
+        run->recorder = recorder_new(&run->outlet, &run->cli->config, run->cli->started_at_ns);
+    return stop_if_pointless(run, err);
+}
+
+static int on_round(void *context, const struct round *round, struct error *err)
+{
+    struct recording_run *run = context;
+    if (!run->failure.code)
+        recorder_add_round(run->recorder, round, &run->failure);
+    return stop_if_pointless(run, err);
+}
+
+static int on_finished(void *context, struct error *err)
+{
+    struct recording_run *run = context;
+    if (run->recorder && !run->failure.code)
+        recorder_finish(run->recorder, &run->failure);
+    if (!run->failure.code)
+        return 0;
+    *err = run->failure;
+    return error_result(err);
+}
+
+static int record_main(struct cli *cli, void *own, char **args, struct error *err)
+{
+    const struct record_settings *settings = own;
+    const struct command command = {.argv = args};
+    struct recording_run run = {.cli = cli};
+    const struct count_listener listener = {&run, on_opened, on_started, on_round, on_finished};
+    TRY(outputs_check(&cli->outputs, err));
+    int result = outlet_open(&run.outlet, settings->path, err);
+    cli->config.options.name_threads = true;
+    /* Whoever reads the stream shows the counts, most likely on the same terminal. */
+    cli->outputs.quiet |= run.outlet.is_stdout && !cli->outputs.path && cli->outputs.log_fd < 0;
+    if (result == 0)
+        result = count_run(cli, *args ? &command : NULL, &listener, err);
+    recorder_free(run.recorder);
+    outlet_free(&run.outlet);
+    return result;
+}
+
+// clang-format off
+static const struct option_group record_options = {"Recording", (const struct option_spec[]){
+    {"output", 'o', "FILE", PERFS, .kind = OPTION_TEXT,
+     .offset = offsetof(struct record_settings, path),
+     .help = "record to FILE ('-' is stdout); else to a piped stdout or perf.data"},
+    {0},
+}, .is_subcommands_own = true};
+// clang-format on
+
+const struct subcommand record_command = {
+    .name = "record",
+    .usage = "record [options] [--] [COMMAND [ARGUMENT...]]",
+    .summary = "Count, and keep the counts in a recording.",
+    .follows_options = true,
+    .options = (const struct option_use[]){{&record_options}, COUNTING_OPTIONS, {0}},
+    .settings_size = sizeof(struct record_settings),
+    .run = record_main,
+};

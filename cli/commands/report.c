@@ -1,0 +1,173 @@
+/* report.c - `cstat report`: choose the input, and replay or dump it. */
+#include <inttypes.h>
+#include <sys/stat.h>
+
+#include "cli/commands/record.h"
+#include "cli/options/groups.h"
+#include "cli/replay.h"
+#include "synth/dump.h"
+#include "synth/recording.h"
+#include "util/text.h"
+
+struct report_settings {
+    const char *path;
+    bool dumps, extracts;
+    uint32_t undo; /* enum replay_undo */
+};
+
+static bool is_pipe(const struct stat *file)
+{
+    return S_ISFIFO(file->st_mode) || S_ISSOCK(file->st_mode);
+}
+
+static bool stdin_has_recording(void)
+{
+    struct stat input;
+    uint64_t magic = 0;
+    if (fstat(STDIN_FILENO, &input) < 0)
+        return false;
+    return is_pipe(&input) ||
+           (S_ISREG(input.st_mode) && pread(STDIN_FILENO, &magic, sizeof(magic), 0) > 0 &&
+            (magic == PERF_MAGIC || magic == __builtin_bswap64(PERF_MAGIC)));
+}
+
+static void do_nothing(int signal_number)
+{
+}
+
+/* Ctrl-C reaches both ends of `cstat record | cstat report`, and the counts come only after it. */
+static void outlast_one_interrupt(const char *path)
+{
+    const struct sigaction once = {.sa_handler = do_nothing, .sa_flags = SA_RESETHAND | SA_RESTART};
+    struct sigaction before;
+    struct stat input;
+    if (text_equal(path, "-") && fstat(STDIN_FILENO, &input) == 0 && is_pipe(&input) &&
+        sigaction(SIGINT, NULL, &before) == 0 && before.sa_handler != SIG_IGN)
+        sigaction(SIGINT, &once, NULL);
+}
+
+static const char *choose_aux_directory(const struct perfconfig *perfconfig)
+{
+    const char *directory = perfconfig_text(perfconfig, "auxtrace.dumpdir");
+    struct stat status;
+    if (!directory)
+        return ".";
+    if (stat(directory, &status) == 0 && S_ISDIR(status.st_mode))
+        return directory;
+    AUTO_FREE char *printable = text_printable(directory);
+    fprintf(stderr,
+            "cstat: warning: auxtrace.dumpdir '%s' is missing; using the current directory\n",
+            printable);
+    return ".";
+}
+
+static int dump(const struct output_settings *outputs, const char *path, struct aux_files *aux,
+                struct error *err)
+{
+    if (outputs->path || outputs->log_fd >= 0 || outputs->exports.length)
+        return error_set(err, EINVAL, "-D writes to stdout, and takes no other output");
+    const int result = dump_recording(path, stdout, aux, err);
+    fflush(stdout); /* before any message */
+    return result;
+}
+
+static int read_input(struct cli *cli, const struct report_settings *settings, const char *path,
+                      struct aux_files *aux, struct error *err)
+{
+    return settings->dumps ? dump(&cli->outputs, path, aux, err)
+                           : replay_run(cli, path, settings->undo, aux, err);
+}
+
+static int read_and_extract(struct cli *cli, const struct report_settings *settings,
+                            const char *path, struct error *err)
+{
+    AUTO(aux_files_free)
+    struct aux_files aux = {.directory = choose_aux_directory(&cli->perfconfig)};
+    const int result = read_input(cli, settings, path, &aux, err);
+    if (result < 0 && result != -NOT_A_STAT_RECORDING)
+        return result;
+    AUTO_FREE char *directory = text_printable(aux.directory);
+    fprintf(stderr, "# cstat: wrote %" PRIu64 " bytes of AUXTRACE data to %u file%s in '%s'\n",
+            aux.bytes, aux.file_count, aux.file_count == 1 ? "" : "s", directory);
+    return 0;
+}
+
+/* These could stand before the word `report`, and would change nothing. */
+static bool asks_to_measure(const struct cli *cli)
+{
+    const struct stat_options *options = &cli->config.options;
+    return cli->events.steps.length || cli->events.each_cgroup || cli->events.detail ||
+           cli->target.pids || cli->target.tids || cli->target.cpus || options->interval_ms ||
+           options->repeat != 1 || options->delay_ms;
+}
+
+static int report_main(struct cli *cli, void *own, char **args, struct error *err)
+{
+    const struct report_settings *settings = own;
+    const char *path = settings->path;
+    if (*args) {
+        error_format(err, EINVAL, false, "report takes no argument such as '%s'", *args);
+        return error_hint(err, "name the recording with -i FILE");
+    }
+    if (asks_to_measure(cli))
+        return error_set(err, EINVAL, "a recording has its events, target and timing already");
+    if (!path)
+        path = stdin_has_recording() ? "-" : DEFAULT_RECORDING;
+    TRY(outputs_check(&cli->outputs, err));
+    TRY(record_check_outputs(&cli->outputs, text_equal(path, "-") ? "/dev/stdin" : path, err));
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    outlast_one_interrupt(path);
+    return settings->extracts ? read_and_extract(cli, settings, path, err)
+                              : read_input(cli, settings, path, NULL, err);
+}
+
+static int set_itrace(void *own, const struct option_spec *spec, const char *arg, struct error *err)
+{
+    ((struct report_settings *)own)->extracts = true;
+    return text_equal(arg, "d")
+               ? 0
+               : error_set(err, ENOTSUP, "--itrace takes only 'd': cstat decodes no traces");
+}
+
+static int set_undo(void *own, const struct option_spec *spec, const char *arg, struct error *err)
+{
+    ((struct report_settings *)own)->undo |= (uint32_t)spec->tag;
+    return 0;
+}
+
+#define OWN_VALUE(option_kind, member)                                                             \
+    .kind = (option_kind), .offset = offsetof(struct report_settings, member)
+
+// clang-format off
+static const struct option_group report_options = {"Recording", (const struct option_spec[]){
+    {"input", 'i', "FILE", PERFS, OWN_VALUE(OPTION_TEXT, path),
+     .help = "read FILE ('-' is stdin); else a piped stdin or perf.data"},
+    {"dump-raw-trace", 'D', PERFS, OWN_VALUE(OPTION_FLAG, dumps),
+     .help = "list the records of any perf.data on stdout"},
+    {"itrace", 0, "d", PERFS, CLI_CALL(set_itrace, 0),
+     .help = "write the AUXTRACE payloads to aux.smp.XX"},
+    {"global", CLI_CALL(set_undo, UNDO_AGGREGATION),
+     .help = "sum over all CPUs and threads, whatever rows were recorded"},
+    {"no-summary", CLI_CALL(set_undo, UNDO_SUMMARY), .help = "undo a recorded --summary"},
+    {"no-table", CLI_CALL(set_undo, UNDO_TABLE), .help = "undo a recorded --table"},
+    {"scale", CLI_CALL(set_undo, UNDO_NO_SCALE), .help = "undo a recorded --no-scale"},
+    {0},
+}, .is_subcommands_own = true};
+// clang-format on
+
+const struct subcommand report_command = {
+    .name = "report",
+    .usage = "report [options]",
+    .summary = "Show the counts in a recording of cstat or perf stat.",
+    .follows_options = true,
+    .options = (const struct option_use[]){{&report_options},
+                                           {&run_options, " table "},
+                                           {&time_options, " summary "},
+                                           {&aggregation_options},
+                                           {&output_options},
+                                           {&general_options},
+                                           {0}},
+    .settings_size = sizeof(struct report_settings),
+    .run = report_main,
+};

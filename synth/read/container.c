@@ -1,0 +1,351 @@
+#include "synth/read/container.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <linux/perf_event.h>
+#include <poll.h>
+#include <stdio.h>
+#include <sys/param.h>
+#include <sys/stat.h>
+
+#include "util/clock.h"
+#include "util/file.h"
+#include "util/text.h"
+
+#define WINDOW_SIZE (128U << 10) /* twice the largest record */
+#define PART_LIMIT (16U << 20)   /* of the features that are looked at, and of an event's ids */
+#define ATTR_SIZE_LIMIT 4096
+#define TYPE_LIMIT 0xffff
+
+int container_damaged(const struct container *container, uint64_t offset, const char *what,
+                      struct error *err)
+{
+    return error_set(err, EBADMSG, "%s is damaged at offset %" PRIu64 ": %s", container->name,
+                     offset, what);
+}
+
+int container_cut_short(const struct container *container, struct error *err)
+{
+    const uint64_t end =
+        MAX(container->file_size, container->offset + container->end - container->start);
+    return error_set(err, ENODATA, "the recording in %s is cut short at offset %" PRIu64,
+                     container->name, end);
+}
+
+static int cannot_read(const struct container *container, struct error *err)
+{
+    return error_system(err, errno, "cannot read %s", container->name);
+}
+
+/* Returns whether `size` bytes are in the window. It never waits for more than that. */
+static int fill(struct container *container, size_t size, struct error *err)
+{
+    while (container->end - container->start < size) {
+        container->end -= container->start;
+        memmove(container->window, container->window + container->start, container->end);
+        container->start = 0;
+        const ssize_t got =
+            read(container->fd, container->window + container->end, WINDOW_SIZE - container->end);
+        if (got == 0)
+            return false;
+        if (got > 0)
+            container->end += (size_t)got;
+        else if (errno == EAGAIN)
+            poll(&(struct pollfd){.fd = container->fd, .events = POLLIN}, 1, -1);
+        else if (errno != EINTR)
+            return cannot_read(container, err);
+    }
+    return true;
+}
+
+static int require(struct container *container, size_t size, struct error *err)
+{
+    const int filled = fill(container, size, err);
+    return filled ? filled : container_cut_short(container, err);
+}
+
+static struct cursor peek(const struct container *container, size_t size)
+{
+    return (struct cursor){container->window + container->start, size, container->big_endian};
+}
+
+static struct cursor consume(struct container *container, size_t size)
+{
+    const struct cursor bytes = peek(container, size);
+    container->start += size;
+    container->offset += size;
+    return bytes;
+}
+
+static struct section take_section(struct cursor *cursor)
+{
+    const uint64_t offset = cursor_u64(cursor);
+    return (struct section){offset, cursor_u64(cursor)};
+}
+
+static bool lies_in_file(const struct container *container, struct section section)
+{
+    return section.offset <= container->file_size &&
+           section.size <= container->file_size - section.offset;
+}
+
+static int read_section(const struct container *container, struct section section,
+                        struct buffer *storage, struct cursor *bytes, struct error *err)
+{
+    if (section.size > storage->capacity) {
+        storage->data = xreallocarray(storage->data, section.size, 1);
+        storage->capacity = section.size;
+    }
+    const ssize_t got = pread(container->fd, storage->data, section.size, (off_t)section.offset);
+    if (got != (ssize_t)section.size)
+        return got < 0 ? cannot_read(container, err) : container_cut_short(container, err);
+    *bytes = (struct cursor){(uint8_t *)storage->data, section.size, container->big_endian};
+    return 0;
+}
+
+/* A file is not read from front to back, so one that comes through a pipe needs a copy. */
+static int copy_to_temporary_file(struct container *container, struct error *err)
+{
+    const char *directory = secure_getenv("TMPDIR");
+    directory = directory && *directory ? directory : P_tmpdir;
+    AUTO_FREE char *path = xasprintf("%s/cstat-XXXXXX", directory);
+    AUTO_CLOSE int copy = mkostemp(path, O_CLOEXEC);
+    int written = copy < 0 || unlink(path) < 0 ? -errno : 0, filled = 1;
+    while (!written && (filled = fill(container, 1, err)) > 0) {
+        const struct cursor bytes = consume(container, container->end - container->start);
+        written = file_write_all(copy, bytes.at, bytes.left);
+    }
+    if (written < 0)
+        return error_system(err, -written, "cannot copy %s to %s", container->name, directory);
+    container->file_size = container->offset;
+    return filled < 0 || dup3(copy, container->fd, O_CLOEXEC) >= 0 ? filled
+                                                                   : cannot_read(container, err);
+}
+
+static int check_file_header(const struct container *container, struct error *err)
+{
+    const uint64_t entry_size = container->attr_entry_size;
+    if (entry_size < PERF_ATTR_SIZE_VER0 + SECTION_SIZE || entry_size > ATTR_SIZE_LIMIT)
+        return container_damaged(container, 16, "no attr has such a size", err);
+    if (container->attrs.size % entry_size)
+        return container_damaged(container, 32, "the attr table has an impossible size", err);
+    if (container->data.offset < FILE_HEADER_SIZE || container->data.offset > INT64_MAX ||
+        container->data.size > INT64_MAX)
+        return container_damaged(container, 40, "the data has an impossible place", err);
+    if (lies_in_file(container, container->attrs) && container->data.offset <= container->file_size)
+        return 0;
+    container_cut_short(container, err);
+    return error_hint(err, "its header, at offsets 24 to 55, names parts beyond that");
+}
+
+static int open_file_form(struct container *container, bool can_seek, struct error *err)
+{
+    TRY(require(container, FILE_HEADER_SIZE, err));
+    struct cursor header = peek(container, FILE_HEADER_SIZE);
+    cursor_take(&header, STREAM_HEADER_SIZE);
+    container->attr_entry_size = cursor_u64(&header);
+    container->attrs = take_section(&header);
+    container->data = take_section(&header);
+    take_section(&header);
+    for (size_t i = 0; i < FEATURE_WORDS && container->data.size; i++)
+        container->features[i] = cursor_u64(&header);
+    if (!can_seek)
+        TRY(copy_to_temporary_file(container, err));
+    TRY(check_file_header(container, err));
+    container->feature_entry = container->data.offset + container->data.size;
+    container->start = container->end = 0;
+    container->offset = container->data.offset;
+    return lseek(container->fd, (off_t)container->offset, SEEK_SET) < 0
+               ? cannot_read(container, err)
+               : 0;
+}
+
+static int check_magic(struct container *container, struct error *err)
+{
+    TRY(fill(container, sizeof(uint64_t), err));
+    const size_t length = MIN(container->end, sizeof(uint64_t));
+    const uint64_t little = htole64(PERF_MAGIC), big = htobe64(PERF_MAGIC);
+    container->big_endian = memcmp(container->window, &little, length) != 0;
+    if (container->big_endian && memcmp(container->window, &big, length) != 0)
+        return error_set(err, EBADMSG, "%s is no perf.data: it lacks the magic number at offset 0",
+                         container->name);
+    if (length)
+        return require(container, STREAM_HEADER_SIZE, err);
+    container_cut_short(container, err);
+    return error_hint(err, "it is empty: what was to write it ended before its first round");
+}
+
+int container_open(struct container *container, const char *path, struct error *err)
+{
+    const bool is_stdin = text_equal(path, "-");
+    *container = (struct container){
+        .name = is_stdin ? xstrdup("stdin") : xasprintf("'%s'", path),
+        .window = xreallocarray(NULL, WINDOW_SIZE, 1),
+    };
+    container->fd = is_stdin ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                             : open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+    struct stat file;
+    if (container->fd < 0 || fstat(container->fd, &file) < 0)
+        return cannot_read(container, err);
+    if (isatty(container->fd))
+        return error_set(err, EINVAL, "%s is a terminal, not a recording", container->name);
+    const bool can_seek = S_ISREG(file.st_mode) && lseek(container->fd, 0, SEEK_CUR) == 0;
+    container->file_size = can_seek ? (uint64_t)file.st_size : 0;
+    container->modified_ns =
+        can_seek ? (uint64_t)file.st_mtime * NS_PER_SECOND : clock_read_ns(CLOCK_REALTIME);
+    TRY(check_magic(container, err));
+    struct cursor start = peek(container, STREAM_HEADER_SIZE);
+    const uint64_t header_size = take_section(&start).size;
+    container->is_stream = header_size == STREAM_HEADER_SIZE;
+    if (container->is_stream)
+        consume(container, STREAM_HEADER_SIZE);
+    else if (header_size < FILE_HEADER_SIZE || header_size > container->file_size + WINDOW_SIZE)
+        return container_damaged(container, 8, "no header has such a size", err);
+    return container->is_stream ? 0 : open_file_form(container, can_seek, err);
+}
+
+void container_close(struct container *container)
+{
+    close_fd(&container->fd);
+    free(container->name);
+    free(container->window);
+    buffer_free(&container->part);
+    buffer_free(&container->id_part);
+}
+
+static int next_attr_entry(struct container *container, struct record *record, struct error *err)
+{
+    const struct section entry = {container->attrs.offset, container->attr_entry_size};
+    struct cursor bytes;
+    container->attrs.offset += entry.size;
+    container->attrs.size -= entry.size;
+    TRY(read_section(container, entry, &container->part, &bytes, err));
+    *record = (struct record){entry.offset, entry.size, RECORD_ATTR};
+    record->body = cursor_take(&bytes, entry.size - SECTION_SIZE);
+    const struct section ids = take_section(&bytes);
+    container->id_bytes += ids.size;
+    if (!lies_in_file(container, ids) || ids.size > PART_LIMIT ||
+        container->id_bytes > container->file_size)
+        return container_damaged(container, entry.offset, "an event's ids lie outside the file",
+                                 err);
+    TRY(read_section(container, ids, &container->id_part, &record->ids, err));
+    return 1;
+}
+
+/* One that is cut off is passed over for now, so that the rounds are still read. */
+static int load_feature(struct container *container, struct record *record, struct error *err)
+{
+    const struct section entry = {container->feature_entry, SECTION_SIZE};
+    struct section body = entry;
+    struct cursor bytes;
+    container->feature_entry += SECTION_SIZE;
+    if (lies_in_file(container, entry)) {
+        TRY(read_section(container, entry, &container->part, &bytes, err));
+        body = take_section(&bytes);
+    }
+    if (!lies_in_file(container, body)) {
+        if (!container->lost_feature_entry)
+            container->lost_feature_entry = entry.offset;
+        return 0;
+    }
+    record->offset = body.offset;
+    record->size = body.size;
+    if (body.size <= PART_LIMIT)
+        TRY(read_section(container, body, &container->part, &record->body, err));
+    return 1;
+}
+
+static int next_feature(struct container *container, struct record *record, struct error *err)
+{
+    for (size_t i = 0; i < FEATURE_WORDS; i++) {
+        for (uint64_t *word = &container->features[i]; *word;) {
+            *record = (struct record){.type = RECORD_FEATURE,
+                                      .feature = 64 * i + (size_t)__builtin_ctzll(*word)};
+            *word &= *word - 1;
+            const int loaded = load_feature(container, record, err);
+            if (loaded)
+                return loaded;
+        }
+    }
+    return 0;
+}
+
+int container_next_payload(struct container *container, struct cursor *piece, struct error *err)
+{
+    if (!container->payload_left)
+        return 0;
+    TRY(require(container, 1, err));
+    *piece = consume(container, MIN(container->payload_left, container->end - container->start));
+    container->payload_left -= piece->left;
+    return 1;
+}
+
+static bool fits_in_data(const struct container *container, uint64_t size)
+{
+    return !container->data.size ||
+           size <= container->data.offset + container->data.size - container->offset;
+}
+
+/* Returns false if the record is too short for its type. */
+static bool take_apart(struct container *container, struct record *record)
+{
+    struct cursor rest = record->body;
+    if (record->type == RECORD_AUXTRACE) {
+        container->payload_left = cursor_u64(&rest);
+    } else if (record->type == RECORD_TRACING_DATA) {
+        container->payload_left = cursor_u32(&rest);
+    } else if (record->type == RECORD_FEATURE) {
+        record->feature = cursor_u64(&rest);
+        record->body = rest;
+    } else if (record->type == RECORD_ATTR) {
+        cursor_take(&rest, sizeof(uint32_t)); /* its type */
+        const uint32_t attr_size = cursor_u32(&rest);
+        rest = record->body;
+        record->body = cursor_take(&rest, MAX(attr_size, PERF_ATTR_SIZE_VER0));
+        record->ids = rest;
+    }
+    return !rest.failed;
+}
+
+static int next_in_data(struct container *container, struct record *record, struct error *err)
+{
+    TRY(require(container, RECORD_HEADER_SIZE, err));
+    struct cursor header = peek(container, RECORD_HEADER_SIZE);
+    *record = (struct record){.offset = container->offset, .type = cursor_u32(&header)};
+    cursor_take(&header, sizeof(uint16_t)); /* misc */
+    record->size = cursor_u16(&header);
+    if (record->type > TYPE_LIMIT)
+        return container_damaged(container, record->offset, "no record has such a type", err);
+    if (record->size >= RECORD_HEADER_SIZE && fits_in_data(container, record->size)) {
+        TRY(require(container, record->size, err));
+        consume(container, RECORD_HEADER_SIZE);
+        record->body = consume(container, record->size - RECORD_HEADER_SIZE);
+        if (take_apart(container, record) && fits_in_data(container, container->payload_left))
+            return 1;
+    }
+    return container_damaged(container, record->offset, "a record has an impossible size", err);
+}
+
+static int end_of_file(const struct container *container, struct error *err)
+{
+    if (!container->lost_feature_entry)
+        return 0;
+    container_cut_short(container, err);
+    return error_hint(err, "the rounds are whole, but not the feature listed at offset %" PRIu64,
+                      container->lost_feature_entry);
+}
+
+int container_next(struct container *container, struct record *record, struct error *err)
+{
+    if (container->attrs.size)
+        return next_attr_entry(container, record, err);
+    const int found = next_feature(container, record, err);
+    if (found)
+        return found;
+    for (struct cursor piece; container->payload_left;)
+        TRY(container_next_payload(container, &piece, err));
+    if (!fits_in_data(container, 1))
+        return end_of_file(container, err);
+    const int has_more = container->is_stream ? fill(container, 1, err) : 1;
+    return has_more > 0 ? next_in_data(container, record, err) : has_more;
+}

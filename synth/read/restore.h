@@ -1,0 +1,20 @@
+/* restore.h - put the items of cstat's messages back into a config and a round. */
+#pragma once
+
+#include "stat/config.h"
+#include "stat/round.h"
+#include "synth/cursor.h"
+
+struct restorer {
+    struct perf_stat_config *config;
+    struct round *round;
+    const struct round *stats; /* what the STAT records since the last round hold */
+    size_t stats_used;
+
+    uint64_t started_at_ns;
+    char *metrics;
+    bool has_session, has_round, has_end;
+};
+
+/* Returns what is wrong with the message, or NULL. */
+const char *restore_message(struct restorer *restorer, struct cursor message);

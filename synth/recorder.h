@@ -1,0 +1,21 @@
+/* recorder.h - write a measurement as perf.data, one whole round at a time.
+ *
+ *     recorder_new  recorder_add_round*  recorder_finish  recorder_free
+ *
+ * Nothing is ever rewritten but the header, at the very end, so a crash loses no finished round. */
+#pragma once
+
+#include "stat/config.h"
+#include "stat/round.h"
+#include "synth/write/outlet.h"
+
+struct recorder;
+
+/* Both are borrowed; the outlet must have started. `started_at_ns` counts from 1970. */
+NEVER_NULL struct recorder *
+recorder_new(struct outlet *outlet, const struct perf_stat_config *config, uint64_t started_at_ns);
+void recorder_free(struct recorder *recorder);
+
+/* After a failure of either, only recorder_free() may follow. */
+int recorder_add_round(struct recorder *recorder, const struct round *round, struct error *err);
+int recorder_finish(struct recorder *recorder, struct error *err);

@@ -1,0 +1,35 @@
+/* recording.h - read a stat recording, cstat's or perf's, round by round.
+ *
+ *     recording_open  recording_next*  recording_close */
+#pragma once
+
+#include "stat/config.h"
+#include "stat/round.h"
+
+/* The code of the error for a perf.data that holds samples. */
+#define NOT_A_STAT_RECORDING ENOMSG
+
+struct recording;
+struct aux_files;
+
+/* Open a file, or with "-" stdin, and wait for its first round. This fills in the config, which
+ * must be empty but for its options: machine, target, counters, notes, and the options that shaped
+ * the measurement and its rows. The config is borrowed, and stays valid after recording_close().
+ * Close the result even after a failure. */
+int recording_open(struct recording **result, const char *path, struct perf_stat_config *config,
+                   struct error *err);
+/* The same, but AUXTRACE payloads go to `aux`: all of them, even if it is no stat recording. */
+int recording_open_with_aux(struct recording **result, const char *path, struct aux_files *aux,
+                            struct perf_stat_config *config, struct error *err);
+void recording_close(struct recording *recording);
+
+/* Returns 1 and a round, which lasts until the next call; 0 at the proper end; or an error if the
+ * recording is damaged or cut short. Counters, threads and notes may be added to the config. */
+int recording_next(struct recording *recording, const struct round **round, struct error *err);
+
+/* Since 1970. perf does not record it, so there it is when the file was last written. */
+uint64_t recording_started_at_ns(const struct recording *recording);
+/* For messages: the path between quotes, or "stdin". */
+const char *recording_name(const struct recording *recording);
+/* What metrics_save() gave when it was recorded, or NULL. */
+const char *recording_metrics(const struct recording *recording);

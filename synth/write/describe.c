@@ -1,0 +1,102 @@
+#include "synth/write/describe.h"
+
+#include "synth/private/wire.h"
+#include "util/version.h"
+
+void describe_session(struct buffer *message, const struct perf_stat_config *config,
+                      uint64_t started_at_ns)
+{
+    char version[] = CSTAT_VERSION;
+    const struct session_item session = {
+        .started_at_ns = started_at_ns,
+        .cstat_version = version,
+        .options = config->options,
+        .target = config->target,
+    };
+    wire_put_item(message, ITEM_SESSION, &session);
+    wire_put_item(message, ITEM_MACHINE, &config->machine);
+    for (int32_t cpu = 0; (size_t)cpu < config->machine.topology.length; cpu++)
+        wire_put_item(message, ITEM_CPU,
+                      &(struct cpu_item){cpu, machine_cpu(&config->machine, cpu)});
+}
+
+static void describe_counter(struct buffer *message, const struct counter *counter, uint32_t index,
+                             struct buffer *known)
+{
+    struct counter_item item = {.index = index, .counter = *counter};
+    if (counter->encoding.pmu)
+        item.pmu = *counter->encoding.pmu;
+    const size_t start = message->length;
+    wire_put_item(message, ITEM_COUNTER, &item);
+    const size_t length = message->length - start;
+    if (length == known->length && memcmp(known->data, message->data + start, length) == 0) {
+        message->length = start;
+        return;
+    }
+    known->length = 0;
+    buffer_append(known, message->data + start, length);
+}
+
+static void describe_threads(struct buffer *message, const struct target *target,
+                             struct described *described)
+{
+    const size_t known = described->threads.length;
+    VEC_RESIZE(&described->threads, target->threads.length);
+    for (uint32_t i = 0; i < target->threads.length; i++) {
+        const struct thread *thread = &target->threads.items[i];
+        if (i < known && memcmp(thread, &described->threads.items[i], sizeof(*thread)) == 0)
+            continue;
+        described->threads.items[i] = *thread;
+        wire_put_item(message, ITEM_THREAD, &(struct thread_item){i, *thread});
+    }
+}
+
+void describe_changes(struct buffer *message, const struct perf_stat_config *config,
+                      struct described *described)
+{
+    VEC_RESIZE(&described->counters, config->counters.length);
+    for (uint32_t i = 0; i < config->counters.length; i++)
+        describe_counter(message, &config->counters.items[i], i, &described->counters.items[i]);
+    describe_threads(message, &config->target, described);
+    while (described->notes < config->notes.length)
+        wire_put_item(message, ITEM_NOTE, &config->notes.items[described->notes++]);
+}
+
+static void describe_reading(struct buffer *message, const struct round *round,
+                             const struct reading *reading)
+{
+    struct reading_item item = {.reading = *reading};
+    if (reading->distribution != NO_INDEX) {
+        const struct distribution *spread = &round->distributions.items[reading->distribution];
+        item.has_distribution = true;
+        item.samples = spread->count;
+        item.minimum = spread->minimum;
+        item.maximum = spread->maximum;
+        item.squares_low = (uint64_t)spread->sum_of_squares;
+        item.squares_high = (uint64_t)(spread->sum_of_squares >> 64);
+    }
+    wire_put_item(message, ITEM_READING, &item);
+}
+
+void describe_round(struct buffer *message, const struct round *round, const bool *in_stats)
+{
+    const size_t count = round->readings.length;
+    for (size_t i = 0; i < count;) {
+        struct stats_item stats = {0};
+        for (; i < count && in_stats[i]; i++)
+            stats.count++;
+        if (stats.count)
+            wire_put_item(message, ITEM_STATS, &stats);
+        else
+            describe_reading(message, round, &round->readings.items[i++]);
+    }
+    wire_put_item(message, ITEM_ROUND, round);
+}
+
+void described_free(struct described *described)
+{
+    VEC_EACH (item, &described->counters)
+        buffer_free(item);
+    VEC_FREE(&described->counters);
+    VEC_FREE(&described->threads);
+}
