@@ -11,6 +11,7 @@ struct cli {
     struct perf_stat_config config;
     struct perfconfig perfconfig;
     struct runner *runner;
+    uint64_t started_at_ns; /* since 1970, as the outputs were told */
 
     /* Options that only cli/ acts on; the others go straight into config.options. */
     struct event_settings events;

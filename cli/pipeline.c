@@ -27,6 +27,7 @@ static bool needs_topology(const struct perf_stat_config *config)
 int pipeline_open(struct cli *cli, uint64_t started_at_ns, struct error *err)
 {
     struct perf_stat_config *config = &cli->config;
+    cli->started_at_ns = started_at_ns;
     if (needs_topology(config))
         TRY(machine_load_topology(&config->machine, err));
     TRY(aggregation_new(&config->aggregation, config, err));

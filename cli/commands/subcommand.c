@@ -1,9 +1,8 @@
 #include "cli/commands/subcommand.h"
 
 #include "cli/commands/compare.h"
+#include "cli/commands/record.h"
 
 const struct subcommand *const subcommands[] = {
-    &compare_command,
-    &doctor_command,
-    NULL,
+    &record_command, &report_command, &compare_command, &doctor_command, NULL,
 };

@@ -21,9 +21,7 @@ static int perf_open(struct source *source, struct error *err)
     source->needs_held_child = is_launched(state) && !config_covers_command(config);
     if (config->options.aggregation == AGGR_THREAD && config->options.inherit &&
         state->groups.length)
-        note_add(&config->notes, NOTE_INFO, 0,
-                 "in perf events, threads and processes that were born during the run count in the "
-                 "row of the thread that made them");
+        note_add(&config->notes, NOTE_INFO, 0, "%s", INHERITED_COUNTS_NOTE);
     if (is_launched(state))
         return 0;
     return config->target.kind == TARGET_CPUS ? perf_open_on_cpus(state, err)

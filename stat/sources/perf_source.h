@@ -4,4 +4,9 @@
 
 #include "stat/source.h"
 
+/* What rows by thread need to say when counters are inherited. */
+#define INHERITED_COUNTS_NOTE                                                                      \
+    "in perf events, threads and processes that were born during the run count in the row of the " \
+    "thread that made them"
+
 extern const struct source_ops perf_source;

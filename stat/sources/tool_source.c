@@ -194,7 +194,7 @@ static int tool_read(struct source *source, struct round *round, struct error *e
             continue;
         if (counter->whole_target) {
             struct reading *reading = round_add_reading(round, i, round->elapsed_ns);
-            if (config->options.aggregation == AGGR_THREAD)
+            if (config->options.aggregation == AGGR_THREAD || config->options.name_threads)
                 reading->thread = target_main_thread(&config->target);
         } else if (source->state) {
             read_from_proc(source, i, round);
