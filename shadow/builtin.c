@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "shadow/named.h"
 #include "util/clock.h"
 #include "util/text.h"
 
@@ -249,13 +250,32 @@ static void bind_last_resort(const struct counter *counter, uint32_t host,
                                 .partners = {NO_INDEX}});
 }
 
+/* A metric that was asked for takes the place of the built-in one of its name. */
+static void drop_namesakes(const struct perf_stat_config *config, size_t first,
+                           shadow_binding_list *bindings)
+{
+    size_t kept = first;
+    for (size_t i = first; i < bindings->length; i++) {
+        const struct shadow_binding binding = bindings->items[i];
+        if (!named_has(config, binding.name)) {
+            bindings->items[kept++] = binding;
+            continue;
+        }
+        free(binding.name);
+        free(binding.title);
+    }
+    bindings->length = kept;
+}
+
 void builtin_bind(const struct perf_stat_config *config, uint32_t host,
                   shadow_binding_list *bindings)
 {
     const counter_list *counters = &config->counters;
     const struct counter *counter = &counters->items[host];
     const struct share *share = find_share(counter);
-    if (!count_has_value(counter->status) || counter->hidden)
+    const size_t first = bindings->length;
+    if (!count_has_value(counter->status) || counter->hidden ||
+        metrics_own_counter(config->metrics, host))
         return;
     if (share)
         bind_share(counters, host, share, bindings);
@@ -265,4 +285,5 @@ void builtin_bind(const struct perf_stat_config *config, uint32_t host,
         bind_to_time(counters, host, bindings);
     if (!bindings->length && counter->fold == FOLD_SUM)
         bind_last_resort(counter, host, bindings);
+    drop_namesakes(config, first, bindings);
 }

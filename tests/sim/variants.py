@@ -62,14 +62,6 @@ def zen5():
         0x1080001a0: 15, 0xc3: 3, 0x19f: 1, 0xa2d6: 60, 0x2d6: 100, 0x1000000c2: 40})
 
 
-def zen3():
-    machine = derive("amdzen1", "AuthenticAMD-25-1-1")
-    del machine["sysfs_pmus"]["cpu"]["events/stalled-cycles-backend"]
-    machine["counts"] = [event for event in machine["counts"]
-                         if event["name"] != "stalled-cycles-backend"]
-    return machine
-
-
 def neoverse(midr, pmu, slots, millions):
     core = {"type": "8", "cpus": "0-7", "format/event": "config:0-15", "caps/slots": f"{slots:#010x}",
             "events/cpu_cycles": "event=0x0011", "events/inst_retired": "event=0x0008"}
@@ -91,7 +83,7 @@ def all_machines():
         "icelake": icelake(),
         "haswell": haswell(),
         "lunarlake": lunarlake(),
-        "amdzen3": zen3(),
+        "amdzen3": derive("amdzen1", "AuthenticAMD-25-1-1", {0x76: 1000, 0xa9: 150}),
         "amdzen5": zen5(),
         "neoverse-n1": neoverse(0x413fd0c1, "armv8_neoverse_n1", 0,
                                 {0x11: 1000, 0x23: 200, 0x24: 300}),

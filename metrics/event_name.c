@@ -1,0 +1,135 @@
+#include "metrics/event_name.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+
+#include "pmu-events/generic.h"
+#include "util/text.h"
+
+/* Where the modifiers start, with their colon; or the end. A tracepoint's colon starts none. */
+static const char *find_modifiers(const char *text, uint16_t *flags)
+{
+    const char *slash = strrchr(text, '/'), *colon = strrchr(slash ? slash : text, ':');
+    const char *start = colon ? colon : (slash ? slash + 1 : NULL);
+    struct modifiers modifiers = {0};
+    struct error ignored;
+    size_t fault = 0;
+    const bool found =
+        start && modifiers_parse(start + (*start == ':'), &modifiers, &fault, &ignored) == 0;
+    *flags = found ? modifiers.flags : 0;
+    return found ? start : text + strlen(text);
+}
+
+static char *spell_event(const char *text, size_t length)
+{
+    AUTO_FREE char *event = xstrndup(text, length);
+    uint32_t type = 0;
+    uint64_t config = 0;
+    if (generic_event_find(event, &type, &config))
+        return xasprintf("%u/%" PRIx64, type, config);
+    /* The names of functions differ by case. */
+    for (char *letter = event; *letter && !text_starts_with(event, "call:"); letter++)
+        *letter = (char)tolower((unsigned char)*letter);
+    return xstrdup(text_equal(event, "topdown.slots") ? "slots" : event);
+}
+
+struct event_name event_name_parse(const char *text)
+{
+    struct event_name name = {0};
+    const char *end = find_modifiers(text, &name.exclusions), *slash = strchr(text, '/');
+    name.exclusions &= MODIFIER_EXCLUSIONS;
+    if (slash && slash < end - 1 && end[-1] == '/') {
+        name.pmu = xstrndup(text, (size_t)(slash - text));
+        text = slash + 1;
+        end--;
+    }
+    name.event = spell_event(text, (size_t)(end - text));
+    return name;
+}
+
+void event_name_free(struct event_name *name)
+{
+    free(name->pmu);
+    free(name->event);
+}
+
+char *event_name_on_pmu(const char *text, const char *pmu)
+{
+    uint16_t flags = 0;
+    const char *end = find_modifiers(text, &flags);
+    return xasprintf("%s/%.*s/%s", pmu, (int)(end - text), text, end + (*end == ':'));
+}
+
+char *event_name_with_modifiers(const char *text, const char *modifiers)
+{
+    uint16_t flags = 0;
+    const bool needs_colon = modifiers && !*find_modifiers(text, &flags) && !strchr(text, '/');
+    return xasprintf("%s%s%s", text, needs_colon ? ":" : "", modifiers ? modifiers : "");
+}
+
+bool counter_can_host(const struct counter *counter)
+{
+    return !counter->hidden && !counter->in_summary && !counter->hide_zero;
+}
+
+void scope_update(struct scope *scope)
+{
+    for (; scope->counters_seen < scope->counters->length; scope->counters_seen++) {
+        const struct counter *counter = &scope->counters->items[scope->counters_seen];
+        if (!text_equal(counter->cgroup, scope->cgroup))
+            continue;
+        struct scope_member *member = VEC_PUSH(&scope->members);
+        member->counter = (uint32_t)scope->counters_seen;
+        member->name = event_name_parse(counter->name);
+        /* A group's modifiers are not in its members' names. */
+        if (!scope->is_recorded)
+            member->name.exclusions |= counter->modifiers.flags & MODIFIER_EXCLUSIONS;
+    }
+}
+
+void scope_free(struct scope *scope)
+{
+    VEC_EACH (member, &scope->members)
+        event_name_free(&member->name);
+    VEC_FREE(&scope->members);
+}
+
+static uint32_t find_exactly(const struct scope *scope, struct event_name wanted, size_t first)
+{
+    for (size_t i = 0; i < scope->members.length; i++) {
+        const struct scope_member *member =
+            &scope->members.items[(first + i) % scope->members.length];
+        const struct counter *counter = &scope->counters->items[member->counter];
+        if (member->name.exclusions == wanted.exclusions &&
+            text_equal(member->name.event, wanted.event) &&
+            text_equal(member->name.pmu, wanted.pmu) && !counter->filter &&
+            (scope->is_recorded || counter_can_host(counter)))
+            return member->counter;
+    }
+    return NO_INDEX;
+}
+
+static uint32_t find_on_pmu(const struct scope *scope, struct event_name wanted, const char *pmu,
+                            size_t first)
+{
+    const struct event_name on_pmu = {(char *)pmu, wanted.event, wanted.exclusions};
+    const uint32_t found = pmu && !wanted.pmu ? find_exactly(scope, on_pmu, first) : NO_INDEX;
+    return found != NO_INDEX ? found : find_exactly(scope, wanted, first);
+}
+
+uint32_t scope_find(const struct scope *scope, const char *event, const char *pmu, size_t first)
+{
+    AUTO(event_name_free) struct event_name wanted = event_name_parse(event);
+    const uint32_t found = find_on_pmu(scope, wanted, pmu, first);
+    if (found != NO_INDEX || !scope->is_recorded || wanted.exclusions)
+        return found;
+    wanted.exclusions = MODIFIER_USER;
+    return find_on_pmu(scope, wanted, pmu, first);
+}
+
+void scope_list_pmus(const struct scope *scope, string_list *pmus)
+{
+    VEC_EACH (member, &scope->members)
+        if (member->name.pmu && !string_list_has(pmus, member->name.pmu))
+            string_list_add(pmus, member->name.pmu);
+}

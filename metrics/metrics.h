@@ -1,0 +1,86 @@
+/* metrics.h - from the metrics that a user asks for to counters, and to programs over them.
+ *
+ *     live:      metrics_add  (other counters are added, or copied for cgroups)  metrics_bind
+ *     replayed:  metrics_replay */
+#pragma once
+
+#include "metrics/library.h"
+#include "stat/config.h"
+
+struct metric_request {
+    string_list lists;       /* of -M: metrics and groups between commas */
+    string_list definitions; /* NAME=EXPR */
+    string_list files;
+    int32_t topdown_level; /* 0 if not given */
+    bool topdown, transaction, smi_cost;
+    bool no_group, no_merge, no_threshold;
+};
+
+/* An event that a metric reads. */
+struct metric_input {
+    char *event;
+    bool is_time; /* counted in ns, and used in seconds */
+
+    /* Where it was first named. */
+    const struct metric_definition *definition;
+    const char *text;
+    size_t offset;
+};
+
+/* A definition, compiled together with those that it names. */
+struct metric {
+    const struct metric_definition *definition;
+    const char *pmu;       /* or NULL */
+    const char *modifiers; /* for all its events, or NULL */
+    double scale;
+    const char *unit; /* NULL without a ScaleUnit */
+
+    expr program;
+    uint32_t value_step, threshold_step; /* the latter may be NO_INDEX */
+    VEC(struct metric_input) inputs;
+    size_t value_inputs; /* the others are for the threshold alone */
+    VEC(const struct metric_definition *) parts;
+    double *scratch; /* the inputs' values, then the steps' */
+
+    const char *deeper; /* for a topdown share that is a loss, what to try next; else NULL */
+    bool is_ungrouped, counts_threshold;
+    uint32_t first_counter; /* where to look first, among the counters of a cgroup */
+};
+
+/* A metric over the counters of one cgroup and core PMU. */
+struct metric_instance {
+    const struct metric *metric;
+    char *pmu;          /* NULL unless it needs telling from another PMU's */
+    uint32_t *counters; /* by input; NO_INDEX for one that only the threshold lacks */
+    uint32_t host;      /* the counter beside which it is shown */
+};
+
+typedef VEC(struct metric_instance) metric_instance_list;
+
+void metric_request_free(struct metric_request *request);
+
+/* Make config.metrics, and append the counters that its metrics need. */
+int metrics_add(struct perf_stat_config *config, const struct metric_request *request,
+                const struct target_request *target, struct error *err);
+/* Tie the metrics to counters, once the list of those is complete. */
+int metrics_bind(struct perf_stat_config *config, struct error *err);
+
+/* All that metrics_replay() needs of this machine, as JSON that the caller frees. */
+NEVER_NULL char *metrics_save(struct perf_stat_config *config);
+/* Make config.metrics over recorded counters, and read nothing from the machine at hand.
+ * `saved` may be NULL. Its metrics are shown unless the request picks others. */
+int metrics_replay(struct perf_stat_config *config, const struct metric_request *request,
+                   const char *saved, struct error *err);
+
+void metrics_free(struct metric_set *set);
+
+/* In the order in which they are shown. `set` may be NULL. */
+const metric_instance_list *metrics_instances(const struct metric_set *set);
+/* Whether the counter is there only because a metric needs it. */
+bool metrics_own_counter(const struct metric_set *set, uint32_t counter);
+
+/* Append the definitions that -M takes on this machine. They last as long as the config. */
+int metrics_list(struct perf_stat_config *config, metric_definition_list *definitions,
+                 struct error *err);
+/* After metrics_list(): a group's description, or NULL. */
+const char *metrics_describe_group(const struct perf_stat_config *config, const char *group);

@@ -1,0 +1,113 @@
+#include "shadow/named.h"
+
+#include <math.h>
+
+#include "util/clock.h"
+#include "util/text.h"
+
+/* Rounding alone must not make a share implausible. */
+#define SHARE_TOLERANCE 0.05
+
+/* For a task on a hybrid CPU, the part of the time in which the counter ran; else 0. */
+static double running_share(const struct shadow_row *row, uint32_t counter)
+{
+    if (counter == NO_INDEX || !row->config->counters.items[counter].unscaled)
+        return 0;
+    const struct cell *cell = tally_find(row->tally, row->place, counter);
+    return cell && cell->enabled_ns ? (double)cell->running_ns / (double)cell->enabled_ns : 0;
+}
+
+/* Unscaled counters of one PMU may still have taken turns. They are brought to the time of the one
+ * that ran longest, so that their ratios hold. */
+static void even_out_turns(const struct metric_instance *instance, const struct shadow_row *row,
+                           double *inputs)
+{
+    const struct counter *counters = row->config->counters.items;
+    const size_t count = instance->metric->inputs.length;
+    for (size_t i = 0; i < count && row->config->options.scale; i++) {
+        const double own = running_share(row, instance->counters[i]);
+        double longest = own;
+        for (size_t k = 0; k < count && own > 0; k++) {
+            const double other = running_share(row, instance->counters[k]);
+            if (other > longest && counters[instance->counters[k]].encoding.pmu ==
+                                       counters[instance->counters[i]].encoding.pmu)
+                longest = other;
+        }
+        inputs[i] *= own > 0 && instance->pmu ? longest / own : 1;
+    }
+}
+
+double named_evaluate(const struct metric_instance *instance, const struct shadow_row *row,
+                      enum shadow_rating *rating)
+{
+    const struct metric *metric = instance->metric;
+    double *inputs = metric->scratch, *steps = inputs + metric->inputs.length;
+    for (size_t i = 0; i < metric->inputs.length; i++) {
+        if (instance->counters[i] == NO_INDEX ||
+            !shadow_count(row, instance->counters[i], &inputs[i]))
+            inputs[i] = NAN;
+        else if (metric->inputs.items[i].is_time)
+            inputs[i] /= NS_PER_SECOND;
+    }
+    even_out_turns(instance, row, inputs);
+    expr_run(&metric->program, inputs, steps);
+    const double verdict = metric->threshold_step == NO_INDEX ? NAN : steps[metric->threshold_step];
+    *rating = isnan(verdict) ? RATING_NONE : (verdict != 0 ? RATING_BAD : RATING_GOOD);
+    /* Adding 0 turns -0 into 0. */
+    return steps[metric->value_step] * metric->scale + 0.0;
+}
+
+static bool is_share(const char *unit)
+{
+    return unit[0] == '%' || text_starts_with(unit, "percent");
+}
+
+static bool compute(const struct shadow_binding *binding, const struct shadow_row *row,
+                    struct shadow_value *value)
+{
+    value->value = named_evaluate(binding->data, row, &value->rating);
+    value->implausible =
+        (value->value < -SHARE_TOLERANCE || value->value > 100 + SHARE_TOLERANCE) &&
+        is_share(binding->unit);
+    return true;
+}
+
+static char *name_of(const struct metric_instance *instance)
+{
+    const char *modifiers = instance->metric->modifiers;
+    AUTO_FREE char *pmu = instance->pmu ? xasprintf(" [%s]", instance->pmu) : xstrdup("");
+    return xasprintf("%s%s%s%s", instance->metric->definition->name, modifiers ? ":" : "",
+                     modifiers ? modifiers : "", pmu);
+}
+
+void named_bind(const struct perf_stat_config *config, uint32_t host, shadow_binding_list *bindings)
+{
+    const metric_instance_list *instances = metrics_instances(config->metrics);
+    VEC_EACH (instance, instances) {
+        if (instance->host != host)
+            continue;
+        const char *unit = instance->metric->unit ? instance->metric->unit : "";
+        char *name = name_of(instance);
+        char *title = xasprintf("%s%s%s", unit, *unit ? "  " : "", name);
+        *VEC_PUSH(bindings) = (struct shadow_binding){
+            .name = name,
+            .title = title,
+            .unit = unit,
+            .shown_unit = title,
+            .shown_suffix = "",
+            .decimals = instance->metric->unit ? 1 : 2,
+            .compute = compute,
+            .host = host,
+            .data = instance,
+        };
+    }
+}
+
+bool named_has(const struct perf_stat_config *config, const char *name)
+{
+    const metric_instance_list *instances = metrics_instances(config->metrics);
+    VEC_EACH (instance, instances)
+        if (text_equal(instance->metric->definition->name, name))
+            return true;
+    return false;
+}
