@@ -21,6 +21,8 @@ void cli_free(struct cli *cli)
     display_free(cli->config.outputs);
     shadow_free(cli->config.shadow);
     aggregation_free(cli->config.aggregation);
+    metrics_free(cli->config.metrics);
+    metric_settings_free(&cli->metrics);
     config_free(&cli->config);
     perfconfig_free(&cli->perfconfig);
     string_list_free(&cli->outputs.exports);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/events.h"
+#include "cli/metric_options.h"
 #include "cli/outputs.h"
 #include "cli/perfconfig.h"
 #include "stat/run/runner.h"
@@ -15,6 +16,7 @@ struct cli {
 
     /* Options that only cli/ acts on; the others go straight into config.options. */
     struct event_settings events;
+    struct metric_settings metrics;
     struct output_settings outputs;
     struct target_request target;
     struct syscall_settings syscalls;

@@ -71,8 +71,10 @@ int measure_prepare(struct cli *cli, const struct command *commands, size_t coun
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     TRY(events_add_named(cli, err));
+    TRY(metric_options_add(cli, err));
     TRY(choose_target(cli, err));
-    return events_complete(cli, err);
+    TRY(events_complete(cli, err));
+    return metrics_bind(&cli->config, err);
 }
 
 void measure_say(void *context, const char *line)

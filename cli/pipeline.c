@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "display/display.h"
+#include "shadow/bottleneck.h"
 #include "shadow/shadow.h"
 #include "util/text.h"
 
@@ -82,5 +83,7 @@ int pipeline_finish(struct cli *cli, struct error *err)
     const struct tally *total = aggregation_total(config->aggregation);
     if (total && (!config->options.interval_ms || config->options.summary || config->options.table))
         display_round(config->outputs, total, CSTAT_ROUND_TOTAL);
+    if (total)
+        bottleneck_add_note(config, total);
     return display_close(config->outputs, err);
 }

@@ -175,6 +175,7 @@ const struct subcommand compare_command = {
         (const struct option_use[]){
             {&compare_options},
             {&event_options},
+            {&metric_options},
             {&run_options, " warmup pre post sync wait-descendants "},
             {&time_options, " timeout "},
             {&output_options, " format export field-separator json-output output append log-fd "

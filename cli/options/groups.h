@@ -4,13 +4,14 @@
 #include "cli/cli.h"
 #include "cli/options/option.h"
 
-extern const struct option_group event_options, target_options, run_options, time_options,
-    aggregation_options, syscall_options, output_options, general_options, perf_only_options;
+extern const struct option_group event_options, metric_options, target_options, run_options,
+    time_options, aggregation_options, syscall_options, output_options, general_options,
+    perf_only_options;
 
 /* The rows of an option_use list that give a subcommand all of counting's options. */
 #define COUNTING_OPTIONS                                                                           \
-    {&event_options}, {&syscall_options}, {&target_options}, {&run_options}, {&time_options},      \
-        {&aggregation_options}, {&output_options}, {&general_options},                             \
+    {&event_options}, {&metric_options}, {&syscall_options}, {&target_options}, {&run_options},    \
+        {&time_options}, {&aggregation_options}, {&output_options}, {&general_options},            \
     {                                                                                              \
         &perf_only_options                                                                         \
     }
