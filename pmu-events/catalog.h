@@ -5,10 +5,26 @@
 #include "pmu-events/pmu.h"
 
 struct event_catalog {
-    const char *tables_directory; /* --pmu-events, or NULL */
+    /* Settings; each may be NULL. */
+    const char *tables_directory; /* --pmu-events */
+    const char *pmu_filter;       /* --cputype and --pmu-filter */
+
+    /* Whose symbols `mem:` means: the ids of -p or -t, else a command, else the kernel. */
+    const char *tasks, *program;
+    bool counts_cpus;
+
+    bool is_probing; /* an unknown name is no surprise, so no time is spent on suggestions */
 
     struct pmu_set pmus;
     struct table_set *tables;
+    struct libpfm *libpfm;
 };
+
+/* Fail if a setting names nothing on this machine. */
+int catalog_check(struct event_catalog *catalog, struct error *err);
+
+/* Whether the filter lets an event that does not name this PMU use it. A filter for a core PMU
+ * chooses among core PMUs only, and another among the others. */
+bool catalog_allows(struct event_catalog *catalog, const struct pmu *pmu);
 
 void event_catalog_free(struct event_catalog *catalog);

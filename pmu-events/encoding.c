@@ -1,5 +1,7 @@
 #include "pmu-events/encoding.h"
 
+#include <string.h>
+
 #include "pmu-events/pmu.h"
 
 struct event_encoding *encoding_list_add(encoding_list *list, const struct pmu *pmu, uint32_t type)
@@ -9,6 +11,14 @@ struct event_encoding *encoding_list_add(encoding_list *list, const struct pmu *
     return encoding;
 }
 
+void encoding_list_remove(encoding_list *list, size_t index)
+{
+    free(list->items[index].name);
+    list->length--;
+    memmove(&list->items[index], &list->items[index + 1],
+            (list->length - index) * sizeof(*list->items));
+}
+
 void encoding_list_free(encoding_list *list)
 {
     VEC_EACH (encoding, list)
@@ -16,7 +26,7 @@ void encoding_list_free(encoding_list *list)
     VEC_FREE(list);
 }
 
-static bool is_generic_hardware(uint32_t type)
+bool type_is_generic_hardware(uint32_t type)
 {
     return type == PERF_TYPE_HARDWARE || type == PERF_TYPE_HW_CACHE;
 }
@@ -24,7 +34,7 @@ static bool is_generic_hardware(uint32_t type)
 bool encoding_is(const struct event_encoding *encoding, uint32_t type, uint64_t config)
 {
     /* On hybrid CPUs the upper half holds the PMU's type. */
-    const uint64_t mask = is_generic_hardware(type) ? UINT32_MAX : UINT64_MAX;
+    const uint64_t mask = type_is_generic_hardware(type) ? UINT32_MAX : UINT64_MAX;
     return encoding->type == type && (encoding->config[0] & mask) == config;
 }
 
@@ -34,8 +44,14 @@ bool encoding_is_clock(const struct event_encoding *encoding)
            encoding_is(encoding, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK);
 }
 
+bool encoding_is_slots(const struct event_encoding *encoding)
+{
+    return encoding->config[0] == SLOTS_CONFIG && pmu_has_slots(encoding->pmu) &&
+           encoding->type == encoding->pmu->type;
+}
+
 bool encoding_is_core_event(const struct event_encoding *encoding)
 {
-    return is_generic_hardware(encoding->type) || encoding->type == PERF_TYPE_RAW ||
+    return type_is_generic_hardware(encoding->type) || encoding->type == PERF_TYPE_RAW ||
            (encoding->pmu && encoding->pmu->is_core);
 }

@@ -10,6 +10,8 @@ struct pmu;
 /* config, config1, config2 and config3; the last one is newer than some headers. */
 #define ENCODING_CONFIGS 4
 
+#define SLOTS_CONFIG 0x400
+
 struct event_encoding {
     const struct pmu *pmu; /* NULL if the type says it all */
     uint32_t type;
@@ -21,6 +23,10 @@ struct event_encoding {
     char *name;       /* owned; NULL to keep the name as typed */
     bool percore;     /* sum over the threads of a core */
     bool needs_slots; /* opens only in a group that `slots` leads */
+    bool per_package; /* every CPU of a package reads the same counter */
+    bool is_hybrid;   /* its PMU is that of one kind of core among several */
+    bool from_libpfm;
+    bool excludes_user, excludes_kernel, excludes_host; /* by libpfm4's own modifiers */
     /* One more instance of the same uncore unit as the encoding before it, to be summed with it. */
     bool joins_previous;
 };
@@ -29,10 +35,15 @@ typedef VEC(struct event_encoding) encoding_list;
 
 /* Append an encoding with scale 1 and no unit. */
 struct event_encoding *encoding_list_add(encoding_list *list, const struct pmu *pmu, uint32_t type);
+void encoding_list_remove(encoding_list *list, size_t index);
 void encoding_list_free(encoding_list *list);
+
+bool type_is_generic_hardware(uint32_t type);
 
 /* Whether this is the given generic event, on any core PMU. */
 bool encoding_is(const struct event_encoding *encoding, uint32_t type, uint64_t config);
 bool encoding_is_clock(const struct event_encoding *encoding);
+/* Whether it is Intel's `slots`, which leads the events that have `needs_slots`. */
+bool encoding_is_slots(const struct event_encoding *encoding);
 /* Whether it needs the counters of a CPU core. */
 bool encoding_is_core_event(const struct event_encoding *encoding);

@@ -8,6 +8,7 @@ struct generic_event {
     const char *alias; /* or NULL */
     uint32_t type;
     uint32_t config;
+    char description[64];
 };
 
 /* The hardware and software events; the last row has no name. */

@@ -9,12 +9,19 @@
 
 #define DEVICES "%s/bus/event_source/devices"
 
+struct pmu_aliases {
+    string_list names;
+    bool listed;
+};
+
 void pmu_set_free(struct pmu_set *set)
 {
     VEC_EACH (pmu, &set->loaded) {
         free((*pmu)->name);
         free((*pmu)->directory);
         cpu_list_free(&(*pmu)->cpus);
+        string_list_free(&(*pmu)->aliases->names);
+        free((*pmu)->aliases);
         free(*pmu);
     }
     VEC_FREE(&set->loaded);
@@ -44,6 +51,7 @@ static struct pmu *load(const char *name)
     struct pmu *pmu = xcalloc(1, sizeof(*pmu));
     pmu->name = xstrdup(name);
     pmu->directory = xstrdup(directory);
+    pmu->aliases = xcalloc(1, sizeof(*pmu->aliases));
     pmu->type = (uint32_t)type;
     pmu->is_core = cpu_list_read(&pmu->cpus, directory, "cpus") || strcmp(name, "cpu") == 0;
     pmu->is_uncore = !pmu->is_core && cpu_list_read(&pmu->cpus, directory, "cpumask");
@@ -84,6 +92,11 @@ static size_t unit_length(const char *name)
     return numbered ? length - 1 : strlen(name);
 }
 
+char *pmu_unit_name(const struct pmu *pmu)
+{
+    return xstrndup(pmu->name, pmu->is_core ? strlen(pmu->name) : unit_length(pmu->name));
+}
+
 bool pmu_same_unit(const struct pmu *a, const struct pmu *b)
 {
     const size_t length = unit_length(a->name);
@@ -119,6 +132,11 @@ static bool name_matches(const char *pattern, const char *name)
            (fnmatch(pattern, name + prefix, 0) == 0 || fnmatch(pattern, unit + prefix, 0) == 0);
 }
 
+bool pmu_matches(const struct pmu *pmu, const char *pattern)
+{
+    return name_matches(pattern, pmu->name);
+}
+
 void pmu_match(struct pmu_set *set, const char *pattern, pmu_list *matches)
 {
     const struct pmu *exact = pmu_find(set, pattern);
@@ -151,25 +169,39 @@ void pmu_find_cores(struct pmu_set *set, pmu_list *cores)
     }
 }
 
-void pmu_list_aliases(const struct pmu *pmu, string_list *aliases)
+bool pmu_set_is_hybrid(struct pmu_set *set)
+{
+    AUTO(pmu_list_free) pmu_list cores = {0};
+    pmu_find_cores(set, &cores);
+    return cores.length > 1;
+}
+
+const string_list *pmu_aliases(const struct pmu *pmu)
 {
     AUTO(string_list_free) string_list files = {0};
-    file_list_directory(&files, "%s/events", pmu->directory);
+    if (!pmu->aliases->listed)
+        file_list_directory(&files, "%s/events", pmu->directory);
+    pmu->aliases->listed = true;
     VEC_EACH (file, &files) {
         const bool describes_another =
             text_ends_with(*file, ".scale") || text_ends_with(*file, ".unit") ||
             text_ends_with(*file, ".per-pkg") || text_ends_with(*file, ".snapshot");
         if (!describes_another)
-            string_list_add(aliases, *file);
+            string_list_add(&pmu->aliases->names, *file);
     }
+    return &pmu->aliases->names;
 }
 
-char *pmu_find_alias(const struct pmu *pmu, const char *name)
+const char *pmu_find_alias(const struct pmu *pmu, const char *name)
 {
-    AUTO(string_list_free) string_list aliases = {0};
-    pmu_list_aliases(pmu, &aliases);
-    VEC_EACH (alias, &aliases)
+    const string_list *aliases = pmu_aliases(pmu);
+    VEC_EACH (alias, aliases)
         if (strcasecmp(*alias, name) == 0)
-            return xstrdup(*alias);
+            return *alias;
     return NULL;
+}
+
+bool pmu_has_slots(const struct pmu *pmu)
+{
+    return pmu && pmu->is_core && pmu_find_alias(pmu, "slots");
 }

@@ -7,9 +7,10 @@ struct pmu {
     char *name;
     char *directory;
     uint32_t type;
-    bool is_core;   /* counts what a CPU executes */
-    bool is_uncore; /* has a `cpumask`: counts for CPUs only, never for a task */
-    cpu_list cpus;  /* where it can be opened; empty for anywhere */
+    bool is_core;                /* counts what a CPU executes */
+    bool is_uncore;              /* has a `cpumask`: counts for CPUs only, never for a task */
+    cpu_list cpus;               /* where it can be opened; empty for anywhere */
+    struct pmu_aliases *aliases; /* filled in on first need */
 };
 
 /* Borrowed from a pmu_set. */
@@ -41,14 +42,26 @@ void pmu_match(struct pmu_set *set, const char *pattern, pmu_list *matches);
 /* Append the core PMUs: none in most virtual machines, several on a hybrid CPU. */
 void pmu_find_cores(struct pmu_set *set, pmu_list *cores);
 
+/* Whether the cores are of several kinds, each with its PMU. */
+bool pmu_set_is_hybrid(struct pmu_set *set);
+
 /* Whether two PMUs are numbered instances of one unit. */
 bool pmu_same_unit(const struct pmu *a, const struct pmu *b);
+
+/* Its name without the instance number, for the caller to free. */
+NEVER_NULL char *pmu_unit_name(const struct pmu *pmu);
 
 /* Whether `unit` is the PMU's name, with or without its instance number. */
 bool pmu_is_of_unit(const struct pmu *pmu, const char *unit);
 
-/* The spelling that sysfs has for an event of this PMU, for the caller to free; or NULL. */
-char *pmu_find_alias(const struct pmu *pmu, const char *name);
+/* Whether a user means this PMU by `pattern`; see pmu_match(). */
+bool pmu_matches(const struct pmu *pmu, const char *pattern);
 
-/* Append the names of the PMU's sysfs events. */
-void pmu_list_aliases(const struct pmu *pmu, string_list *aliases);
+/* The names of the PMU's sysfs events. */
+const string_list *pmu_aliases(const struct pmu *pmu);
+
+/* The spelling that sysfs has for an event of this PMU, or NULL. */
+const char *pmu_find_alias(const struct pmu *pmu, const char *name);
+
+/* Whether it is a core PMU with Intel's `slots` counter. `pmu` may be NULL. */
+bool pmu_has_slots(const struct pmu *pmu);

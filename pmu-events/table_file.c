@@ -259,9 +259,7 @@ char *table_entry_pmu(const struct table_entry *entry)
     for (size_t i = 0; i < ARRAY_SIZE(renamed); i++)
         if (strcasecmp(entry->unit, renamed[i].unit) == 0)
             return xstrdup(renamed[i].pmu);
-    AUTO_FREE char *unit = xstrdup(entry->unit);
-    for (char *letter = unit; *letter; letter++)
-        *letter = (char)tolower((unsigned char)*letter);
+    AUTO_FREE char *unit = text_lower_case(entry->unit);
     for (size_t i = 0; i < ARRAY_SIZE(kept_prefixes); i++)
         if (text_starts_with(unit, kept_prefixes[i]))
             return xstrdup(unit);

@@ -1,8 +1,10 @@
 #include "pmu-events/terms.h"
 
+#include <ctype.h>
 #include <stdio.h>
 
-#include "pmu-events/pmu.h"
+#include "pmu-events/generic.h"
+#include "pmu-events/table_event.h"
 #include "util/file.h"
 #include "util/number.h"
 #include "util/text.h"
@@ -118,24 +120,43 @@ static int apply_field(const struct event_term *term, struct event_encoding *enc
         encoding->pmu ? file_read_text("%s/format/%s", encoding->pmu->directory, term->key) : NULL;
     if (!format)
         return -ENOENT;
+    if (type_is_generic_hardware(encoding->type))
+        return error_set(err, EINVAL, "a generic event has no field '%s': use the CPU's own event",
+                         term->key);
     /* sysfs writes "?" for a field that it leaves to the user. */
     return text_equal(term->value, "?") ? 0 : apply_format(format, term, encoding, err);
 }
 
-static int refuse_unknown(const struct event_term *term, const struct pmu *pmu, struct error *err)
+static void offer_events(struct event_catalog *catalog, const struct pmu *pmu,
+                         struct suggestion *suggestion)
+{
+    AUTO(table_entry_list_free) table_entry_list entries = {0};
+    const string_list *aliases = pmu_aliases(pmu);
+    struct error ignored;
+    VEC_EACH (alias, aliases)
+        suggestion_offer(suggestion, *alias);
+    if (!catalog->is_probing)
+        tables_find_events(catalog, NULL, &entries, &ignored);
+    VEC_EACH (entry, &entries)
+        if (tables_entry_is_for(*entry, pmu))
+            suggestion_offer(suggestion, (*entry)->event_name);
+}
+
+static int refuse_unknown(struct event_catalog *catalog, const struct event_term *term,
+                          const struct pmu *pmu, struct error *err)
 {
     for (size_t i = 0; i < ARRAY_SIZE(sampling_terms); i++)
         if (strcmp(term->key, sampling_terms[i]) == 0)
             return error_set(err, EINVAL, "the term '%s' is for sampling, and cstat counts",
                              term->key);
-    AUTO(string_list_free) string_list known = {0};
-    if (pmu) {
-        file_list_directory(&known, "%s/format", pmu->directory);
-        pmu_list_aliases(pmu, &known);
-    }
+    AUTO(string_list_free) string_list fields = {0};
     struct suggestion suggestion = {.typed = term->key};
-    VEC_EACH (name, &known)
-        suggestion_offer(&suggestion, *name);
+    if (pmu)
+        file_list_directory(&fields, "%s/format", pmu->directory);
+    VEC_EACH (field, &fields)
+        suggestion_offer(&suggestion, *field);
+    if (pmu && !term->value)
+        offer_events(catalog, pmu, &suggestion);
     suggestion_offer(&suggestion, "name");
     suggestion_offer(&suggestion, "config");
     error_format(err, ENOENT, false, "unknown term '%s'%s%s", term->key, pmu ? " for the PMU " : "",
@@ -143,19 +164,23 @@ static int refuse_unknown(const struct event_term *term, const struct pmu *pmu, 
     return *suggestion.best ? error_hint(err, "did you mean '%s'?", suggestion.best) : -ENOENT;
 }
 
-int terms_apply_text(const char *text, struct event_encoding *encoding, struct error *err)
+/* Apply a list of fields that sysfs or a table holds, such as "event=0x3c,umask=1". */
+static int apply_fields(const char *text, struct event_encoding *encoding, struct error *err)
 {
     AUTO(terms_free) term_list terms = {0};
     size_t fault = 0;
     TRY(terms_parse(text, &terms, &fault, err));
     VEC_EACH (term, &terms) {
         const int result = apply_field(term, encoding, err);
-        TRY(result == -ENOENT ? refuse_unknown(term, encoding->pmu, err) : result);
+        if (result == -ENOENT)
+            return error_set(err, ENOENT, "the kernel's PMU %s has no field '%s'",
+                             encoding->pmu->name, term->key);
+        TRY(result);
     }
     return 0;
 }
 
-static int apply_alias(const char *alias, struct event_encoding *encoding, struct error *err)
+int terms_apply_alias(const char *alias, struct event_encoding *encoding, struct error *err)
 {
     const char *directory = encoding->pmu->directory;
     AUTO_FREE char *fields = file_read_text("%s/events/%s", directory, alias);
@@ -167,7 +192,54 @@ static int apply_alias(const char *alias, struct event_encoding *encoding, struc
         return error_set(err, EINVAL, "%s/events/%s.scale holds no number", directory, alias);
     if (unit)
         snprintf(encoding->unit, sizeof(encoding->unit), "%s", text_trim(unit));
-    return terms_apply_text(fields, encoding, err);
+    encoding->per_package = file_exists("%s/events/%s.per-pkg", directory, alias);
+    return apply_fields(fields, encoding, err);
+}
+
+int terms_apply_entry(const struct table_entry *entry, struct event_encoding *encoding,
+                      struct error *err)
+{
+    AUTO_FREE char *fields = NULL;
+    struct error cause;
+    TRY(table_event_terms(entry, &fields, err));
+    if (entry->scale_unit)
+        snprintf(encoding->unit, sizeof(encoding->unit), "%s",
+                 scale_unit_split(entry->scale_unit, &encoding->scale));
+    encoding->per_package = table_flag_is_set(entry->per_package);
+    if (apply_fields(fields, encoding, &cause) == 0)
+        return 0;
+    return error_set(err, cause.code, "%s:%u: cannot encode '%s': %s", entry->file, entry->line,
+                     entry->event_name, cause.what);
+}
+
+bool terms_apply_generic(struct event_catalog *catalog, const char *name,
+                         struct event_encoding *encoding)
+{
+    uint32_t type = 0;
+    uint64_t config = 0;
+    if (!encoding->pmu || !encoding->pmu->is_core || !generic_event_find(name, &type, &config) ||
+        !type_is_generic_hardware(type))
+        return false;
+    encoding->type = type;
+    encoding->config[0] = config;
+    if (pmu_set_is_hybrid(&catalog->pmus))
+        encoding->config[0] |= (uint64_t)encoding->pmu->type << PERF_PMU_TYPE_SHIFT;
+    return true;
+}
+
+/* Returns 1 if the encoding's PMU has an event of this name. */
+static int apply_event(struct event_catalog *catalog, const char *name,
+                       struct event_encoding *encoding, struct error *err)
+{
+    AUTO(table_entry_list_free) table_entry_list entries = {0};
+    const char *alias = pmu_find_alias(encoding->pmu, name);
+    if (alias)
+        return terms_apply_alias(alias, encoding, err) < 0 ? error_result(err) : 1;
+    TRY(tables_find_events(catalog, name, &entries, err));
+    VEC_EACH (entry, &entries)
+        if (tables_entry_is_for(*entry, encoding->pmu))
+            return terms_apply_entry(*entry, encoding, err) < 0 ? error_result(err) : 1;
+    return terms_apply_generic(catalog, name, encoding);
 }
 
 static int apply_name(const struct event_term *term, struct event_encoding *encoding,
@@ -180,7 +252,17 @@ static int apply_name(const struct event_term *term, struct event_encoding *enco
     return 0;
 }
 
-int term_apply(const struct event_term *term, struct event_encoding *encoding, struct error *err)
+/* A bare word may be an event's name, and so may the value of `event`. */
+static const char *event_named_by(const struct event_term *term)
+{
+    if (!term->value)
+        return term->key;
+    return text_equal(term->key, "event") && isalpha((unsigned char)*term->value) ? term->value
+                                                                                  : NULL;
+}
+
+int term_apply(struct event_catalog *catalog, const struct event_term *term,
+               struct event_encoding *encoding, struct error *err)
 {
     uint64_t value = 0;
     if (strcmp(term->key, "name") == 0)
@@ -192,18 +274,17 @@ int term_apply(const struct event_term *term, struct event_encoding *encoding, s
         encoding->percore = value != 0;
         return 0;
     }
-    const int result = apply_field(term, encoding, err);
-    if (result != -ENOENT)
-        return result;
-    const char *word = strcmp(term->key, "event") == 0 ? term->value : term->key;
-    const bool is_bare = !term->value || word == term->value;
-    AUTO_FREE char *alias =
-        encoding->pmu && word && is_bare ? pmu_find_alias(encoding->pmu, word) : NULL;
-    if (alias)
-        return apply_alias(alias, encoding, err);
     if (!term->value && term->key[0] == 'r' && number_parse_u64(term->key + 1, 16, &value)) {
-        encoding->config[0] = value;
+        encoding->config[0] |= value;
         return 0;
     }
-    return refuse_unknown(term, encoding->pmu, err);
+    const char *event = event_named_by(term);
+    const int result = event && term->value ? -ENOENT : apply_field(term, encoding, err);
+    if (result != -ENOENT)
+        return result;
+    const int found = event && encoding->pmu ? apply_event(catalog, event, encoding, err) : 0;
+    if (found)
+        return found < 0 ? found : 0;
+    return refuse_unknown(catalog, event ? &(struct event_term){.key = (char *)event} : term,
+                          encoding->pmu, err);
 }

@@ -1,12 +1,16 @@
 #include "stat/events/parse.h"
 
-#include "stat/sources/perf_source.h"
+#include <inttypes.h>
+
+#include "stat/events/expand.h"
+#include "stat/events/known.h"
+#include "stat/source.h"
 #include "util/text.h"
 
 struct parser {
     struct perf_stat_config *config;
     const char *at; /* after a failure, the fault */
-    bool split_instances;
+    bool split_instances, only_libpfm;
     struct error *err;
 };
 
@@ -39,39 +43,23 @@ static int offer_to_sources(struct parser *parser)
     return 0;
 }
 
-/* The catalog knows nothing of the other sources' names, one of which may be what was meant. */
-static void suggest_from_sources(struct parser *parser, const char *typed)
+static void advise(struct parser *parser, const char *text, int result)
 {
-    AUTO(string_list_free) string_list names = {0};
-    struct suggestion suggestion = {.typed = typed};
-    VEC_EACH (offer, &parser->config->sources)
-        if (offer->ops->list_names)
-            offer->ops->list_names(&names);
-    VEC_EACH (name, &names)
-        suggestion_offer(&suggestion, *name);
-    if (*suggestion.best && !parser->err->hint[0])
-        error_format_hint(parser->err, "did you mean '%s'?", suggestion.best);
+    const char *syscall = strstr(text, "syscalls:sys_enter_");
+    if (result == -ENOENT)
+        events_suggest(parser->config, text, parser->err);
+    else if (syscall && (result == -EACCES || result == -ENODEV))
+        error_format_hint(parser->err, "or count syscall.%s, which needs neither it nor privilege",
+                          strchr(syscall, ':') + strlen(":sys_enter_"));
 }
 
-static void add_counters(struct parser *parser, const char *typed, const encoding_list *encodings,
-                         struct modifiers modifiers)
+/* Its tables differ from the vendors' here and there, so the user gets to see what it chose. */
+static void note_libpfm(struct parser *parser, const char *text, const struct event_encoding *found)
 {
-    counter_list *counters = &parser->config->counters;
-    const bool split = parser->split_instances && encodings->length > 1 &&
-                       encodings->items[1].joins_previous && encodings->items[0].pmu->is_uncore;
-    VEC_EACH (encoding, encodings) {
-        const char *name = encoding->name ? encoding->name : typed;
-        struct event_encoding nameless = *encoding;
-        nameless.name = NULL;
-        if (encoding->joins_previous && !split) {
-            *VEC_PUSH(&counters->items[counters->length - 1].instances) = nameless;
-            continue;
-        }
-        AUTO_FREE char *with_pmu = split ? xasprintf("%s [%s]", name, encoding->pmu->name) : NULL;
-        struct counter *counter = counter_add(counters, split ? with_pmu : name, &perf_source);
-        counter->encoding = nameless;
-        counter->modifiers = modifiers;
-    }
+    if (found->from_libpfm && !parser->only_libpfm && !parser->config->catalog.is_probing)
+        note_add(&parser->config->notes, NOTE_INFO, 0,
+                 "libpfm4 encoded %s as type %u, config %#" PRIx64, text, found->type,
+                 found->config[0]);
 }
 
 static int parse_modifiers(struct parser *parser, const char *letters, struct modifiers *modifiers)
@@ -86,7 +74,7 @@ static int parse_modifiers(struct parser *parser, const char *letters, struct mo
 static int parse_event(struct parser *parser, bool in_group)
 {
     skip_spaces(parser);
-    const int claimed = offer_to_sources(parser);
+    const int claimed = parser->only_libpfm ? 0 : offer_to_sources(parser);
     if (claimed)
         return claimed < 0 ? claimed : 0;
 
@@ -94,18 +82,19 @@ static int parse_event(struct parser *parser, bool in_group)
     AUTO_FREE char *text = peek(parser, (size_t)(end - parser->at));
     AUTO(encoding_list_free) encoding_list encodings = {0};
     size_t offset = 0;
-    const int result =
-        event_resolve(&parser->config->catalog, text, &encodings, &offset, parser->err);
+    const int result = (parser->only_libpfm ? event_resolve_in_libpfm : event_resolve)(
+        &parser->config->catalog, text, &encodings, &offset, parser->err);
     parser->at += offset;
-    if (result == -ENOENT && offset == 0)
-        suggest_from_sources(parser, text);
+    if (result < 0 && offset == 0)
+        advise(parser, text, result);
     TRY(result);
 
     struct modifiers modifiers;
     TRY(parse_modifiers(parser, text + offset, &modifiers));
     if (modifiers.flags & MODIFIER_WEAK && !in_group)
         return error_set(parser->err, EINVAL, "the modifier 'W' is for groups");
-    add_counters(parser, text, &encodings, modifiers);
+    note_libpfm(parser, text, &encodings.items[0]);
+    expand_event(parser->config, text, &encodings, modifiers, parser->split_instances);
     parser->at = end;
     return 0;
 }
@@ -165,15 +154,29 @@ static int parse_list(struct parser *parser)
     }
 }
 
-int events_add(struct perf_stat_config *config, const char *list, struct error *err)
+static int add_list(struct perf_stat_config *config, const char *list, bool only_libpfm,
+                    struct error *err)
 {
     struct parser parser = {
         .config = config,
         .at = list,
         .split_instances = config->options.aggregation == AGGR_CPU,
+        .only_libpfm = only_libpfm,
         .err = err,
     };
-    return parse_list(&parser) < 0 ? error_point_at(err, list, (size_t)(parser.at - list)) : 0;
+    const int result = parse_list(&parser);
+    const bool is_in_text = result == -EINVAL || result == -ENOENT || result == -ERANGE;
+    return is_in_text ? error_point_at(err, list, (size_t)(parser.at - list)) : result;
+}
+
+int events_add(struct perf_stat_config *config, const char *list, struct error *err)
+{
+    return add_list(config, list, false, err);
+}
+
+int events_add_from_libpfm(struct perf_stat_config *config, const char *list, struct error *err)
+{
+    return add_list(config, list, true, err);
 }
 
 int events_add_one(struct perf_stat_config *config, const char *event, struct error *err)
@@ -181,27 +184,4 @@ int events_add_one(struct perf_stat_config *config, const char *event, struct er
     struct parser parser = {.config = config, .at = event, .err = err};
     TRY(parse_event(&parser, false));
     return *parser.at ? error_set(err, EINVAL, "'%s' is more than one event", event) : 0;
-}
-
-static bool takes_filter(const struct counter *counter)
-{
-    const struct event_encoding *encoding = &counter->encoding;
-    return encoding->type == PERF_TYPE_TRACEPOINT ||
-           (encoding->type >= PERF_TYPE_MAX && !encoding_is_core_event(encoding));
-}
-
-int events_add_filter(struct perf_stat_config *config, size_t first, const char *filter,
-                      struct error *err)
-{
-    if (first >= config->counters.length)
-        return error_set(err, EINVAL, "--filter must follow the -e that it is for");
-    for (size_t i = first; i < config->counters.length; i++) {
-        struct counter *counter = &config->counters.items[i];
-        if (!takes_filter(counter))
-            return error_set(err, EINVAL, "--filter is for tracepoints, and '%s' is none",
-                             counter->name);
-        AUTO_FREE char *earlier = counter->filter;
-        counter->filter = earlier ? xasprintf("(%s) && (%s)", earlier, filter) : xstrdup(filter);
-    }
-    return 0;
 }

@@ -1,0 +1,106 @@
+#include "stat/events/known.h"
+
+#include "pmu-events/lookup.h"
+#include "pmu-events/tables.h"
+#include "stat/source.h"
+#include "stat/sources/perf_access.h"
+#include "stat/sources/tool_source.h"
+#include "util/text.h"
+
+int events_list(struct perf_stat_config *config, enum listed_kind kind, struct inventory *inventory,
+                struct error *err)
+{
+    TRY(inventory_add_kind(inventory, &config->catalog, kind, err));
+    VEC_EACH (offer, &config->sources) {
+        AUTO(string_list_free) string_list names = {0};
+        if (offer->ops->list_names &&
+            kind == (offer->ops == &tool_source ? LISTED_TOOL : LISTED_SOFTWARE))
+            offer->ops->list_names(&names);
+        VEC_EACH (name, &names)
+            inventory_add(inventory, kind, *name);
+    }
+    return 0;
+}
+
+bool events_can_count(struct perf_stat_config *config, const char *name)
+{
+    AUTO(encoding_list_free) encoding_list encodings = {0};
+    AUTO(pmu_list_free) pmu_list cores = {0};
+    struct error ignored;
+    lookup_event(&config->catalog, name, &encodings, &ignored);
+    pmu_find_cores(&config->catalog.pmus, &cores);
+    VEC_EACH (encoding, &encodings) {
+        const int code = perf_try_event(encoding->type, encoding->config[0]);
+        /* A user who may not ask gets what a PMU is likely to have. */
+        if (!code || (perf_is_denial(code) && cores.length))
+            return true;
+    }
+    return false;
+}
+
+static void offer_pmus(struct pmu_set *set, bool by_name, struct suggestion *suggestion)
+{
+    const pmu_list *pmus = pmu_all(set);
+    VEC_EACH (pmu, pmus) {
+        const string_list *aliases = pmu_aliases(*pmu);
+        AUTO_FREE char *unit = pmu_unit_name(*pmu);
+        if (by_name)
+            suggestion_offer(suggestion, unit);
+        VEC_EACH (alias, aliases)
+            suggestion_offer(suggestion, *alias);
+    }
+}
+
+static void offer_events(struct perf_stat_config *config, struct suggestion *suggestion)
+{
+    AUTO(inventory_free) struct inventory inventory = {0};
+    struct error ignored;
+    for (enum listed_kind kind = 0; kind <= LISTED_TRACEPOINT; kind++)
+        if (kind != LISTED_FORM && kind != LISTED_SYSFS)
+            events_list(config, kind, &inventory, &ignored);
+    VEC_EACH (item, &inventory.items) {
+        suggestion_offer(suggestion, item->name);
+        if (item->alias)
+            suggestion_offer(suggestion, item->alias);
+        /* A tracepoint without its system. */
+        const char *colon = item->kind == LISTED_TRACEPOINT ? strchr(item->name, ':') : NULL;
+        if (colon && text_equal(colon + 1, suggestion->typed) &&
+            strlen(item->name) < sizeof(suggestion->best)) {
+            memcpy(suggestion->best, item->name, strlen(item->name) + 1);
+            suggestion->distance = 0;
+        }
+    }
+}
+
+/* Where the name is not mistyped, what the machine lacks. */
+static const char *explain_absence(struct event_catalog *catalog, const char *name, bool is_pmu)
+{
+    AUTO(pmu_list_free) pmu_list cores = {0};
+    struct error ignored;
+    pmu_find_cores(&catalog->pmus, &cores);
+    if (is_pmu && text_equal(name, "cpu") && cores.length)
+        return "this CPU's core PMUs have other names: see cstat list pmu";
+    if (is_pmu ? !text_starts_with(name, "cpu") : !strpbrk(name, "._"))
+        return NULL;
+    if (!cores.length)
+        return "the kernel sees no hardware counters here: see cstat doctor";
+    return !is_pmu && tables_have_vendor(catalog, &ignored) == 0
+               ? "a vendor's name needs the vendor's tables: --pmu-events DIR"
+               : NULL;
+}
+
+void events_suggest(struct perf_stat_config *config, const char *text, struct error *err)
+{
+    if (err->hint[0] || config->catalog.is_probing || !text_starts_with(err->what, "unknown"))
+        return;
+    AUTO_FREE char *name = xstrndup(text, strcspn(text, "/:"));
+    const bool is_pmu = text[strlen(name)] == '/';
+    const char *absence = explain_absence(&config->catalog, name, is_pmu);
+    struct suggestion suggestion = {.typed = name};
+    offer_events(config, &suggestion);
+    offer_pmus(&config->catalog.pmus, is_pmu, &suggestion);
+    if (*suggestion.best && !(is_pmu && absence))
+        error_format_hint(err, "did you mean '%s'?", suggestion.best);
+    else if (absence)
+        error_format_hint(err, "%s", absence);
+}
