@@ -4,6 +4,7 @@
 #include "cli/cli.h"
 #include "cli/syscall_options.h"
 #include "stat/events/defaults.h"
+#include "stat/events/filter.h"
 #include "stat/events/parse.h"
 #include "stat/sources/perf_source.h"
 #include "stat/sources/tool_source.h"
@@ -28,11 +29,16 @@ int events_add_named(struct cli *cli, struct error *err)
     struct perf_stat_config *config = &cli->config;
     size_t last_list = 0, cgroups_assigned = 0;
     offer_sources(cli);
+    TRY(catalog_check(&config->catalog, err));
     VEC_EACH (step, &cli->events.steps) {
         switch (step->kind) {
         case STEP_EVENTS:
             last_list = config->counters.length;
             TRY(events_add(config, step->text, err));
+            break;
+        case STEP_LIBPFM_EVENTS:
+            last_list = config->counters.length;
+            TRY(events_add_from_libpfm(config, step->text, err));
             break;
         case STEP_FILTER:
             TRY(events_add_filter(config, last_list, step->text, err));

@@ -5,7 +5,7 @@
 
 struct cli;
 
-enum event_step_kind { STEP_EVENTS, STEP_FILTER, STEP_CGROUPS };
+enum event_step_kind { STEP_EVENTS, STEP_LIBPFM_EVENTS, STEP_FILTER, STEP_CGROUPS };
 
 /* These options act on what came before them, so they are kept in order. */
 struct event_step {

@@ -58,6 +58,18 @@ static int choose_target(struct cli *cli, struct error *err)
     return 0;
 }
 
+/* One address cannot serve several programs. */
+static void say_whose_symbols(struct cli *cli, const struct command *commands, size_t count)
+{
+    struct event_catalog *catalog = &cli->config.catalog;
+    catalog->tasks = cli->target.pids ? cli->target.pids : cli->target.tids;
+    catalog->counts_cpus = target_request_is_system_wide(&cli->target);
+    catalog->program = count && !catalog->counts_cpus ? commands[0].argv[0] : NULL;
+    for (size_t i = 1; i < count; i++)
+        if (!text_equal(catalog->program, commands[i].argv[0]))
+            catalog->program = NULL;
+}
+
 int measure_prepare(struct cli *cli, const struct command *commands, size_t count,
                     struct error *err)
 {
@@ -70,6 +82,7 @@ int measure_prepare(struct cli *cli, const struct command *commands, size_t coun
     /* Failed writes are errors like any other. The launcher has kept the caller's settings. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
+    say_whose_symbols(cli, commands, count);
     TRY(events_add_named(cli, err));
     TRY(metric_options_add(cli, err));
     TRY(choose_target(cli, err));

@@ -33,6 +33,7 @@ struct stat_options {
     /* Counting */
     bool inherit;
     bool all_user, all_kernel;
+    bool hybrid_merge; /* one counter for an event on all kinds of core */
     bool name_threads; /* read threads' names even when no row shows them */
     int32_t verbosity;
 

@@ -21,6 +21,14 @@ char *text_trim(char *text)
     return text;
 }
 
+char *text_lower_case(const char *text)
+{
+    char *lower = xstrdup(text);
+    for (char *letter = lower; *letter; letter++)
+        *letter = (char)tolower((unsigned char)*letter);
+    return lower;
+}
+
 void text_split(const char *text, char separator, string_list *pieces)
 {
     for (;;) {

@@ -20,6 +20,9 @@ bool text_ends_with(const char *text, const char *suffix);
 /* Cut white space from both ends, in place. */
 char *text_trim(char *text);
 
+/* A copy with its ASCII letters in lower case. */
+NEVER_NULL char *text_lower_case(const char *text);
+
 /* Append the pieces between separators, empty ones too. */
 void text_split(const char *text, char separator, string_list *pieces);
 

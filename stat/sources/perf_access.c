@@ -8,13 +8,13 @@
 #include "util/file.h"
 #include "util/text.h"
 
-int perf_try_access(enum perf_access access)
+static int try_open(uint32_t type, uint64_t config, enum perf_access access)
 {
-    const bool is_hardware = access == ACCESS_HARDWARE, of_cpus = access == ACCESS_CPUS;
+    const bool of_cpus = access == ACCESS_CPUS;
     struct perf_event_attr attr = {
         .size = PERF_ATTR_SIZE_VER0,
-        .type = is_hardware ? PERF_TYPE_HARDWARE : PERF_TYPE_SOFTWARE,
-        .config = is_hardware ? PERF_COUNT_HW_CPU_CYCLES : PERF_COUNT_SW_CPU_CLOCK,
+        .type = type,
+        .config = config,
         .disabled = 1,
         .exclude_kernel = access != ACCESS_KERNEL,
         .exclude_hv = 1,
@@ -22,6 +22,18 @@ int perf_try_access(enum perf_access access)
     AUTO_CLOSE int fd = (int)syscall(SYS_perf_event_open, &attr, of_cpus ? -1 : 0,
                                      of_cpus ? sched_getcpu() : -1, -1, PERF_FLAG_FD_CLOEXEC);
     return fd < 0 ? errno : 0;
+}
+
+int perf_try_access(enum perf_access access)
+{
+    return access == ACCESS_HARDWARE
+               ? perf_try_event(PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES)
+               : try_open(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK, access);
+}
+
+int perf_try_event(uint32_t type, uint64_t config)
+{
+    return try_open(type, config, ACCESS_USER_SPACE);
 }
 
 /* ENOSYS is how some seccomp filters and sandboxes say no. */

@@ -17,6 +17,8 @@ enum perf_access {
 
 /* Returns 0, or the errno of the refusal. */
 int perf_try_access(enum perf_access access);
+/* The same for one event of its own tasks, in user space. */
+int perf_try_event(uint32_t type, uint64_t config);
 
 int perf_paranoid_level(void);
 

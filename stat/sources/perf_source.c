@@ -15,7 +15,7 @@ static int perf_open(struct source *source, struct error *err)
     struct perf_state *state = source->state = xcalloc(1, sizeof(*state));
     state->config = config;
     perf_raise_descriptor_limit();
-    perf_plan_groups(state);
+    TRY(perf_plan_groups(state, err));
     TRY(perf_probe_groups(state, err));
     /* Otherwise the command inherits them from the launcher, and its exec switches them on. */
     source->needs_held_child = is_launched(state) && !config_covers_command(config);
@@ -113,6 +113,7 @@ static int perf_read(struct source *source, struct round *round, struct error *e
         VEC_EACH (handle, &state->open.handles)
             handle->thread = target_main_thread(&config->target);
     TRY(perf_read_handles(state, round, err));
+    perf_mend_hybrid(state, round, first);
     perf_check_detached(state, round, first);
     return 0;
 }

@@ -63,6 +63,7 @@ struct perf_state {
     VEC(struct perf_cgroup) cgroups;
     VEC(uint64_t) read_buffer;
     bool has_run;
+    bool is_hybrid; /* some counter is for one kind of core among several */
 };
 
 /* attr.c: open one member. `leader_fd` is -1 for a leader. Returns a descriptor or -errno. */
@@ -71,10 +72,22 @@ int perf_open_member(const struct perf_state *state, const struct perf_group *gr
 const struct event_encoding *perf_encoding_of(const struct counter *counter, uint32_t instance);
 
 /* plan.c: sort the counters into groups. */
-void perf_plan_groups(struct perf_state *state);
+int perf_plan_groups(struct perf_state *state, struct error *err);
 /* Whether the group's PMUs can count on this CPU. */
 bool perf_group_runs_on(const struct perf_state *state, const struct perf_group *group,
                         struct perf_site site);
+
+/* slots.c: two ungrouped counters that belong under one `slots`; and two that cannot be. */
+bool perf_shares_slots(const struct counter *leader, const struct counter *counter);
+bool perf_repeats_topdown(const struct counter *member, const struct counter *counter);
+/* If a member needs it, put `slots` first, as a hidden counter if the group has none. */
+void perf_lead_with_slots(struct perf_state *state, struct perf_group *group);
+
+/* hybrid.c: whether a merged counter also opens on its further kinds of core. */
+bool perf_opens_on_all_kinds(const struct perf_state *state, const struct perf_group *group,
+                             size_t member);
+/* Correct the readings from `first` on, which are those of all handles. */
+void perf_mend_hybrid(struct perf_state *state, struct round *round, size_t first);
 
 /* probe.c: try each group once. Counters that cannot be had get their status and leave. */
 int perf_probe_groups(struct perf_state *state, struct error *err);

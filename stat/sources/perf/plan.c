@@ -9,15 +9,18 @@ static bool is_uncore(const struct counter *counter)
     return counter->encoding.pmu && counter->encoding.pmu->is_uncore;
 }
 
-/* A kernel group cannot span two hardware PMUs, or two cgroups. */
+/* A kernel group cannot span two hardware PMUs, or two cgroups. And in the group of one kind of
+ * core, a software event would miss what happens on the others. */
 static bool can_share_group(const struct counter *a, const struct counter *b)
 {
     const struct pmu *pmu_a = a->encoding.pmu, *pmu_b = b->encoding.pmu;
     if (!text_equal(a->cgroup, b->cgroup) || a->instances.length != b->instances.length)
         return false;
-    if (is_uncore(a) || is_uncore(b))
-        return pmu_a == pmu_b;
-    return !(pmu_a && pmu_b && pmu_a->is_core && pmu_b->is_core && pmu_a != pmu_b);
+    if (a->encoding.per_package != b->encoding.per_package && !is_uncore(a))
+        return false;
+    if (is_uncore(a) || is_uncore(b) || a->encoding.is_hybrid || b->encoding.is_hybrid)
+        return pmu_a == pmu_b && !perf_repeats_topdown(a, b);
+    return !perf_repeats_topdown(a, b);
 }
 
 /* Reading another CPU's counter interrupts that CPU, once for each group. Software counters never
@@ -36,7 +39,7 @@ static bool can_join(const struct perf_state *state, const struct perf_group *gr
     const struct counter *leader = perf_member(state, group, 0);
     if (is_batched(state->config, counter))
         return is_batched(state->config, leader) && group->members.length < LARGEST_BATCH;
-    if (!counter->group || counter->group != leader->group)
+    if (counter->group ? counter->group != leader->group : !perf_shares_slots(leader, counter))
         return false;
     for (size_t i = 0; i < group->members.length; i++)
         if (!can_share_group(perf_member(state, group, i), counter))
@@ -61,26 +64,54 @@ static void apply_default_levels(const struct stat_options *options, struct coun
                                    (options->all_user ? MODIFIER_USER : MODIFIER_KERNEL);
 }
 
-void perf_plan_groups(struct perf_state *state)
+int perf_plan_groups(struct perf_state *state, struct error *err)
 {
-    counter_list *counters = &state->config->counters;
+    struct perf_stat_config *config = state->config;
+    counter_list *counters = &config->counters;
     for (uint32_t i = 0; i < counters->length; i++) {
         struct counter *counter = &counters->items[i];
         if (counter->source != &perf_source || !count_has_value(counter->status))
             continue;
-        apply_default_levels(&state->config->options, counter);
+        apply_default_levels(&config->options, counter);
         struct perf_group *group = group_for(state, counter);
         *VEC_PUSH(&group->members) = i;
+        state->is_hybrid |= counter->encoding.is_hybrid;
+        counter->unscaled |= counter->encoding.is_hybrid && config->target.kind != TARGET_CPUS;
+        if (counter->encoding.per_package && config->target.kind == TARGET_CPUS)
+            TRY(machine_load_topology(&config->machine, err));
     }
+    VEC_EACH (group, &state->groups)
+        perf_lead_with_slots(state, group);
+    return 0;
+}
+
+static bool is_first_of_package(const struct perf_stat_config *config, int32_t cpu)
+{
+    const struct cpu_topology own = machine_cpu(&config->machine, cpu);
+    VEC_EACH (other, &config->target.cpus) {
+        const struct cpu_topology others = machine_cpu(&config->machine, *other);
+        if (others.socket == own.socket && others.die == own.die)
+            return *other == cpu;
+    }
+    return true;
+}
+
+/* A cpumask already has one CPU for each of the PMU's counters. */
+static bool counts_on(const struct perf_stat_config *config, const struct event_encoding *encoding,
+                      int32_t cpu)
+{
+    const struct pmu *pmu = encoding->pmu;
+    if (pmu && pmu->cpus.length)
+        return cpu_list_has(&pmu->cpus, cpu);
+    return !encoding->per_package || is_first_of_package(config, cpu);
 }
 
 bool perf_group_runs_on(const struct perf_state *state, const struct perf_group *group,
                         struct perf_site site)
 {
-    for (size_t i = 0; i < group->members.length; i++) {
-        const struct pmu *pmu = perf_encoding_of(perf_member(state, group, i), site.instance)->pmu;
-        if (pmu && pmu->cpus.length && !cpu_list_has(&pmu->cpus, site.cpu))
+    for (size_t i = 0; i < group->members.length; i++)
+        if (!counts_on(state->config, perf_encoding_of(perf_member(state, group, i), site.instance),
+                       site.cpu))
             return false;
-    }
     return true;
 }

@@ -179,6 +179,14 @@ static int probe_members(struct perf_state *state, size_t index, struct perf_sit
         const size_t member = fds.length;
         struct counter *counter = perf_member(state, group, member);
         int fd = open_as_allowed(state, group, member, site, member ? fds.items[0] : -1);
+        if (fd >= 0 && !perf_opens_on_all_kinds(state, group, member)) {
+            close(fd);
+            counter_set_status(counter, COUNT_NOT_SUPPORTED,
+                               "not every kind of core has %s: leave out --hybrid-merge",
+                               counter->name);
+            drop_member(group, member);
+            continue;
+        }
         if (fd >= 0) {
             *VEC_PUSH(&fds) = fd;
             continue;

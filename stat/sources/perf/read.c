@@ -107,7 +107,8 @@ static int read_handle(struct perf_state *state, struct perf_handle *handle, str
 static void note_starved_groups(struct perf_state *state, const struct round *round)
 {
     VEC_EACH (handle, &state->open.handles) {
-        if (!handle->enabled_ns || handle->running_ns)
+        if (!handle->enabled_ns || handle->running_ns ||
+            perf_member(state, &state->groups.items[handle->group], 0)->unscaled)
             continue;
         const bool watchdog = file_read_number(0, "/proc/sys/kernel/nmi_watchdog") > 0;
         note_add(&state->config->notes, NOTE_WARNING, round->time_ns,

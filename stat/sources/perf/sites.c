@@ -27,11 +27,16 @@ void perf_close_handles(struct perf_handles *open)
     VEC_FREE(&open->handles);
 }
 
+static size_t instances_of(const struct perf_state *state, const struct perf_group *group)
+{
+    return group->members.length ? perf_member(state, group, 0)->instances.length + 1 : 0;
+}
+
 static size_t members_in_all(const struct perf_state *state)
 {
     size_t members = 0;
     VEC_EACH (group, &state->groups)
-        members += group->members.length;
+        members += group->members.length * instances_of(state, group);
     return members;
 }
 
@@ -116,10 +121,13 @@ static bool may_be_race(int result)
 static int open_on_task(struct perf_state *state, pid_t tid, struct error *err)
 {
     VEC_EACH (group, &state->groups) {
-        int result = -EINVAL;
-        for (int attempt = 0; may_be_race(result) && attempt < GROUP_ATTEMPTS; attempt++)
-            result = open_group(state, group, (struct perf_site){.pid = tid, .cpu = ANY_CPU}, err);
-        TRY(result);
+        struct perf_site site = {.pid = tid, .cpu = ANY_CPU};
+        for (; site.instance < instances_of(state, group); site.instance++) {
+            int result = -EINVAL;
+            for (int attempt = 0; may_be_race(result) && attempt < GROUP_ATTEMPTS; attempt++)
+                result = open_group(state, group, site, err);
+            TRY(result);
+        }
     }
     return 0;
 }
@@ -136,9 +144,7 @@ static int visit_cpus(struct perf_state *state, size_t *descriptors, struct erro
 {
     VEC_EACH (cpu, &state->config->target.cpus) {
         VEC_EACH (group, &state->groups) {
-            const size_t instances =
-                group->members.length ? perf_member(state, group, 0)->instances.length + 1 : 0;
-            for (uint32_t instance = 0; instance < instances; instance++) {
+            for (uint32_t instance = 0; instance < instances_of(state, group); instance++) {
                 const struct perf_site site = {.pid = -1, .cpu = *cpu, .instance = instance};
                 if (!perf_group_runs_on(state, group, site))
                     continue;
