@@ -19,8 +19,8 @@ void ledger_free(struct ledger *ledger)
 
 bool ledger_wants_threads(const struct perf_stat_config *config)
 {
-    return config->target.kind != TARGET_CPUS &&
-           (config->options.aggregation == AGGR_THREAD || config->options.name_threads);
+    return config->options.aggregation == AGGR_THREAD ||
+           (config->options.name_threads && config->target.kind != TARGET_CPUS);
 }
 
 void ledger_begin_run(struct ledger *ledger)

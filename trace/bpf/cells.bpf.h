@@ -110,10 +110,14 @@ static __always_inline void cell_add_duration(struct bpf_cell *cell, uint64_t ns
     __sync_fetch_and_add(&cell->sums.timed, 1);
 }
 
-static __always_inline void cell_keep_name(const struct followed *self)
+/* Loaded only where the owners are threads. */
+SEC("tp_btf/sched_process_exit")
+int cell_keep_name(const uint64_t *arguments)
 {
-    if (cell_settings.by_thread && self->mark.state == FOLLOW_IN) {
+    const struct followed *self = follow_task((struct task_struct *)arguments[0]);
+    if (self && self->mark.state == FOLLOW_IN) {
         const union cell_key key = cell_key_of(self, CELL_NAME, 0);
         cell_find_slowly(key.words[0], key.words[1]);
     }
+    return 0;
 }

@@ -31,6 +31,8 @@ int cells_open(struct cells *cells, const struct source *source, const void *ima
     loader_set_constants(loader, ".rodata.cells", &cells->settings, sizeof(cells->settings));
     loader_set_entries(loader, "cells", cells->settings.capacity);
     loader_set_entries(loader, "cell_index", cells->settings.capacity);
+    if (!cells->settings.by_thread)
+        loader_leave_out(loader, "cell_keep_name");
     return 0;
 }
 
@@ -145,8 +147,9 @@ static void drain_cell(struct cells *cells, size_t index, bool at_end, sample_li
     struct bpf_cell *cell = &cells->items[index];
     struct cell_sums *drained = &cells->drained.items[index];
     const struct cell_sums now = read_sums(&cell->sums);
+    const bool by_cpu = target->kind == TARGET_CPUS && !cells->settings.by_thread;
     struct sample sample = {
-        .cpu = target->kind == TARGET_CPUS ? (int32_t)cell->key.owner - 1 : ANY_CPU,
+        .cpu = by_cpu ? (int32_t)cell->key.owner - 1 : ANY_CPU,
         .cgroup = cell->key.cgroup,
         .abi = (enum syscall_abi)cell->key.kind,
         .number = cell->key.number,

@@ -17,8 +17,6 @@ static int bpf_open(void *state, struct source *source, const struct syscall_wan
     struct cells *cells = state;
     TRY(cells_open(cells, source, image, sizeof(image), "counting syscalls", err));
     loader_set_constants(&cells->loader, ".rodata.wants", wants, sizeof(*wants));
-    if (!cells->settings.by_thread)
-        loader_leave_out(&cells->loader, "count_death");
     if (!is_attached_to_tasks(cells))
         loader_leave_out(&cells->loader, "count_blocked");
     return cells_start(cells, err);

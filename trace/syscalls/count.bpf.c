@@ -48,15 +48,6 @@ static __always_inline bool count_call(struct followed *self, struct task_struct
     return counted;
 }
 
-SEC("tp_btf/sched_process_exit")
-int count_death(const uint64_t *arguments)
-{
-    const struct followed *self = follow_task((struct task_struct *)arguments[0]);
-    if (self)
-        cell_keep_name(self);
-    return 0;
-}
-
 static __always_inline void count_error(const struct bpf_cell *calls, uint32_t error)
 {
     union cell_key key = calls->key;

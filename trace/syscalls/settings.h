@@ -10,4 +10,8 @@ struct syscall_settings {
     enum syscall_collector collector;
     bool summary;       /* -s */
     bool errno_summary; /* implies the summary */
+
+    /* If set, the summary covers only the syscalls for whose names this is true. */
+    bool (*filter)(const void *context, const char *name);
+    const void *filter_context;
 };

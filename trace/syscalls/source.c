@@ -160,8 +160,14 @@ static void post(struct syscalls *syscalls, const struct sample *sample)
 {
     char spare[SYSCALL_NAME_SIZE];
     const char *label = syscall_label(sample->abi, sample->number, spare);
+    const struct syscall_settings *settings = syscalls->settings;
+    const bool is_filtered_out =
+        settings->filter && !settings->filter(settings->filter_context, label);
     VEC_EACH (request, &syscalls->requests) {
-        const char *cgroup = syscalls->config->counters.items[request->counter].cgroup;
+        const struct counter *counter = &syscalls->config->counters.items[request->counter];
+        const char *cgroup = counter->cgroup;
+        if (counter->in_summary && is_filtered_out)
+            continue;
         if (selector_takes_syscall(&request->selector, sample->abi, sample->number, label) &&
             (!cgroup ||
              syscalls->collector->is_in_cgroup(syscalls->collector_state, sample, cgroup)))

@@ -1,0 +1,23 @@
+/* probes.h - uprobes that run a BPF program. Descriptors hold them, so they end with cstat. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "trace/bpf/loader.h"
+
+struct probe {
+    dev_t device;
+    ino_t inode;
+    uint64_t offset, cookie;
+    int link_fd; /* -1 if the loader has the link */
+};
+
+typedef VEC(struct probe) probe_list;
+
+/* Before the load. */
+void probes_prepare(struct loader *loader, const char *program);
+
+/* Does nothing if the list has that probe, under whichever path. */
+int probes_add(probe_list *probes, struct loader *loader, const char *program, const char *path,
+               uint64_t offset, uint64_t cookie, struct error *err);
+void probes_free(probe_list *probes);
