@@ -9,6 +9,7 @@
 #include "stat/sources/perf_source.h"
 #include "stat/sources/tool_source.h"
 #include "stat/target/cgroup.h"
+#include "trace/calls/source.h"
 #include "trace/ptrace/tracer.h"
 #include "trace/syscalls/source.h"
 
@@ -17,6 +18,7 @@ static void offer_sources(struct cli *cli)
     const struct source_offer offers[] = {
         {.ops = &perf_source},
         {.ops = &tool_source},
+        {.ops = &call_source},
         {.ops = &syscall_source, .settings = &cli->syscalls},
         {.ops = &tracer_source}, /* after all that may observe it */
     };

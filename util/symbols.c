@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <gelf.h>
+#include <limits.h>
 #include <sys/stat.h>
 
 #include "util/library.h"
@@ -30,6 +31,7 @@ struct search {
     Elf *elf;
     const char *name;
     struct symbol *best;
+    symbol_list *all;
     enum rank rank;
     struct suggestion *suggestion; /* NULL until the search has failed */
     bool has_full_table;
@@ -75,6 +77,14 @@ static enum symbol_kind kind_of(const GElf_Sym *entry)
     }
 }
 
+static void add_definition(symbol_list *all, const struct symbol *definition)
+{
+    VEC_EACH (known, all)
+        if (known->address == definition->address)
+            return;
+    *VEC_PUSH(all) = *definition;
+}
+
 /* The full table spells a version out: name@OLD, name@@DEFAULT. */
 static void consider(struct search *search, const GElf_Sym *entry, const char *name, bool is_hidden)
 {
@@ -84,6 +94,9 @@ static void consider(struct search *search, const GElf_Sym *entry, const char *n
         suggestion_offer(search->suggestion, name);
     if (strncmp(name, search->name, length) != 0 || search->name[length])
         return;
+    const struct symbol found = {
+        .kind = kind_of(entry), .address = entry->st_value, .size = entry->st_size};
+    add_definition(search->all, &found);
     enum rank rank = is_hidden || (*version && version[1] != '@') ? RANK_OLD_VERSION : RANK_GLOBAL;
     if (GELF_ST_BIND(entry->st_info) == STB_LOCAL)
         rank = RANK_STATIC;
@@ -92,8 +105,7 @@ static void consider(struct search *search, const GElf_Sym *entry, const char *n
     if (rank <= search->rank)
         return;
     search->rank = rank;
-    *search->best =
-        (struct symbol){.kind = kind_of(entry), .address = entry->st_value, .size = entry->st_size};
+    *search->best = found;
 }
 
 static void search_table(struct search *search, uint32_t type)
@@ -114,9 +126,9 @@ static void search_table(struct search *search, uint32_t type)
     }
 }
 
-static void place_in_file(const struct search *search, const GElf_Ehdr *header)
+static void place_in_file(const struct search *search, const GElf_Ehdr *header,
+                          struct symbol *symbol)
 {
-    struct symbol *symbol = search->best;
     GElf_Phdr segment;
     bool is_first = true;
     symbol->is_fixed = header->e_type == ET_EXEC;
@@ -151,13 +163,14 @@ static int search_file(struct search *search, const char *path, struct error *er
     search_table(search, SHT_SYMTAB);
     if (search->rank == RANK_NONE)
         return refuse_unknown(search, path, err);
-    place_in_file(search, &header);
+    place_in_file(search, &header, search->best);
+    VEC_EACH (symbol, search->all)
+        place_in_file(search, &header, symbol);
     return 0;
 }
 
-int symbol_find(const char *path, const char *name, struct symbol *symbol, struct error *err)
+static int search_path(struct search search, const char *path, struct error *err)
 {
-    struct search search = {.name = name, .best = symbol};
     AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (fd < 0)
         return error_set(err, EIO, "cannot read %s: %s", path, strerror(errno));
@@ -166,6 +179,41 @@ int symbol_find(const char *path, const char *name, struct symbol *symbol, struc
     const int result = search_file(&search, path, err);
     search.library.elf_end(search.elf);
     return result;
+}
+
+int symbol_find(const char *path, const char *name, struct symbol *symbol, struct error *err)
+{
+    AUTO(symbol_list_free) symbol_list all = {0};
+    return search_path((struct search){.name = name, .best = symbol, .all = &all}, path, err);
+}
+
+int symbol_find_all(const char *path, const char *name, symbol_list *symbols, struct error *err)
+{
+    struct symbol best = {0};
+    return search_path((struct search){.name = name, .best = &best, .all = symbols}, path, err);
+}
+
+void symbol_list_free(symbol_list *symbols)
+{
+    VEC_FREE(symbols);
+}
+
+char *program_dynamic_linker(const char *path)
+{
+    struct libelf library;
+    struct error unused;
+    AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (fd < 0 || load_libelf(&library, &unused) < 0)
+        return NULL;
+    Elf *elf = library.elf_begin(fd, ELF_C_READ, NULL);
+    GElf_Phdr segment;
+    char linker[PATH_MAX] = "";
+    ssize_t size = 0;
+    for (int i = 0; elf && library.gelf_getphdr(elf, i, &segment); i++)
+        if (segment.p_type == PT_INTERP)
+            size = pread(fd, linker, sizeof(linker) - 1, (off_t)segment.p_offset);
+    library.elf_end(elf);
+    return size > 0 ? xstrdup(linker) : NULL;
 }
 
 char *program_find(const char *name)

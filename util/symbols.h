@@ -1,6 +1,7 @@
 /* symbols.h - look up a symbol in an ELF file, through libelf, which is loaded on first use. */
 #pragma once
 
+#include "util/alloc.h"
 #include "util/error.h"
 
 enum symbol_kind {
@@ -23,6 +24,15 @@ struct symbol {
  * -ENOENT, with the nearest name as the hint, means only that the file defines no such symbol;
  * -ENOEXEC that it is not an ELF file. */
 int symbol_find(const char *path, const char *name, struct symbol *symbol, struct error *err);
+
+typedef VEC(struct symbol) symbol_list;
+
+/* The same, for every definition of the name: one for each address. */
+int symbol_find_all(const char *path, const char *name, symbol_list *symbols, struct error *err);
+void symbol_list_free(symbol_list *symbols);
+
+/* The path of a program's dynamic linker, for the caller to free; or NULL. */
+char *program_dynamic_linker(const char *path);
 
 /* The file that execvp() would run, for the caller to free; or NULL. */
 char *program_find(const char *name);
