@@ -81,12 +81,12 @@ void outputs_print_formats(void)
            plugin_directory());
     plugin_list(&names, &paths);
     for (size_t i = 0; i < names.length; i++) {
-        struct error err;
-        const struct cstat_writer *writer = NULL;
         if (writer_find(names.items[i]))
             continue;
-        const bool works = plugin_load(paths.items[i], &writer, &err) == 0;
-        print_format(names.items[i], works ? (writer->help ? writer->help : "") : err.what);
+        struct error err;
+        const struct cstat_writer *writer = plugin_load(paths.items[i], &err);
+        const char *help = writer ? writer->help : err.what;
+        print_format(names.items[i], help ? help : "");
     }
     if (!names.length)
         puts("  none found");
@@ -115,7 +115,10 @@ static int find_writer(const char *name, const struct cstat_writer **writer, str
     if (*writer)
         return 0;
     AUTO_FREE char *path = plugin_find(name);
-    return path ? plugin_load(path, writer, err) : refuse_format(name, err);
+    if (!path)
+        return refuse_format(name, err);
+    *writer = plugin_load(path, err);
+    return *writer ? 0 : error_result(err);
 }
 
 static int choose_main_writer(const struct output_settings *settings,

@@ -75,17 +75,20 @@ static void html_end_round(struct cstat_output *output, const struct cstat_round
 
 static void keep_table(struct html *html, const struct cstat_table *table)
 {
-    if (table_changes_shape(table, &html->table_shape)) {
+    const bool is_of_interval = html->round && html->round->kind == CSTAT_ROUND_INTERVAL;
+    AUTO_FREE char *title =
+        is_of_interval ? xasprintf("The %s of each interval", table->id) : xstrdup(table->title);
+    if (table_changes_shape(table, title, &html->table_shape)) {
         const bool leads = text_equal(table->id, "compare_summary") ||
                            text_equal(table->id, "compare_gates") ||
                            text_equal(table->id, "compare_sides");
         *VEC_PUSH(&html->tables) = (struct kept_table){
-            .title = xstrdup(table->title), .position = leads ? AT_THE_TOP : AFTER_THE_CHARTS};
+            .title = xstrdup(title), .position = leads ? AT_THE_TOP : AFTER_THE_CHARTS};
     }
     struct kept_table *kept = &html->tables.items[html->tables.length - 1];
     const size_t room = (MOST_CELLS - html->table_cells) / MAX(table->column_count, 1);
     const uint32_t rows = (uint32_t)MIN(table->row_count, room);
-    listing_add_table(&kept->listing, table, rows);
+    listing_add_table(&kept->listing, table, rows, html->round);
     html->table_cells += (size_t)rows * table->column_count;
     kept->rows += table->row_count;
     kept->rows_kept += rows;
@@ -143,7 +146,7 @@ static void print_header(FILE *stream, const struct cstat_report *report, const 
     for (size_t i = 0; i < html->fact_count; i++)
         fprintf(stream, "<div><dt>%s<dd>%s</div>", html->facts[i].label, html->facts[i].text);
     if (report->interval_ms)
-        fprintf(stream, "<div><dt>intervals<dd>%zu of %u ms</div>",
+        fprintf(stream, "<div><dt>intervals<dd>%zu × %u ms</div>",
                 html->datasets[CSTAT_ROUND_INTERVAL].rounds.length, report->interval_ms);
     fputs("</dl>\n", stream);
 }

@@ -12,7 +12,6 @@ struct markdown {
     struct listing_state counters;
     struct buffer table_shape;
     enum { AFTER_TEXT, IN_INTERVALS, IN_TABLE, IN_NOTES } position;
-    bool is_in_round;
 };
 
 static size_t longest_run_of_backticks(const char *text)
@@ -116,13 +115,6 @@ static int markdown_close(struct cstat_output *output)
     return 0;
 }
 
-static void markdown_begin_round(struct cstat_output *output, const struct cstat_round *round)
-{
-    struct markdown *markdown = output->state;
-    listing_begin_round(output, round);
-    markdown->is_in_round = true;
-}
-
 /* Intervals go on in one table. */
 static void print_counters(struct cstat_output *output)
 {
@@ -143,7 +135,7 @@ static void markdown_end_round(struct cstat_output *output, const struct cstat_r
     struct markdown *markdown = output->state;
     struct fact facts[MOST_FACTS];
     print_counters(output);
-    markdown->is_in_round = false;
+    markdown->counters.round = NULL;
     if (round->kind == CSTAT_ROUND_INTERVAL)
         return;
     for (size_t i = 0, count = prose_list_facts(round, facts); i < count; i++)
@@ -156,12 +148,13 @@ static void markdown_print_table(struct cstat_output *output, const struct cstat
 {
     struct markdown *markdown = output->state;
     /* A comparison's single runs are too many for a comment; those of --table were asked for. */
-    if (!table->row_count || (table_lists_runs(table) && !markdown->is_in_round))
+    if (!table->row_count || (table_lists_runs(table) && !markdown->counters.round))
         return;
     print_counters(output);
     AUTO(listing_free) struct listing listing = {0};
-    listing_add_table(&listing, table, table->row_count);
-    if (table_changes_shape(table, &markdown->table_shape) || markdown->position != IN_TABLE) {
+    listing_add_table(&listing, table, table->row_count, markdown->counters.round);
+    if (table_changes_shape(table, table->title, &markdown->table_shape) ||
+        markdown->position != IN_TABLE) {
         fputs("\n#### ", output->stream);
         print_text(output->stream, table->title, false);
         fputc('\n', output->stream);
@@ -189,7 +182,7 @@ const struct cstat_writer markdown_writer = {
     .state_size = sizeof(struct markdown),
     .open = markdown_open,
     .close = markdown_close,
-    .begin_round = markdown_begin_round,
+    .begin_round = listing_begin_round,
     .end_round = markdown_end_round,
     .print_counter = listing_take_counter,
     .print_metric = listing_take_metric,

@@ -225,12 +225,13 @@ static void print_table_heading(const struct cstat_output *output, const struct 
 static void ndjson_print_table(struct cstat_output *output, const struct cstat_table *table)
 {
     struct line *line = output->state;
-    if (table_changes_shape(table, &line->table_shape))
+    if (table_changes_shape(table, table->title, &line->table_shape))
         print_table_heading(output, table);
     for (uint32_t row = 0; row < table->row_count; row++) {
         struct json_object object = start_in_round(output, "row");
         json_add_string(&object, "table", table->id);
         add_place(&object, table->place);
+        json_add_string(&object, "cgroup", table->cgroup);
         struct json_object values = json_add_inner(&object, "values");
         json_add_cells(&values, table, row);
         json_end_inner(&values);

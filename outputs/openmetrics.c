@@ -236,7 +236,7 @@ static void openmetrics_end_round(struct cstat_output *output, const struct csta
     state->line.round = NULL;
 }
 
-/* Text is for labels, but for prose and for what changes with the result. */
+/* Text is for labels, but for prose and the unit, which the name has. */
 static bool names_row(const struct cstat_column *column)
 {
     return column->type == CSTAT_TEXT && !text_equal(column->id, "unit") &&
@@ -246,8 +246,11 @@ static bool names_row(const struct cstat_column *column)
 static void label_row(struct buffer *labels, const struct cstat_table *table, uint32_t row)
 {
     labels->length = 0;
+    exposition_add_label(labels, "table", table->id);
     if (table->place)
         add_place_labels(labels, table->place);
+    if (table->cgroup)
+        exposition_add_label(labels, "cgroup", table->cgroup);
     for (uint32_t i = 0; i < table->column_count; i++)
         if (names_row(table->columns[i]) && *table_text(table, row, i))
             exposition_add_label(labels, table->columns[i]->id, table_text(table, row, i));
@@ -262,12 +265,12 @@ static const char *unit_of_cell(const struct cstat_table *table, uint32_t row, u
                : table_text(table, row, table_find_column(table, "unit"));
 }
 
-static void set_row_gauges(struct openmetrics *state, const struct cstat_table *table, uint32_t row,
-                           const char *stem)
+static void set_row_gauges(struct openmetrics *state, const struct cstat_table *table, uint32_t row)
 {
     label_row(&state->labels, table, row);
     const size_t common = state->labels.length;
     bool has_numbers = false;
+    const char *help = "A cell of a table, or 1 for a row that holds only text.";
     for (uint32_t i = 0; i < table->column_count; i++) {
         const double value = table_number(table, row, i);
         has_numbers |= table->columns[i]->type != CSTAT_TEXT;
@@ -276,20 +279,16 @@ static void set_row_gauges(struct openmetrics *state, const struct cstat_table *
         state->labels.length = common;
         exposition_add_label(&state->labels, "column", table->columns[i]->id);
         const struct base_unit *base = find_base_unit(unit_of_cell(table, row, i), &state->labels);
-        find_sample(state, stem, base->suffix, "", "A cell of the table of this name.")->real =
-            value * base->factor;
+        find_sample(state, "cstat_table", base->suffix, "", help)->real = value * base->factor;
     }
     if (!has_numbers)
-        set_gauge(state, stem, "A row of the table of this name.", 1);
+        set_gauge(state, "cstat_table", help, 1);
 }
 
 static void openmetrics_print_table(struct cstat_output *output, const struct cstat_table *table)
 {
-    AUTO_BUFFER struct buffer stem = {0};
-    buffer_append_text(&stem, "cstat_");
-    exposition_add_name(&stem, table->id);
     for (uint32_t row = 0; row < table->row_count && !table_lists_runs(table); row++)
-        set_row_gauges(output->state, table, row, buffer_text(&stem));
+        set_row_gauges(output->state, table, row);
 }
 
 static void openmetrics_print_note(struct cstat_output *output, const struct cstat_note *note)

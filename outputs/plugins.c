@@ -92,7 +92,7 @@ static int check_writer(const char *path, const struct cstat_writer *writer, str
     return 0;
 }
 
-int plugin_load(const char *path, const struct cstat_writer **writer, struct error *err)
+static int load_writer(const char *path, const struct cstat_writer **writer, struct error *err)
 {
     if (getauxval(AT_SECURE) && !is_installed(path)) {
         error_format(err, EPERM, false,
@@ -108,4 +108,10 @@ int plugin_load(const char *path, const struct cstat_writer **writer, struct err
         return check_writer(path, *writer, err);
     error_format(err, ELIBBAD, false, "the plug-in '%s' lacks the symbol " SYMBOL, path);
     return error_hint(err, "it must define: const struct cstat_writer " SYMBOL " = {...};");
+}
+
+const struct cstat_writer *plugin_load(const char *path, struct error *err)
+{
+    const struct cstat_writer *writer = NULL;
+    return load_writer(path, &writer, err) < 0 ? NULL : writer;
 }

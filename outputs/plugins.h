@@ -16,5 +16,5 @@ char *plugin_find(const char *name);
 /* Append each name that plugin_find() knows, and its file. */
 void plugin_list(string_list *names, string_list *paths);
 
-/* The plug-in stays loaded. */
-int plugin_load(const char *path, const struct cstat_writer **writer, struct error *err);
+/* NULL after an error. The plug-in stays loaded. */
+const struct cstat_writer *plugin_load(const char *path, struct error *err);

@@ -190,6 +190,8 @@ static void set_table_row(struct grid *grid, const struct cstat_table *table, ui
     set_text(grid, "table", table->id);
     if (table->place)
         set_place(grid, table->place->kind, table->place);
+    if (table->cgroup)
+        set_text(grid, "cgroup", table->cgroup);
     for (uint32_t i = 0; i < table->column_count; i++) {
         const struct cstat_column *column = table->columns[i];
         char number[NUMBER_MAX];

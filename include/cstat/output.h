@@ -220,6 +220,7 @@ struct cstat_table {
     uint32_t column_count, row_count;
     const struct cstat_column *const *columns;
     const struct cstat_cell *cells; /* row by row */
+    const char *cgroup;             /* NULL without one */
 };
 
 enum cstat_note_kind {

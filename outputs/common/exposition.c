@@ -5,7 +5,7 @@
 #include "outputs/common/values.h"
 #include "util/text.h"
 
-void exposition_add_name(struct buffer *name, const char *text)
+static void append_name(struct buffer *name, const char *text)
 {
     for (; *text; text++) {
         const char letter = isalnum((unsigned char)*text) ? (char)tolower(*text) : '_';
@@ -29,7 +29,7 @@ void exposition_add_label(struct buffer *labels, const char *name, const char *v
 {
     if (labels->length)
         buffer_append_text(labels, ",");
-    exposition_add_name(labels, name);
+    append_name(labels, name);
     buffer_append_text(labels, "=\"");
     append_escaped(labels, value);
     buffer_append_text(labels, "\"");

@@ -28,8 +28,6 @@ struct exposition {
 
 /* Append name="value" to a list of labels. Both are made valid. */
 void exposition_add_label(struct buffer *labels, const char *name, const char *value);
-/* Append text to the name of a family, with '_' for what a name cannot hold. */
-void exposition_add_name(struct buffer *name, const char *text);
 
 /* The sample of this family and these labels, valid until the next call. A family whose name ends
  * in _total is a counter. If the labels were used in this round already, `copy` is added. */

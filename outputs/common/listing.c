@@ -34,11 +34,30 @@ void listing_free(struct listing *listing)
     VEC_FREE(&listing->cells);
 }
 
-static void add_table_columns(struct listing *listing, const struct cstat_table *table)
+static bool is_interval(const struct cstat_round *round)
 {
+    return round && round->kind == CSTAT_ROUND_INTERVAL;
+}
+
+static void add_time(struct listing *listing, const struct cstat_round *round)
+{
+    char number[NUMBER_MAX];
+    if (is_interval(round))
+        add_text(listing, prose_fixed(number, (double)round->time_ns / NS_PER_SECOND, 3));
+}
+
+static void add_table_columns(struct listing *listing, const struct cstat_table *table,
+                              const struct listing_layout *layout, const struct cstat_round *round)
+{
+    if (is_interval(round))
+        listing_add_column(listing, "time (s)", LISTED_NUMBER);
     if (table->place)
         listing_add_column(listing, "place", LISTED_NAME);
-    for (uint32_t i = 0; i < table->column_count; i++) {
+    if (table->cgroup)
+        listing_add_column(listing, "cgroup", LISTED_NAME);
+    if (layout)
+        listing_layout_add_columns(listing, layout);
+    for (uint32_t i = 0; !layout && i < table->column_count; i++) {
         const struct cstat_column *column = table->columns[i];
         AUTO_FREE char *title = value_title_with_unit(column->title, column->unit);
         listing_add_column(listing, title,
@@ -46,17 +65,22 @@ static void add_table_columns(struct listing *listing, const struct cstat_table 
     }
 }
 
-void listing_add_table(struct listing *listing, const struct cstat_table *table, uint32_t rows)
+void listing_add_table(struct listing *listing, const struct cstat_table *table, uint32_t rows,
+                       const struct cstat_round *round)
 {
+    const struct listing_layout *layout = listing_layout_find(table->id);
     char number[NUMBER_MAX];
-    if (listing_add_comparison(listing, table, rows))
-        return;
     if (!listing->columns.length)
-        add_table_columns(listing, table);
+        add_table_columns(listing, table, layout, round);
     for (uint32_t row = 0; row < rows; row++) {
+        add_time(listing, round);
         if (table->place)
             add_text(listing, table->place->label);
-        for (uint32_t i = 0; i < table->column_count; i++)
+        if (table->cgroup)
+            add_text(listing, table->cgroup);
+        if (layout)
+            listing_layout_add_row(listing, layout, table, row);
+        for (uint32_t i = 0; !layout && i < table->column_count; i++)
             add_text(listing, prose_cell(number, table->columns[i], table_cell(table, row, i)));
     }
 }
@@ -90,8 +114,7 @@ void listing_take_counter(struct cstat_output *output, const struct cstat_counte
     struct listing_state *state = output->state;
     struct listing *listing = &state->listing;
     char text[NUMBER_MAX];
-    if (state->round->kind == CSTAT_ROUND_INTERVAL)
-        add_text(listing, prose_fixed(text, (double)state->round->time_ns / NS_PER_SECOND, 3));
+    add_time(listing, state->round);
     if (format->key)
         add_text(listing, counter->place->label);
     if (format->has_cpu_count)

@@ -33,12 +33,16 @@ struct listed_cell *listing_add(struct listing *listing, const char *format, ...
 /* It may be used again afterwards. */
 void listing_free(struct listing *listing);
 
-/* Append a table's first rows, and its columns if the listing has none yet. */
-void listing_add_table(struct listing *listing, const struct cstat_table *table, uint32_t rows);
+/* Append a table's first rows, and its columns if the listing has none yet. `round` is NULL for a
+ * table outside any. */
+void listing_add_table(struct listing *listing, const struct cstat_table *table, uint32_t rows,
+                       const struct cstat_round *round);
 
-/* listing_comparison.c: the same for a table of a comparison. Returns false for any other. */
-bool listing_add_comparison(struct listing *listing, const struct cstat_table *table,
-                            uint32_t rows);
+/* listing_layouts.c: how a known table is shown; NULL for one that is shown column by column. */
+const struct listing_layout *listing_layout_find(const char *table_id);
+void listing_layout_add_columns(struct listing *listing, const struct listing_layout *layout);
+void listing_layout_add_row(struct listing *listing, const struct listing_layout *layout,
+                            const struct cstat_table *table, uint32_t row);
 
 /* Callbacks that list a round's counters, one in each row, for a writer whose state starts so. */
 struct listing_state {

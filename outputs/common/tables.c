@@ -52,11 +52,13 @@ static void append_with_nul(struct buffer *buffer, const char *text)
     buffer_append(buffer, text, strlen(text) + 1);
 }
 
-bool table_changes_shape(const struct cstat_table *table, struct buffer *shape)
+bool table_changes_shape(const struct cstat_table *table, const char *title, struct buffer *shape)
 {
     const size_t old_length = shape->length;
     append_with_nul(shape, table->id);
+    append_with_nul(shape, title);
     append_with_nul(shape, table->place ? "place" : "");
+    append_with_nul(shape, table->cgroup ? "cgroup" : "");
     for (uint32_t i = 0; i < table->column_count; i++) {
         append_with_nul(shape, table->columns[i]->id);
         append_with_nul(shape, table->columns[i]->unit);
@@ -73,6 +75,8 @@ static void print_csv_header(struct csv_row *row, const struct cstat_table *tabl
     csv_add_text(row, "table");
     if (table->place)
         csv_add_text(row, "place");
+    if (table->cgroup)
+        csv_add_text(row, "cgroup");
     for (uint32_t i = 0; i < table->column_count; i++)
         csv_add_text(row, table->columns[i]->id);
     csv_end_row(row);
@@ -84,12 +88,14 @@ void table_print_csv(struct cstat_output *output, const struct cstat_table *tabl
     struct csv_row row = csv_row_for(output);
     if (table_lists_runs(table) || !table->row_count)
         return;
-    if (table_changes_shape(table, &line->table_shape))
+    if (table_changes_shape(table, "", &line->table_shape))
         print_csv_header(&row, table);
     for (uint32_t r = 0; r < table->row_count; r++) {
         csv_add_text(&row, table->id);
         if (table->place)
             csv_add_text(&row, table->place->label);
+        if (table->cgroup)
+            csv_add_text(&row, table->cgroup);
         for (uint32_t i = 0; i < table->column_count; i++) {
             char number[NUMBER_MAX];
             const char *text =
@@ -107,6 +113,8 @@ void table_print_json(struct cstat_output *output, const struct cstat_table *tab
         json_add_string(&object, "table", table->id);
         if (table->place)
             json_add_string(&object, "place", table->place->label);
+        if (table->cgroup)
+            json_add_string(&object, "cgroup", table->cgroup);
         json_add_cells(&object, table, row);
         json_end_object(&object);
     }

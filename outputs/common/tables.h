@@ -27,9 +27,9 @@ uint32_t table_find_column(const struct cstat_table *table, const char *id);
 /* Whether it lists single runs, of --table or of a comparison. */
 bool table_lists_runs(const struct cstat_table *table);
 
-/* Whether its id or columns differ from those kept in `shape`, which then keeps the new ones.
- * A stream of events is many tables of one shape, which need one heading. */
-bool table_changes_shape(const struct cstat_table *table, struct buffer *shape);
+/* Whether its id, its columns or `title` differ from those kept in `shape`, which then keeps the
+ * new ones. A stream of events is many tables of one shape, which need one heading. */
+bool table_changes_shape(const struct cstat_table *table, const char *title, struct buffer *shape);
 
 /* print_table() for a writer whose state starts with a struct line. Single runs are left out:
  * perf's readers would take them for counters. */

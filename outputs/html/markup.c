@@ -1,6 +1,7 @@
 #include "outputs/html/markup.h"
 
 #include <math.h>
+#include <sys/param.h>
 
 #include "util/text.h"
 
@@ -58,6 +59,12 @@ void html_print_key(FILE *stream, size_t colour, const char *text)
 {
     fprintf(stream, "<span class=key><i class=c%zu></i>", colour % COLOURS);
     html_print_element(stream, "", text, "</span>");
+}
+
+int html_shade(double value, double least, double most)
+{
+    const double share = (value - least) / MAX(most - least, fabs(most) / 4);
+    return share > 0 ? (int)(MIN(share, 1) * (SHADES - 1) + 0.5) : 0;
 }
 
 void html_begin_chart(FILE *stream, const char *name, const char *unit, const char *remark,
@@ -132,7 +139,7 @@ static bool find_tick(const struct axis *axis, int number, double *position, cha
     const double tick = axis->low + number * axis->step;
     double divisor = 1;
     size_t prefix = 0;
-    for (; axis->step >= divisor * 200 && fabs(axis->high) >= divisor * 1000 &&
+    for (; axis->step >= divisor * 200 && fabs(tick) >= divisor * 1000 &&
            prefix + 1 < ARRAY_SIZE(prefixes);
          prefix++)
         divisor *= 1000;

@@ -30,6 +30,9 @@ void html_print_listing(FILE *stream, const struct listing *listing);
 void html_print_limit(FILE *stream, size_t shown, size_t all, const char *things);
 void html_print_key(FILE *stream, size_t colour, const char *text);
 
+/* The shade of a value between the least and the largest. Slight differences stay slight. */
+int html_shade(double value, double least, double most);
+
 /* From <figure> to <svg>. `remark` may be empty. */
 void html_begin_chart(FILE *stream, const char *name, const char *unit, const char *remark,
                       double height);

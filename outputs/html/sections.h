@@ -29,7 +29,7 @@ struct syscall_sum {
 struct syscall_sums {
     struct name_index names;
     VEC(struct syscall_sum) sums;
-    bool lacks_times;
+    bool are_distorted;
 };
 void syscall_sums_add(struct syscall_sums *sums, const struct cstat_table *table);
 void syscall_sums_free(struct syscall_sums *sums);

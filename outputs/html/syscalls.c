@@ -4,6 +4,7 @@
 
 #include "outputs/common/tables.h"
 #include "outputs/html/sections.h"
+#include "util/clock.h"
 
 #define MOST_BARS 20
 
@@ -19,13 +20,16 @@ void syscall_sums_add(struct syscall_sums *sums, const struct cstat_table *table
     const uint32_t errors = table_find_column(table, "errors"),
                    total = table_find_column(table, "total");
     for (uint32_t row = 0; row < table->row_count; row++) {
+        if (*table_text(table, row, table_find_column(table, "errno")))
+            continue; /* a detail of the row above */
+        sums->are_distorted |= table_number(table, row, table_find_column(table, "distorted")) == 1;
         const uint32_t number = name_index_add(&sums->names, table_text(table, row, name));
         if (number == sums->sums.length)
             VEC_PUSH(&sums->sums)->name = name_index_name(&sums->names, number);
         struct syscall_sum *sum = &sums->sums.items[number];
         sum->calls += or_zero(table_number(table, row, calls));
         sum->errors += or_zero(table_number(table, row, errors));
-        sum->ns += or_zero(table_number(table, row, total)) * 1e6;
+        sum->ns += or_zero(table_number(table, row, total)) * NS_PER_MS;
     }
 }
 
@@ -33,7 +37,7 @@ void syscall_sums_free(struct syscall_sums *sums)
 {
     name_index_free(&sums->names);
     VEC_FREE(&sums->sums);
-    sums->lacks_times = false;
+    sums->are_distorted = false;
 }
 
 static int by_time(const void *first, const void *second)
@@ -79,10 +83,10 @@ static void print_bars(FILE *stream, struct syscall_sums *sums, bool of_time)
 {
     struct syscall_sum *all = sums->sums.items;
     qsort(all, sums->sums.length, sizeof(*all), of_time ? by_time : by_calls);
-    if (of_time && (all->ns == 0 || sums->lacks_times))
+    if (of_time && all->ns == 0)
         return;
-    fprintf(stream, "<figure><figcaption><b>%s</b></figcaption><div class=bars>\n",
-            of_time ? "time" : "calls");
+    fprintf(stream, "<figure><figcaption><b>%s</b> <em>%s</em></figcaption><div class=bars>\n",
+            of_time ? "time" : "calls", of_time && sums->are_distorted ? "distorted" : "");
     for (size_t i = 0; i < MIN(sums->sums.length, MOST_BARS); i++) {
         html_print_element(stream, "<span class=name>", all[i].name, "</span><div class=bar>");
         (of_time ? print_time : print_calls)(stream, &all[i], all);
@@ -95,7 +99,7 @@ void html_print_syscalls(FILE *stream, struct syscall_sums *sums)
     if (!sums->sums.length)
         return;
     fprintf(stream,
-            "<section id=syscalls><h2>Syscalls<small>the first %zu of %zu</small></h2>\n<div "
+            "<section id=syscalls><h2>Syscalls<small>the top %zu of %zu</small></h2>\n<div "
             "class=\"charts wide\">\n",
             MIN(sums->sums.length, MOST_BARS), sums->sums.length);
     print_bars(stream, sums, true);

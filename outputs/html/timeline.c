@@ -79,12 +79,7 @@ static void print_lines(const struct chart *chart)
 
 static int shade_of(const struct chart *chart, const struct bin *bin)
 {
-    const double range = chart->most - chart->least;
-    if (!bin->known)
-        return -1;
-    return isfinite(range) && range > 0
-               ? (int)((bin->mean - chart->least) / range * (SHADES - 1) + 0.5)
-               : 0;
+    return bin->known ? html_shade(bin->mean, chart->least, chart->most) : -1;
 }
 
 /* One path for each shade, in which neighbours of that shade are one rectangle. */

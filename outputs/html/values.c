@@ -7,7 +7,7 @@
 struct heat_column {
     const struct series *series;
     struct bin *bins; /* by place; `mean` is what the cell shows */
-    double most;
+    double least, most;
 };
 
 static void print_series_heading(FILE *stream, const struct series *series, const char *remark)
@@ -20,12 +20,14 @@ static void print_series_heading(FILE *stream, const struct series *series, cons
 static struct heat_column sum_up(const struct dataset *whole, const struct series *series,
                                  uint32_t places)
 {
-    struct heat_column column = {series, dataset_bin(whole, series, places, 1)};
+    struct heat_column column = {series, dataset_bin(whole, series, places, 1), INFINITY,
+                                 -INFINITY};
     for (struct bin *bin = column.bins; bin < column.bins + places; bin++) {
         if (series->is_maximum)
             bin->mean = bin->most;
         else if (!series->is_metric)
             bin->mean *= bin->known;
+        column.least = bin->mean < column.least ? bin->mean : column.least;
         column.most = bin->mean > column.most ? bin->mean : column.most;
     }
     return column;
@@ -38,8 +40,7 @@ static void print_heat_cell(FILE *stream, const struct heat_column *column, uint
     if (!isfinite(value))
         fputs("<td>", stream);
     else
-        fprintf(stream, "<td class=h%d>%s",
-                value > 0 ? (int)(value / column->most * (SHADES - 1) + 0.5) : 0,
+        fprintf(stream, "<td class=h%d>%s", html_shade(value, column->least, column->most),
                 prose_fixed(number, value, column->series->decimals));
 }
 
@@ -53,13 +54,13 @@ void html_print_places(FILE *stream, const struct dataset *whole, const char *ki
     VEC_EACH (series, &whole->series)
         if (series_is_charted(series) && charted++ < MOST_CHARTS)
             *VEC_PUSH(&columns) = sum_up(whole, series, places);
-    fprintf(
-        stream,
-        "<section id=places><h2>By %s<small>%sshaded against each column's largest</small></h2>\n"
-        "<div class=scroll><table><thead><tr><th class=text>%s",
-        kind,
-        whole->rounds.length > 1 ? "counts summed and metrics averaged over the intervals; " : "",
-        kind);
+    fprintf(stream,
+            "<section id=places><h2>By %s<small>%sstronger where a column is larger</small></h2>\n"
+            "<div class=scroll><table><thead><tr><th class=text>%s",
+            kind,
+            whole->rounds.length > 1 ? "counts summed and metrics averaged over the intervals; "
+                                     : "",
+            kind);
     VEC_EACH (column, &columns)
         print_series_heading(stream, column->series, html_series_remark(column->series));
     fputs("<tbody>", stream);

@@ -120,3 +120,9 @@ def report(text):
         assert "nan" not in value and "inf" not in value and "url" not in value, value
     assert text.endswith("</html>\n")
     return page
+
+
+def paths(page, kind):
+    """The outline of each drawn path of this class."""
+    return [found["d"] for tag, found in page.elements
+            if tag == "path" and kind in found["class"].split()]

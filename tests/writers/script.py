@@ -66,4 +66,5 @@ class Script:
         """Each writer's output lands in a file of its name."""
         with open("script", "wb") as file:
             file.write(b"\0".join(self.words) + b"\0")
-        subprocess.run([f"{os.path.dirname(os.environ['CSTAT'])}/feed-writers", *writer], check=True)
+        build = os.path.dirname(os.environ["CSTAT"])
+        subprocess.run([f"{build}/feed-writers", *writer], check=True)

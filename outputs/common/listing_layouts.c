@@ -1,4 +1,4 @@
-/* listing_comparison.c - a comparison's tables, cut down to what a reader needs. */
+/* listing_layouts.c - the tables of comparisons and syscalls, cut down to what a reader needs. */
 #include <math.h>
 
 #include "outputs/common/listing.h"
@@ -11,25 +11,37 @@ enum form {
     FORM_TEXT,
     FORM_NAME,
     FORM_VERDICT,
-    FORM_COUNT,
     FORM_SOURCE,
+    FORM_SYSCALL,
+    FORM_CALL_REMARKS,
+    FORM_PLAIN, /* this and the rest are numbers */
     FORM_MEAN,
     FORM_AMOUNT,
     FORM_CHANGE,
 };
 
-static const struct layout {
+static const struct listing_layout {
     char table[16];
     struct part {
         enum form form;
         char id[12], title[24];
-    } parts[9];
+    } parts[10];
 } layouts[] = {
+    {"syscalls",
+     {{FORM_SYSCALL, "syscall", "syscall"},
+      {FORM_PLAIN, "calls", "calls"},
+      {FORM_PLAIN, "errors", "errors"},
+      {FORM_PLAIN, "total", "total (msec)"},
+      {FORM_PLAIN, "min", "min (msec)"},
+      {FORM_PLAIN, "avg", "avg (msec)"},
+      {FORM_PLAIN, "max", "max (msec)"},
+      {FORM_PLAIN, "stddev", "stddev (%)"},
+      {FORM_CALL_REMARKS, "", "remarks"}}},
     {"compare_sides",
      {{FORM_TEXT, "side", "side"},
       {FORM_NAME, "name", "name"},
-      {FORM_COUNT, "runs", "runs"},
-      {FORM_COUNT, "failed_runs", "failed"},
+      {FORM_PLAIN, "runs", "runs"},
+      {FORM_PLAIN, "failed_runs", "failed"},
       {FORM_SOURCE, "", "remarks"}}},
     {"compare",
      {{FORM_NAME, "counter", "counter"},
@@ -38,7 +50,7 @@ static const struct layout {
       {FORM_AMOUNT, "median", "median"},
       {FORM_AMOUNT, "min", "min"},
       {FORM_AMOUNT, "max", "max"},
-      {FORM_COUNT, "outliers", "outliers"},
+      {FORM_PLAIN, "outliers", "outliers"},
       {FORM_CHANGE, "", "change (95% interval)"}}},
     {"compare_summary",
      {{FORM_TEXT, "side", "side"},
@@ -122,13 +134,39 @@ static void add_source(struct listing *listing, struct source from)
     listing_add(listing, "%s", buffer_text(&remarks) + (remarks.length ? strlen("; ") : 0));
 }
 
+static void add_call_remarks(struct listing *listing, struct source from)
+{
+    const double blocked = number_in(from, "in_progress");
+    const bool is_distorted = number_in(from, "distorted") == 1;
+    if (blocked > 0)
+        listing_add(listing, "%g in progress%s", blocked, is_distorted ? "; times distorted" : "");
+    else
+        listing_add(listing, "%s", is_distorted ? "times distorted" : "");
+}
+
+static void add_plain(struct listing *listing, struct source from, const char *id)
+{
+    const uint32_t index = table_find_column(from.table, id);
+    char number[NUMBER_MAX];
+    listing_add(listing, "%s",
+                index == NO_INDEX ? ""
+                                  : prose_cell(number, from.table->columns[index],
+                                               table_cell(from.table, from.row, index)));
+}
+
 static void add_part(struct listing *listing, struct source from, const struct part *part)
 {
-    char number[NUMBER_MAX];
     const char *text = text_in(from, part->id);
     switch (part->form) {
-    case FORM_COUNT:
-        listing_add(listing, "%s", prose_fixed(number, number_in(from, part->id), 0));
+    case FORM_PLAIN:
+        add_plain(listing, from, part->id);
+        break;
+    case FORM_SYSCALL:
+        listing_add(listing, "%s%s%s", text, *text_in(from, "errno") ? "." : "",
+                    text_in(from, "errno"));
+        break;
+    case FORM_CALL_REMARKS:
+        add_call_remarks(listing, from);
         break;
     case FORM_SOURCE:
         add_source(listing, from);
@@ -147,22 +185,28 @@ static void add_part(struct listing *listing, struct source from, const struct p
 
 static enum listed_kind kind_of(enum form form)
 {
-    if (form == FORM_NAME)
+    if (form == FORM_NAME || form == FORM_SYSCALL)
         return LISTED_NAME;
-    return form == FORM_COUNT || form >= FORM_MEAN ? LISTED_NUMBER : LISTED_TEXT;
+    return form >= FORM_PLAIN ? LISTED_NUMBER : LISTED_TEXT;
 }
 
-bool listing_add_comparison(struct listing *listing, const struct cstat_table *table, uint32_t rows)
+const struct listing_layout *listing_layout_find(const char *table_id)
 {
-    const struct layout *layout = layouts;
-    while (!text_equal(layout->table, table->id))
-        if (++layout == layouts + ARRAY_SIZE(layouts))
-            return false;
-    const bool is_new = !listing->columns.length;
-    for (const struct part *part = layout->parts; is_new && part->form; part++)
+    for (size_t i = 0; i < ARRAY_SIZE(layouts); i++)
+        if (text_equal(layouts[i].table, table_id))
+            return &layouts[i];
+    return NULL;
+}
+
+void listing_layout_add_columns(struct listing *listing, const struct listing_layout *layout)
+{
+    for (const struct part *part = layout->parts; part->form; part++)
         listing_add_column(listing, part->title, kind_of(part->form));
-    for (uint32_t row = 0; row < rows; row++)
-        for (const struct part *part = layout->parts; part->form; part++)
-            add_part(listing, (struct source){table, row}, part);
-    return true;
+}
+
+void listing_layout_add_row(struct listing *listing, const struct listing_layout *layout,
+                            const struct cstat_table *table, uint32_t row)
+{
+    for (const struct part *part = layout->parts; part->form; part++)
+        add_part(listing, (struct source){table, row}, part);
 }
