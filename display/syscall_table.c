@@ -145,6 +145,7 @@ static void print_table(struct output *output, const struct perf_stat_config *co
     AUTO_FREE char *title = make_title(&place, first->cgroup, count_calls(first, end), all_calls);
     struct cstat_table view = table_view(&builder.table, "syscalls", title);
     view.place = place.kind == CSTAT_AGGR_GLOBAL ? NULL : &place;
+    view.cgroup = first->cgroup;
     OUTPUT_CALL(output, print_table, &view);
     table_free(&builder.table);
 }
