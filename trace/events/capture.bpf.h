@@ -1,0 +1,243 @@
+/* capture.bpf.h - append what a call's arguments point at to its record. */
+#pragma once
+
+#include "trace/bpf/kernel.bpf.h"
+#include "trace/events/record.h"
+
+#define LONGEST_NAME 256
+/* No call needs more: two descriptors and two paths. */
+#define LAST_CAPTURE_OFFSET (4 * CAPTURE_MOST_BYTES)
+
+#pragma clang attribute push(__attribute__((preserve_access_index)), apply_to = record)
+
+struct super_block {
+    unsigned long s_magic;
+};
+
+struct inode {
+    unsigned long i_ino;
+};
+
+struct qstr {
+    const unsigned char *name;
+};
+
+struct hlist_bl_node {
+    struct hlist_bl_node **pprev;
+};
+
+struct dentry {
+    struct hlist_bl_node d_hash;
+    struct dentry *d_parent;
+    struct qstr d_name;
+    struct inode *d_inode;
+    struct super_block *d_sb;
+};
+
+struct vfsmount {
+    struct dentry *mnt_root;
+};
+
+struct mount {
+    struct mount *mnt_parent;
+    struct dentry *mnt_mountpoint;
+    struct vfsmount mnt;
+};
+
+struct path {
+    struct vfsmount *mnt;
+    struct dentry *dentry;
+};
+
+struct file {
+    struct path f_path;
+};
+
+struct fdtable {
+    unsigned int max_fds;
+    struct file **fd;
+};
+
+struct files_struct {
+    struct fdtable *fdt;
+};
+
+struct fs_struct {
+    struct path root;
+};
+
+struct linux_binprm {
+    const char *filename;
+};
+
+struct task_struct___files {
+    struct fs_struct *fs;
+    struct files_struct *files;
+};
+
+#pragma clang attribute pop
+
+/* Where a walk from a file up to the root has got to. It lives in a map, so that the verifier
+ * knows nothing of it and sees each step as the same. */
+struct walk {
+    const struct dentry *dentry, *mount_root, *root;
+    const struct vfsmount *mount, *root_mount;
+    uint32_t limit;
+    struct file_capture file;
+};
+
+/* A record while it is being made. */
+struct draft {
+    struct walk walk;
+    struct call_plan plan;
+    uint32_t length;
+    union {
+        struct call_record call;
+        char bytes[LAST_CAPTURE_OFFSET + CAPTURE_MOST_BYTES + LONGEST_NAME];
+    };
+};
+
+/* The place for the next bytes. The barrier keeps the check where the verifier needs it. */
+static __always_inline char *draft_at(struct draft *draft, uint64_t offset)
+{
+    asm volatile("" : "+r"(offset));
+    return offset <= LAST_CAPTURE_OFFSET ? draft->bytes + offset : NULL;
+}
+
+static __always_inline void draft_close_capture(struct draft *draft, uint32_t start,
+                                                uint8_t argument, enum capture_kind kind)
+{
+    struct capture *capture = (struct capture *)draft_at(draft, start);
+    if (capture)
+        *capture = (struct capture){argument, kind, draft->length - start - sizeof(*capture)};
+}
+
+/* A size of 0 reads a string. */
+__noinline int capture_memory(struct draft *draft, uint32_t argument, uint64_t address,
+                              uint64_t size)
+{
+    if (!draft || !address || size > CAPTURE_MOST_ADDRESS)
+        return 0;
+    const uint32_t start = draft->length;
+    char *to = draft_at(draft, start + sizeof(struct capture));
+    if (!to)
+        return 0;
+    const long result =
+        size ? bpf_probe_read_user(to, size, (const void *)address)
+             : bpf_probe_read_user_str(to, CAPTURE_MOST_BYTES, (const void *)address);
+    if (result < 0) {
+        draft->call.head.flags |= RECORD_INCOMPLETE;
+        return 0;
+    }
+    draft->length += sizeof(struct capture) + size + result;
+    draft_close_capture(draft, start, argument, size ? CAPTURE_STRUCT : CAPTURE_STRING);
+    return 0;
+}
+
+static __always_inline void capture_kernel_string(struct draft *draft, uint8_t argument,
+                                                  const char *string)
+{
+    const uint32_t start = draft->length;
+    char *to = draft_at(draft, start + sizeof(struct capture));
+    const long length = to ? bpf_probe_read_kernel_str(to, CAPTURE_MOST_BYTES, string) : -1;
+    if (length < 0)
+        return;
+    draft->length += sizeof(struct capture) + length;
+    draft_close_capture(draft, start, argument, CAPTURE_STRING);
+}
+
+enum { WALK_ON, WALK_DONE };
+
+static __always_inline long leave_mount(struct walk *walk)
+{
+    const struct mount *any = NULL;
+    const uint64_t offset = bpf_core_field_offset(any->mnt);
+    const struct mount *mount = (const void *)((const char *)walk->mount - offset);
+    const struct mount *parent = BPF_CORE_READ(mount, mnt_parent);
+    if (parent == mount || !parent)
+        return WALK_DONE;
+    walk->dentry = BPF_CORE_READ(mount, mnt_mountpoint);
+    walk->mount = (const void *)((const char *)parent + offset);
+    walk->mount_root = BPF_CORE_READ(parent, mnt.mnt_root);
+    return WALK_ON;
+}
+
+static long walk_step(uint32_t step, struct draft **context)
+{
+    struct draft *draft = *context;
+    struct walk *walk = &draft->walk;
+    const struct dentry *dentry = walk->dentry;
+    if (dentry == walk->root && walk->mount == walk->root_mount)
+        return WALK_DONE;
+    if (dentry == walk->mount_root)
+        return leave_mount(walk);
+    char *to = draft_at(draft, draft->length);
+    const long length =
+        to && draft->length < walk->limit
+            ? bpf_probe_read_kernel_str(to, LONGEST_NAME, BPF_CORE_READ(dentry, d_name.name))
+            : -1;
+    if (length <= 0) {
+        walk->file.is_cut = true;
+        return WALK_DONE;
+    }
+    draft->length += length;
+    walk->dentry = BPF_CORE_READ(dentry, d_parent);
+    if (step == 0 && walk->dentry != dentry)
+        walk->file.is_deleted = !BPF_CORE_READ(dentry, d_hash.pprev);
+    if (walk->dentry != dentry)
+        return WALK_ON;
+    walk->file.is_rootless = true;
+    walk->file.inode = BPF_CORE_READ(dentry, d_inode, i_ino);
+    walk->file.magic = BPF_CORE_READ(dentry, d_sb, s_magic);
+    return WALK_DONE;
+}
+
+/* The path is taken here, since by the time that cstat could look the descriptor may be another. */
+__noinline int capture_file(struct draft *draft, uint32_t argument, uint32_t fd)
+{
+    const struct task_struct___files *task = (const void *)bpf_get_current_task_btf();
+    const struct fdtable *table = task->files->fdt;
+    const struct file *file = NULL;
+    if (!draft || fd >= table->max_fds)
+        return 0;
+    bpf_probe_read_kernel(&file, sizeof(file), table->fd + fd);
+    if (!file)
+        return 0;
+    const uint32_t start = draft->length;
+    const struct vfsmount *mount = BPF_CORE_READ(file, f_path.mnt);
+    struct walk *walk = &draft->walk;
+    walk->mount = mount;
+    walk->mount_root = BPF_CORE_READ(mount, mnt_root);
+    walk->dentry = BPF_CORE_READ(file, f_path.dentry);
+    walk->root = task->fs->root.dentry;
+    walk->root_mount = task->fs->root.mnt;
+    walk->limit = start + CAPTURE_MOST_BYTES;
+    walk->file = (struct file_capture){0};
+    draft->length += sizeof(struct capture) + sizeof(walk->file);
+    struct draft *context = draft;
+    bpf_loop(CAPTURE_MOST_BYTES, walk_step, &context, 0);
+    char *to = draft_at(draft, start + sizeof(struct capture));
+    if (to)
+        __builtin_memcpy(to, &walk->file, sizeof(walk->file));
+    draft_close_capture(draft, start, argument, CAPTURE_FILE);
+    return 0;
+}
+
+__noinline int capture_arguments(struct draft *draft)
+{
+    if (!draft)
+        return 0;
+    const struct call_plan *plan = &draft->plan;
+    for (uint32_t i = 0; i < SYSCALL_ARGUMENTS; i++) {
+        const uint64_t value = draft->call.values[i];
+        const uint8_t kind = plan->captures[i];
+        if (kind == CAPTURE_FILE)
+            capture_file(draft, i, value);
+        else if (kind != CAPTURE_NONE) {
+            const uint32_t size = capture_size(plan, i, draft->call.values);
+            if (size || kind == CAPTURE_STRING)
+                capture_memory(draft, i, value, size);
+        }
+    }
+    return 0;
+}
