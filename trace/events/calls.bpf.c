@@ -135,7 +135,8 @@ static __always_inline bool send(struct draft *draft)
         return false;
     head->size = length;
     head->lost = lost;
-    bpf_get_current_comm(head->comm, sizeof(head->comm));
+    __builtin_memcpy(__builtin_assume_aligned(head->comm, 8),
+ __builtin_assume_aligned(bpf_get_current_task_btf()->comm, 8), sizeof(head->comm));
     return bpf_ringbuf_output(&records, draft->bytes, length, BPF_RB_NO_WAKEUP) == 0;
 }
 

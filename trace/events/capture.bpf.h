@@ -5,6 +5,7 @@
 #include "trace/events/record.h"
 
 #define LONGEST_NAME 256
+#define LARGEST_COPY 1024
 /* No call needs more: two descriptors and two paths. */
 #define LAST_CAPTURE_OFFSET (4 * CAPTURE_MOST_BYTES)
 
@@ -80,8 +81,9 @@ struct task_struct___files {
 /* Where a walk from a file up to the root has got to. It lives in a map, so that the verifier
  * knows nothing of it and sees each step as the same. */
 struct walk {
-    const struct dentry *dentry, *mount_root, *root;
-    const struct vfsmount *mount, *root_mount;
+    const void *dentry, *mount, *mount_root, *mount_point, *parent_mount;
+    const void *root, *root_mount; /* the task's */
+    char copy[LARGEST_COPY];
     uint32_t limit;
     struct file_capture file;
 };
@@ -148,17 +150,34 @@ static __always_inline void capture_kernel_string(struct draft *draft, uint8_t a
 
 enum { WALK_ON, WALK_DONE };
 
+/* Each read of the kernel's memory is a call, so a struct's start is copied whole, as far as the
+ * last of three pointers in it, and these are taken from the copy. */
+static __always_inline void copy_start(struct walk *walk, const void *from, uint32_t first,
+                                       uint32_t second, uint32_t third)
+{
+    const uint32_t later = first > second ? first : second;
+    bpf_probe_read_kernel(walk->copy, (later > third ? later : third) + sizeof(void *), from);
+}
+
+#define OFFSET(type, member) bpf_core_field_offset(((struct type *)NULL)->member)
+#define COPIED(walk, type, member) (*(void **)((walk)->copy + OFFSET(type, member)))
+
+static __always_inline void enter_mount(struct walk *walk, const struct mount *mount)
+{
+    copy_start(walk, mount, OFFSET(mount, mnt_parent), OFFSET(mount, mnt_mountpoint),
+               OFFSET(mount, mnt.mnt_root));
+    walk->mount = mount;
+    walk->parent_mount = COPIED(walk, mount, mnt_parent);
+    walk->mount_point = COPIED(walk, mount, mnt_mountpoint);
+    walk->mount_root = COPIED(walk, mount, mnt.mnt_root);
+}
+
 static __always_inline long leave_mount(struct walk *walk)
 {
-    const struct mount *any = NULL;
-    const uint64_t offset = bpf_core_field_offset(any->mnt);
-    const struct mount *mount = (const void *)((const char *)walk->mount - offset);
-    const struct mount *parent = BPF_CORE_READ(mount, mnt_parent);
-    if (parent == mount || !parent)
+    if (walk->parent_mount == walk->mount || !walk->parent_mount)
         return WALK_DONE;
-    walk->dentry = BPF_CORE_READ(mount, mnt_mountpoint);
-    walk->mount = (const void *)((const char *)parent + offset);
-    walk->mount_root = BPF_CORE_READ(parent, mnt.mnt_root);
+    walk->dentry = walk->mount_point;
+    enter_mount(walk, walk->parent_mount);
     return WALK_ON;
 }
 
@@ -167,23 +186,25 @@ static long walk_step(uint32_t step, struct draft **context)
     struct draft *draft = *context;
     struct walk *walk = &draft->walk;
     const struct dentry *dentry = walk->dentry;
-    if (dentry == walk->root && walk->mount == walk->root_mount)
+    if (dentry == walk->root && (const char *)walk->mount + OFFSET(mount, mnt) == walk->root_mount)
         return WALK_DONE;
     if (dentry == walk->mount_root)
         return leave_mount(walk);
+    copy_start(walk, dentry, OFFSET(dentry, d_hash.pprev), OFFSET(dentry, d_parent),
+               OFFSET(dentry, d_name.name));
     char *to = draft_at(draft, draft->length);
     const long length =
         to && draft->length < walk->limit
-            ? bpf_probe_read_kernel_str(to, LONGEST_NAME, BPF_CORE_READ(dentry, d_name.name))
+            ? bpf_probe_read_kernel_str(to, LONGEST_NAME, COPIED(walk, dentry, d_name.name))
             : -1;
     if (length <= 0) {
         walk->file.is_cut = true;
         return WALK_DONE;
     }
     draft->length += length;
-    walk->dentry = BPF_CORE_READ(dentry, d_parent);
+    walk->dentry = COPIED(walk, dentry, d_parent);
     if (step == 0 && walk->dentry != dentry)
-        walk->file.is_deleted = !BPF_CORE_READ(dentry, d_hash.pprev);
+        walk->file.is_deleted = !COPIED(walk, dentry, d_hash.pprev);
     if (walk->dentry != dentry)
         return WALK_ON;
     walk->file.is_rootless = true;
@@ -204,11 +225,14 @@ __noinline int capture_file(struct draft *draft, uint32_t argument, uint32_t fd)
     if (!file)
         return 0;
     const uint32_t start = draft->length;
-    const struct vfsmount *mount = BPF_CORE_READ(file, f_path.mnt);
     struct walk *walk = &draft->walk;
-    walk->mount = mount;
-    walk->mount_root = BPF_CORE_READ(mount, mnt_root);
-    walk->dentry = BPF_CORE_READ(file, f_path.dentry);
+    struct {
+        const char *mount;
+        const struct dentry *dentry;
+    } path;
+    bpf_probe_read_kernel(&path, sizeof(path), (const char *)file + OFFSET(file, f_path));
+    enter_mount(walk, (const struct mount *)(path.mount - OFFSET(mount, mnt)));
+    walk->dentry = path.dentry;
     walk->root = task->fs->root.dentry;
     walk->root_mount = task->fs->root.mnt;
     walk->limit = start + CAPTURE_MOST_BYTES;
