@@ -173,10 +173,17 @@ static int flush_events(void *cli, struct error *err)
     return pipeline_check_outputs(cli, err);
 }
 
+static bool is_selected(const void *selection, const char *name)
+{
+    return selection_has_call(selection, name);
+}
+
 static void ask_for_summary(struct cli *cli, const struct trace_options *options)
 {
     cli->syscalls.summary = true;
     cli->syscalls.errno_summary = options->errno_summary;
+    cli->syscalls.filter = is_selected;
+    cli->syscalls.filter_context = &options->settings.selection;
     cli->target.sources_name_threads = true;
     cli->aggregations_asked |= 1U << AGGR_THREAD;
 }

@@ -136,7 +136,8 @@ static __always_inline bool send(struct draft *draft)
     head->size = length;
     head->lost = lost;
     __builtin_memcpy(__builtin_assume_aligned(head->comm, 8),
- __builtin_assume_aligned(bpf_get_current_task_btf()->comm, 8), sizeof(head->comm));
+                     __builtin_assume_aligned(bpf_get_current_task_btf()->comm, 8),
+                     sizeof(head->comm));
     return bpf_ringbuf_output(&records, draft->bytes, length, BPF_RB_NO_WAKEUP) == 0;
 }
 
