@@ -49,9 +49,9 @@ static int choose_target(struct cli *cli, struct error *err)
         note_add(&config->notes, NOTE_WARNING, 0, "-p and -t override -a and -C");
     if (!request->cpus && (cli->events.each_cgroup || counts_only_uncore(&config->counters)))
         request->all_cpus = true;
-    request->per_thread = mode == AGGR_THREAD;
+    request->per_thread = mode == AGGR_THREAD && !request->sources_name_threads;
     TRY(target_init(&config->target, request, &config->machine, err));
-    if (mode == AGGR_THREAD && config->target.kind == TARGET_CPUS)
+    if (request->per_thread && config->target.kind == TARGET_CPUS)
         return error_set(err, EINVAL, "--per-thread and -C exclude each other");
     if (mode != AGGR_GLOBAL && mode != AGGR_THREAD && config->target.kind != TARGET_CPUS)
         return error_set(err, EINVAL, "rows by CPU or by topology need -a or -C, without -p or -t");

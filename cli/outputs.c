@@ -197,8 +197,9 @@ static int parse_export(const char *text, bool append, struct request *request, 
 static int list_requests(const struct output_settings *settings, request_list *requests,
                          struct error *err)
 {
-    struct request first = {.destination = main_destination(settings)};
-    TRY(choose_main_writer(settings, &first.writer, err));
+    struct request first = {settings->own_writer, main_destination(settings)};
+    if (!first.writer)
+        TRY(choose_main_writer(settings, &first.writer, err));
     if (!settings->quiet)
         *VEC_PUSH(requests) = first;
     VEC_EACH (export, &settings->exports)

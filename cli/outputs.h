@@ -10,6 +10,7 @@ struct output_settings {
     string_list exports; /* each NAME:FILE */
     int32_t log_fd;      /* -1 if not given */
     int default_fd;      /* stderr, unless a subcommand's results are its whole output */
+    const struct cstat_writer *own_writer; /* a subcommand's, in place of the main one */
     bool json, metric_only, append, quiet;
     bool group_digits, asked_to_group_digits, decimal_comma;
     bool clear_intervals, label_summary;

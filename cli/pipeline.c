@@ -54,7 +54,7 @@ static void print_raw_readings(const struct perf_stat_config *config, const stru
 }
 
 /* A command outlives a full disk, but not a closed pipe: that is how a pipeline says "enough". */
-static int check_outputs(const struct cli *cli, struct error *err)
+int pipeline_check_outputs(const struct cli *cli, struct error *err)
 {
     const int code = display_all_failed(cli->config.outputs);
     const bool spares_command = code != EPIPE && cli->runner && cli->config.target.command &&
@@ -74,7 +74,7 @@ int pipeline_take_round(struct cli *cli, const struct round *round, struct error
         display_round(config->outputs, &config->aggregation->round, CSTAT_ROUND_INTERVAL);
     if (config->aggregation->run && config->options.repeat != 1)
         display_round(config->outputs, config->aggregation->run, CSTAT_ROUND_RUN);
-    return check_outputs(cli, err);
+    return pipeline_check_outputs(cli, err);
 }
 
 int pipeline_finish(struct cli *cli, struct error *err)

@@ -12,6 +12,8 @@ void pipeline_start(struct cli *cli);
 
 /* Fails only when there is no point in going on, because nothing can be shown any more. */
 int pipeline_take_round(struct cli *cli, const struct round *round, struct error *err);
+/* The same test, for what is shown between rounds. */
+int pipeline_check_outputs(const struct cli *cli, struct error *err);
 
 /* Show the totals and the notes, and close the outputs. */
 int pipeline_finish(struct cli *cli, struct error *err);

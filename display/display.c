@@ -185,12 +185,22 @@ void display_round(struct display *display, const struct tally *tally, enum csta
         display->notes_seen = config->notes.length;
 }
 
+void display_hold_table(struct display *display, const struct cstat_table *table)
+{
+    VEC_EACH (output, &display->outputs)
+        OUTPUT_CALL(*output, print_table, table);
+}
+
+void display_flush(struct display *display)
+{
+    VEC_EACH (output, &display->outputs)
+        sink_flush(&(*output)->sink);
+}
+
 void display_table(struct display *display, const struct cstat_table *table)
 {
-    VEC_EACH (output, &display->outputs) {
-        OUTPUT_CALL(*output, print_table, table);
-        sink_flush(&(*output)->sink);
-    }
+    display_hold_table(display, table);
+    display_flush(display);
 }
 
 int display_all_failed(const struct display *display)

@@ -27,6 +27,9 @@ void display_start(struct display *display);
 
 void display_round(struct display *display, const struct tally *tally, enum cstat_round_kind kind);
 void display_table(struct display *display, const struct cstat_table *table);
+/* The same in two steps, so that many small tables take one write. */
+void display_hold_table(struct display *display, const struct cstat_table *table);
+void display_flush(struct display *display);
 
 /* The errno of a failed write once every output has had one; else 0. */
 int display_all_failed(const struct display *display);

@@ -22,6 +22,7 @@ static void set_pid(struct workload *workload, pid_t pid)
     struct target *target = &workload->runner->config->target;
     workload->pid = target->launched.tid = pid;
     target->program = program_of(workload);
+    target->launcher = workload->runner->launcher.pid;
     snprintf(target->launched.comm, COMM_SIZE, "%s", basename(target->program));
 }
 

@@ -37,6 +37,7 @@ struct target {
     /* The command of the current run. */
     struct thread launched;
     const char *program; /* borrowed */
+    pid_t launcher;      /* the process of cstat's that starts it */
 };
 
 /* The target options as typed; the strings may be NULL. */
@@ -44,6 +45,7 @@ struct target_request {
     const char *pids, *tids, *cpus;
     bool all_cpus;
     bool per_thread;
+    bool sources_name_threads; /* even on CPUs, so rows by thread need no list of all threads */
     char *const *argv;
 };
 
