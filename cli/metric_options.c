@@ -8,9 +8,20 @@
 
 #define METRIC_VALUE(kind, member) CLI_VALUE(kind, metrics.request.member)
 
+static void list_metric_names(void *shared, string_list *names)
+{
+    struct cli *cli = shared;
+    metric_definition_list definitions = {0};
+    metrics_list(&cli->config, &definitions, &(struct error){0});
+    VEC_EACH (definition, &definitions)
+        metric_definition_list_names(*definition, names);
+    VEC_FREE(&definitions);
+}
+
 // clang-format off
 const struct option_group metric_options = {"Metrics", (const struct option_spec[]){
     {"metrics", 'M', "LIST", PERFS, METRIC_VALUE(OPTION_LIST, lists),
+     .list_values = list_metric_names,
      .help = "show these metrics or groups, such as Summary,Cache"},
     {"define-metric", 0, "NAME=EXPR", METRIC_VALUE(OPTION_LIST, definitions),
      .help = "show a formula over any events"},

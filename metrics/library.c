@@ -113,6 +113,18 @@ bool metric_groups_have(const char *groups, const char *name)
     return false;
 }
 
+void metric_definition_list_names(const struct metric_definition *definition, string_list *names)
+{
+    AUTO(string_list_free) string_list own = {0};
+    text_split(definition->groups ? definition->groups : "", ';', &own);
+    string_list_add(&own, definition->name);
+    VEC_EACH (entry, &own) {
+        const char *name = text_trim(*entry);
+        if (*name && !string_list_has(names, name))
+            string_list_add(names, name);
+    }
+}
+
 int metric_definition_parse(const struct metric_definition *definition, const char *text,
                             expr *steps, struct error *err)
 {

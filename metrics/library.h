@@ -58,6 +58,9 @@ const struct metric_definition *metric_library_find(const struct metric_library 
 /* Whether a list such as "TopdownL1;tma_L1_group", which may be NULL, has this name in any case. */
 bool metric_groups_have(const char *groups, const char *name);
 
+/* Append its name and its groups', but for those that are there already. */
+void metric_definition_list_names(const struct metric_definition *definition, string_list *names);
+
 /* Parse the definition's expression or threshold. An error says where the fault is. */
 int metric_definition_parse(const struct metric_definition *definition, const char *text,
                             expr *steps, struct error *err);

@@ -14,14 +14,24 @@ struct choice {
     struct buffer left_out;
 };
 
-static bool is_selected(const struct metric_set *set, const struct metric *wanted)
+static const struct metric *find_selected(const struct metric_set *set, const struct metric *wanted)
 {
     VEC_EACH (metric, &set->metrics)
         if (strcasecmp((*metric)->definition->name, wanted->definition->name) == 0 &&
             (!(*metric)->pmu || !wanted->pmu || text_equal((*metric)->pmu, wanted->pmu)) &&
             text_equal((*metric)->modifiers, wanted->modifiers))
-            return true;
-    return false;
+            return *metric;
+    return NULL;
+}
+
+static void note_hidden_definition(struct metric_set *set, const struct metric_definition *used,
+                                   const struct metric_definition *hidden)
+{
+    if (used->origin == ORIGIN_FILE && hidden->origin == ORIGIN_FILE && !hidden->is_recorded &&
+        !used->is_recorded && !text_equal(used->expression, hidden->expression))
+        note_add(&set->config->notes, NOTE_WARNING, 0,
+                 "%s:%u: the metric '%s' is ignored, since %s:%u has defined it", hidden->file,
+                 hidden->line, hidden->name, used->file, used->line);
 }
 
 static int compile_checked(struct metric_set *set, const struct metric *wanted, bool with_threshold,
@@ -42,8 +52,11 @@ static int add_one(struct metric_set *set, const struct metric *wanted,
                    const struct metric_request *request, struct error *err)
 {
     struct metric *metric = NULL;
-    if (is_selected(set, wanted))
+    const struct metric *namesake = find_selected(set, wanted);
+    if (namesake) {
+        note_hidden_definition(set, namesake->definition, wanted->definition);
         return 0;
+    }
     if (set->metrics.length >= METRIC_LIMIT)
         return error_set(err, E2BIG, "at most %d metrics can be shown at once", METRIC_LIMIT);
     TRY(compile_checked(set, wanted, !request->no_threshold, &metric, err));
@@ -130,11 +143,10 @@ static int refuse_unknown(struct metric_set *set, const char *name, struct error
 {
     struct suggestion suggestion = {.typed = name};
     VEC_EACH (definition, &set->library.definitions) {
-        AUTO(string_list_free) string_list groups = {0};
-        text_split((*definition)->groups ? (*definition)->groups : "", ';', &groups);
-        suggestion_offer(&suggestion, (*definition)->name);
-        VEC_EACH (group, &groups)
-            suggestion_offer(&suggestion, *group);
+        AUTO(string_list_free) string_list names = {0};
+        metric_definition_list_names(*definition, &names);
+        VEC_EACH (known, &names)
+            suggestion_offer(&suggestion, *known);
     }
     error_format(err, ENOENT, false, "unknown metric or group '%s'", name);
     if (*suggestion.best)

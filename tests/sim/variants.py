@@ -45,6 +45,13 @@ def haswell():
     return machine
 
 
+def meteorlake():
+    machine = derive("alderlake", "GenuineIntel-6-AA-4", pmu_type=10, millions={
+        0x3c: 250, 0x72: 600, 0x73: 150, 0x71: 300, 0x74: 450})
+    machine["sysfs_pmus"]["cpu_atom"]["events/topdown-retiring"] = "event=0x72,umask=0x0"
+    return machine
+
+
 def lunarlake():
     """Its small cores have other encodings and another width than Alder Lake's."""
     machine = derive("alderlake", "GenuineIntel-6-BD-1", pmu_type=10, millions={
@@ -63,7 +70,8 @@ def zen5():
 
 
 def neoverse(midr, pmu, slots, millions):
-    core = {"type": "8", "cpus": "0-7", "format/event": "config:0-15", "caps/slots": f"{slots:#010x}",
+    core = {"type": "8", "cpus": "0-7", "format/event": "config:0-15",
+            "caps/slots": f"{slots:#010x}",
             "events/cpu_cycles": "event=0x0011", "events/inst_retired": "event=0x0008"}
     return derive("amdzen1", f"{midr:#018x}", millions, pmu_type=8, smt_active=0,
                   sysfs_pmus={"software": {"type": "1"}, pmu: core})
@@ -82,6 +90,7 @@ def all_machines():
         "future-intel": derive("sapphirerapids", "GenuineIntel-19-1-0"),
         "icelake": icelake(),
         "haswell": haswell(),
+        "meteorlake": meteorlake(),
         "lunarlake": lunarlake(),
         "amdzen3": derive("amdzen1", "AuthenticAMD-25-1-1", {0x76: 1000, 0xa9: 150}),
         "amdzen5": zen5(),
