@@ -5,7 +5,7 @@
 static bool is_wanted(const struct metric_set *set, const char *pmu)
 {
     struct event_catalog *catalog = &set->config->catalog;
-    return !pmu || set_is_replayed(set) || pmu_find(&catalog->pmus, pmu);
+    return !pmu || set_is_replayed(set) || catalog_allows(catalog, pmu_find(&catalog->pmus, pmu));
 }
 
 /* Returns false if the entry is for a kind of core that is absent or not counted. */

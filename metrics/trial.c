@@ -29,11 +29,13 @@ static void run_trial(struct perf_stat_config *config, struct trial *trial)
 static const struct trial *try_event(struct metric_set *set, const char *event)
 {
     VEC_EACH (trial, &set->trials)
-        if (text_equal((*trial)->event, event))
+        if (text_equal((*trial)->event, event) && !((*trial)->failure && set->wants_suggestions))
             return *trial;
     struct trial *trial = *VEC_PUSH(&set->trials) = xcalloc(1, sizeof(*trial));
     trial->event = xstrdup(event);
+    set->config->catalog.is_probing = !set->wants_suggestions;
     run_trial(set->config, trial);
+    set->config->catalog.is_probing = false;
     return trial;
 }
 
@@ -120,6 +122,9 @@ int trial_check_inputs(struct metric_set *set, const struct metric *metric, stru
         const struct metric_input *input = &metric->inputs.items[i];
         if (trial_count_sources(set, input->event, metric->pmu, err) >= 0)
             continue;
+        set->wants_suggestions = input->definition->origin <= ORIGIN_FILE;
+        trial_count_sources(set, input->event, metric->pmu, err);
+        set->wants_suggestions = false;
         const char *remedy = explain_hyphen(set, input);
         if (remedy)
             snprintf(err->hint, sizeof(err->hint), "%s", remedy);

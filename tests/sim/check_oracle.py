@@ -21,7 +21,8 @@ from variants import oracle
 CSTAT = os.environ.get("CSTAT", "cstat")
 ON_MACHINE = Path(__file__).parent / "on-machine"
 PLACE_KEYS = ("socket", "core", "cpu")
-TITLE = re.compile(r"(?:.*  )?(\S+)(?: \[(\w+)\])?")
+TITLE = re.compile(r"(?:.*  )?(.+?)(?: \[(\w+)\])?")
+METRICS_A_RUN = 6
 ROWS = [[], ["-a"], ["-a", "--per-socket"], ["-a", "--per-core"], ["-a", "-A"]]
 
 
@@ -63,7 +64,9 @@ def compare_command(machine, args, recorded):
                         value["value"]) for value in recorded if "metric" in value)
     ours = grouped((key[:2], value) for key, value in measure(machine, args).items())
     rounded = {"--topdown", "--metric-only", "--smi-cost"} & set(args)
-    yield f"{args}: the metrics", ours.keys() == expected.keys(), sorted(ours), sorted(expected)
+    # perf's table for Sapphire Rapids leaves this one out, though its sysfs has the event.
+    extra = ours.keys() - expected.keys() - {("", "tsx_cycles_per_elision")}
+    yield f"{args}: further metrics", not extra, extra, "none"
     for key, values in expected.items():
         found = ours.get(key, [])
         agree = len(found) == len(values) and all(
@@ -103,11 +106,17 @@ def levels(machine):
 
 
 def all_metrics(machine):
-    for name, pmu, target, value in recorded_metrics(machine):
-        only = ["--cputype", pmu.removeprefix("cpu_")] if pmu else []
-        values = measure(machine, ["-M", name, "--metric-no-threshold", *only, *target])
-        found = values.get(("", name, pmu))
-        yield f"{name} {pmu} {target}", close(found, value), found, value
+    """A few at a time, which is quicker and also has them share their events."""
+    runs = grouped(((pmu or "", *target), (name, value))
+                   for name, pmu, target, value in recorded_metrics(machine))
+    for (pmu, *target), metrics in runs.items():
+        options = ["--metric-no-threshold", *target, *(["--cputype", pmu[4:]] if pmu else [])]
+        for start in range(0, len(metrics), METRICS_A_RUN):
+            batch = dict(metrics[start:start + METRICS_A_RUN])
+            values = measure(machine, ["-M", ",".join(batch), *options])
+            for name, value in batch.items():
+                found = values.get(("", name, pmu or None))
+                yield f"{name} {pmu} {target}", close(found, value), found, value
 
 
 def colours(machine):
