@@ -1,5 +1,7 @@
 #include "pmu-events/lookup.h"
 
+#include <strings.h>
+
 #include "pmu-events/generic.h"
 #include "pmu-events/libpfm.h"
 #include "pmu-events/terms.h"
@@ -74,6 +76,14 @@ static int find_in_tables(struct event_catalog *catalog, const char *name, encod
     return entries.length && !encodings->length ? refuse_without_pmu(entries.items[0], err) : 0;
 }
 
+/* Tools probe for topdown under Intel's name for `slots`, whether or not there are tables. */
+static int find_synonym(struct event_catalog *catalog, const char *name, encoding_list *encodings,
+                        struct error *err)
+{
+    return strcasecmp(name, "topdown.slots") == 0 ? find_in_sysfs(catalog, "slots", encodings, err)
+                                                  : 0;
+}
+
 static int apply_filter(struct event_catalog *catalog, const char *name, encoding_list *encodings,
                         struct error *err)
 {
@@ -90,7 +100,7 @@ static int apply_filter(struct event_catalog *catalog, const char *name, encodin
 int lookup_event(struct event_catalog *catalog, const char *name, encoding_list *encodings,
                  struct error *err)
 {
-    finder *const finders[] = {find_generic, find_in_sysfs, find_in_tables};
+    finder *const finders[] = {find_generic, find_in_sysfs, find_in_tables, find_synonym};
     for (size_t i = 0; i < ARRAY_SIZE(finders) && !encodings->length; i++)
         TRY(finders[i](catalog, name, encodings, err));
     return apply_filter(catalog, name, encodings, err);

@@ -9,19 +9,13 @@
 
 #define DEVICES "%s/bus/event_source/devices"
 
-struct pmu_aliases {
-    string_list names;
-    bool listed;
-};
-
 void pmu_set_free(struct pmu_set *set)
 {
     VEC_EACH (pmu, &set->loaded) {
         free((*pmu)->name);
         free((*pmu)->directory);
         cpu_list_free(&(*pmu)->cpus);
-        string_list_free(&(*pmu)->aliases->names);
-        free((*pmu)->aliases);
+        string_list_free(&(*pmu)->aliases);
         free(*pmu);
     }
     VEC_FREE(&set->loaded);
@@ -51,7 +45,6 @@ static struct pmu *load(const char *name)
     struct pmu *pmu = xcalloc(1, sizeof(*pmu));
     pmu->name = xstrdup(name);
     pmu->directory = xstrdup(directory);
-    pmu->aliases = xcalloc(1, sizeof(*pmu->aliases));
     pmu->type = (uint32_t)type;
     pmu->is_core = cpu_list_read(&pmu->cpus, directory, "cpus") || strcmp(name, "cpu") == 0;
     pmu->is_uncore = !pmu->is_core && cpu_list_read(&pmu->cpus, directory, "cpumask");
@@ -179,17 +172,19 @@ bool pmu_set_is_hybrid(struct pmu_set *set)
 const string_list *pmu_aliases(const struct pmu *pmu)
 {
     AUTO(string_list_free) string_list files = {0};
-    if (!pmu->aliases->listed)
+    struct pmu *cache = (struct pmu *)pmu;
+    /* A recording's PMU has no directory. */
+    if (!pmu->aliases_listed && pmu->directory)
         file_list_directory(&files, "%s/events", pmu->directory);
-    pmu->aliases->listed = true;
+    cache->aliases_listed = true;
     VEC_EACH (file, &files) {
         const bool describes_another =
             text_ends_with(*file, ".scale") || text_ends_with(*file, ".unit") ||
             text_ends_with(*file, ".per-pkg") || text_ends_with(*file, ".snapshot");
         if (!describes_another)
-            string_list_add(&pmu->aliases->names, *file);
+            string_list_add(&cache->aliases, *file);
     }
-    return &pmu->aliases->names;
+    return &pmu->aliases;
 }
 
 const char *pmu_find_alias(const struct pmu *pmu, const char *name)

@@ -7,10 +7,13 @@ struct pmu {
     char *name;
     char *directory;
     uint32_t type;
-    bool is_core;                /* counts what a CPU executes */
-    bool is_uncore;              /* has a `cpumask`: counts for CPUs only, never for a task */
-    cpu_list cpus;               /* where it can be opened; empty for anywhere */
-    struct pmu_aliases *aliases; /* filled in on first need */
+    bool is_core;   /* counts what a CPU executes */
+    bool is_uncore; /* has a `cpumask`: counts for CPUs only, never for a task */
+    cpu_list cpus;  /* where it can be opened; empty for anywhere */
+
+    /* Read on first need, by pmu_aliases(). */
+    string_list aliases;
+    bool aliases_listed;
 };
 
 /* Borrowed from a pmu_set. */

@@ -28,7 +28,6 @@ static const struct field {
     FIELD("MetricConstraint", constraint),
     FIELD("MetricgroupNoGroup", no_group_in),
     FIELD("DefaultMetricgroupName", default_group),
-    FIELD("Requires", requirement),
     FIELD("EventName", event_name),
     FIELD("EventCode", event_code),
     FIELD("ExtSel", extension),

@@ -21,7 +21,6 @@ struct table_entry {
     const char *metric_name, *expression, *threshold;
     const char *groups; /* separated by ';' */
     const char *constraint, *no_group_in, *default_group;
-    const char *requirement; /* "Requires", which only cstat's own tables have */
 
     const char *event_name, *event_code, *extension, *config_code, *event_id;
     const char *umask, *counter_mask, *invert, *edge, *any_thread;

@@ -218,14 +218,6 @@ int tables_read_vendor_metrics(struct event_catalog *catalog, struct metric_tabl
     return 0;
 }
 
-void tables_list_builtin(string_list *names)
-{
-    for (const char *at = (const char *)builtin_tables; *at; at += strlen(at) + 1) {
-        string_list_add(names, at);
-        at += strlen(at) + 1;
-    }
-}
-
 static const char *find_builtin(const char *name)
 {
     for (const char *at = (const char *)builtin_tables; *at;) {

@@ -25,9 +25,6 @@ int tables_read_builtin(struct event_catalog *catalog, const char *name, struct 
 int tables_read_file(struct event_catalog *catalog, const char *path, struct metric_table *table,
                      struct error *err);
 
-/* Append the names of the built-in tables, in order. One in a subdirectory is "x86/icelake". */
-void tables_list_builtin(string_list *names);
-
 /* Append the events of this name, in any case, or with NULL all; the one that takes precedence
  * comes first. An entry is there even if this machine lacks its PMU. */
 int tables_find_events(struct event_catalog *catalog, const char *name, table_entry_list *events,

@@ -122,8 +122,7 @@ static int search_named(struct event_catalog *catalog, vendor_file_list *files,
 {
     AUTO_CLOSEDIR DIR *opened = opendir(directory);
     if (!opened)
-        return error_system(err, errno == ENOENT ? ENOTDIR : errno, "cannot use %s '%s'", origin,
-                            directory);
+        return error_set(err, EIO, "cannot use %s '%s': %s", origin, directory, strerror(errno));
     const int found = search(catalog, files, directory, err);
     TRY(found);
     if (!found)

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <strings.h>
 
+#include "cli/list/metrics.h"
 #include "cli/list/print.h"
 #include "cli/options/groups.h"
 #include "pmu-events/tables.h"
@@ -100,6 +101,8 @@ static int add_kind(struct cli *cli, const struct selection *selection, enum lis
     if (!is_named && ((selection->kinds && !selection->patterns.length) ||
                       (kind == LISTED_LIBPFM && !wants_libpfm(&cli->config.catalog))))
         return 0;
+    if (kind == LISTED_METRIC || kind == LISTED_METRIC_GROUP)
+        return list_add_metrics(&cli->config, kind, inventory, err);
     const int result = events_list(&cli->config, kind, inventory, err);
     if (result == 0 || is_named || (kind != LISTED_TRACEPOINT && kind != LISTED_LIBPFM) ||
         (kind == LISTED_TRACEPOINT && needs_tracefs(selection)))

@@ -7,19 +7,42 @@
 #include "stat/sources/tool_source.h"
 #include "util/text.h"
 
+/* What to say about the sources' names. Those not here speak for themselves. */
+static const struct {
+    char name[16], description[112];
+} descriptions[] = {
+    {"duration_time", "Elapsed time, in ns"},
+    {"user_time", "CPU time in user space, in ns"},
+    {"system_time", "CPU time in the kernel, in ns"},
+    {"max_rss", "Peak resident memory of the largest process, in bytes"},
+    {"read_bytes", "Bytes fetched from storage"},
+    {"write_bytes", "Bytes sent to storage"},
+    {"syscall.all", "All system calls. Any syscall's name may be followed by .errors, .time or an "
+                    "errno, such as .ENOENT"},
+};
+
+static void add_from_source(struct inventory *inventory, const struct source_ops *source,
+                            enum listed_kind kind)
+{
+    AUTO(string_list_free) string_list names = {0};
+    source->list_names(&names);
+    VEC_EACH (name, &names) {
+        struct listed *item = inventory_add(inventory, kind, *name);
+        item->topic = source->name;
+        for (size_t i = 0; i < ARRAY_SIZE(descriptions); i++)
+            if (text_equal(*name, descriptions[i].name))
+                item->description = descriptions[i].description;
+    }
+}
+
 int events_list(struct perf_stat_config *config, enum listed_kind kind, struct inventory *inventory,
                 struct error *err)
 {
-    TRY(inventory_add_kind(inventory, &config->catalog, kind, err));
-    VEC_EACH (offer, &config->sources) {
-        AUTO(string_list_free) string_list names = {0};
+    VEC_EACH (offer, &config->sources)
         if (offer->ops->list_names &&
             kind == (offer->ops == &tool_source ? LISTED_TOOL : LISTED_SOFTWARE))
-            offer->ops->list_names(&names);
-        VEC_EACH (name, &names)
-            inventory_add(inventory, kind, *name);
-    }
-    return 0;
+            add_from_source(inventory, offer->ops, kind);
+    return inventory_add_kind(inventory, &config->catalog, kind, err);
 }
 
 bool events_can_count(struct perf_stat_config *config, const char *name)
