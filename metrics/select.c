@@ -160,8 +160,10 @@ static int refuse_unknown(struct metric_set *set, const char *name, struct error
 static int refuse_choice(struct metric_set *set, const struct choice *choice, struct error *err)
 {
     const int32_t level = topdown_level_of(choice->name);
+    if (level)
+        return topdown_refuse(set, level, err);
     if (!choice->found)
-        return level ? topdown_refuse(set, level, err) : refuse_unknown(set, choice->name, err);
+        return refuse_unknown(set, choice->name, err);
     const struct metric_definition *named =
         metric_library_find(&set->library, choice->name, ORIGIN_COMMAND_LINE, NULL);
     *err = choice->failure;

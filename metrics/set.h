@@ -37,7 +37,6 @@ struct metric_set {
     VEC(struct fact) facts;
     char *cpuid; /* NULL until needed */
     VEC(struct trial *) trials;
-    bool wants_suggestions; /* for an unknown event, which takes reading every table */
 
     metric_list metrics;
     uint32_t own_start, own_end; /* among a cgroup's counters, those added for metrics */

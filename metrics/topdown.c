@@ -124,18 +124,18 @@ int topdown_refuse(struct metric_set *set, int32_t level, struct error *err)
         deepest++;
     if (set_is_replayed(set))
         return error_set(err, ENOTSUP, "the recording lacks the events of topdown level %d", level);
-    if (deepest) {
-        error_format(err, ENOTSUP, false, "topdown goes down to level %d on this CPU, not %d",
-                     deepest, level);
-        return tables_have_vendor(&set->config->catalog, &(struct error){0}) > 0
-                   ? -ENOTSUP
-                   : error_hint(err, VENDOR_HINT " may go deeper");
-    }
     pmu_find_cores(&set->config->catalog.pmus, &cores);
     if (!cores.length) {
         error_format(err, ENOTSUP, false,
                      "topdown needs the CPU's hardware counters, and this machine offers none");
         return error_hint(err, "cstat doctor tells why, and what can be counted here");
+    }
+    if (deepest && deepest < level) {
+        error_format(err, ENOTSUP, false, "topdown goes down to level %d on this CPU, not %d",
+                     deepest, level);
+        return tables_have_vendor(&set->config->catalog, &(struct error){0}) > 0
+                   ? -ENOTSUP
+                   : error_hint(err, VENDOR_HINT " may go deeper");
     }
     error_format(err, ENOTSUP, false, "the kernel offers no topdown events for this CPU (%s)",
                  facts_cpuid(set));

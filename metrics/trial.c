@@ -3,6 +3,7 @@
 
 #include "metrics/expr/token.h"
 #include "metrics/set.h"
+#include "stat/events/known.h"
 #include "stat/events/parse.h"
 #include "util/number.h"
 #include "util/text.h"
@@ -29,11 +30,11 @@ static void run_trial(struct perf_stat_config *config, struct trial *trial)
 static const struct trial *try_event(struct metric_set *set, const char *event)
 {
     VEC_EACH (trial, &set->trials)
-        if (text_equal((*trial)->event, event) && !((*trial)->failure && set->wants_suggestions))
+        if (text_equal((*trial)->event, event))
             return *trial;
     struct trial *trial = *VEC_PUSH(&set->trials) = xcalloc(1, sizeof(*trial));
     trial->event = xstrdup(event);
-    set->config->catalog.is_probing = !set->wants_suggestions;
+    set->config->catalog.is_probing = true;
     run_trial(set->config, trial);
     set->config->catalog.is_probing = false;
     return trial;
@@ -122,9 +123,10 @@ int trial_check_inputs(struct metric_set *set, const struct metric *metric, stru
         const struct metric_input *input = &metric->inputs.items[i];
         if (trial_count_sources(set, input->event, metric->pmu, err) >= 0)
             continue;
-        set->wants_suggestions = input->definition->origin <= ORIGIN_FILE;
-        trial_count_sources(set, input->event, metric->pmu, err);
-        set->wants_suggestions = false;
+        /* The search for a near name reads every table. */
+        if (err->code == ENOENT && input->definition->origin <= ORIGIN_FILE &&
+            !set_is_replayed(set))
+            events_suggest(set->config, input->event, err);
         const char *remedy = explain_hyphen(set, input);
         if (remedy)
             snprintf(err->hint, sizeof(err->hint), "%s", remedy);

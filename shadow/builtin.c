@@ -1,6 +1,7 @@
 #include "shadow/builtin.h"
 
 #include <math.h>
+#include <sys/param.h>
 
 #include "shadow/named.h"
 #include "util/clock.h"
@@ -107,6 +108,41 @@ static bool compute_ratio(const struct shadow_binding *binding, const struct sha
         divisor == 0)
         return false;
     value->value = count / divisor;
+    return true;
+}
+
+/* On a hybrid CPU, the upper half of a generic event's config is its PMU's type. */
+static uint64_t pmu_type_of(const struct counter *counter)
+{
+    const uint32_t type = counter->encoding.type;
+    const bool is_generic = type == PERF_TYPE_HARDWARE || type == PERF_TYPE_HW_CACHE;
+    return is_generic ? counter->encoding.config[0] >> 32 : type;
+}
+
+/* The part of a task's time that it spent on the kind of core of a hybrid CPU's counter. The
+ * counter that ran longest there shows it. */
+static double share_on_kind(const struct shadow_row *row, const struct counter *host)
+{
+    const counter_list *counters = &row->config->counters;
+    double longest = 0;
+    for (uint32_t i = 0; i < counters->length; i++) {
+        const struct counter *counter = &counters->items[i];
+        const struct cell *cell = tally_find(row->tally, row->place, i);
+        if (cell && cell->enabled_ns && counter->unscaled && !counter->instances.length &&
+            pmu_type_of(counter) == pmu_type_of(host))
+            longest = MAX(longest, (double)cell->running_ns / (double)cell->enabled_ns);
+    }
+    return longest;
+}
+
+static bool compute_frequency(const struct shadow_binding *binding, const struct shadow_row *row,
+                              struct shadow_value *value)
+{
+    const struct counter *host = &row->config->counters.items[binding->host];
+    if (!compute_ratio(binding, row, value))
+        return false;
+    if (host->unscaled && !host->instances.length && value->value != 0)
+        value->value /= share_on_kind(row, host);
     return true;
 }
 
@@ -229,6 +265,7 @@ static void bind_to_time(const counter_list *counters, uint32_t host, shadow_bin
     } else if (binding.partners[0] != NO_INDEX && is_event(counter, cycles)) {
         binding.unit = binding.shown_unit = "GHz";
         binding.tier = TIER_METRIC;
+        binding.compute = compute_frequency;
         add(bindings, counter, "cycles_frequency", binding);
     } else if (binding.partners[0] != NO_INDEX && counter->fold == FOLD_SUM) {
         binding.unit = binding.shown_unit = "/sec";

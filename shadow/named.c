@@ -8,35 +8,6 @@
 /* Rounding alone must not make a share implausible. */
 #define SHARE_TOLERANCE 0.05
 
-/* For a task on a hybrid CPU, the part of the time in which the counter ran; else 0. */
-static double running_share(const struct shadow_row *row, uint32_t counter)
-{
-    if (counter == NO_INDEX || !row->config->counters.items[counter].unscaled)
-        return 0;
-    const struct cell *cell = tally_find(row->tally, row->place, counter);
-    return cell && cell->enabled_ns ? (double)cell->running_ns / (double)cell->enabled_ns : 0;
-}
-
-/* Unscaled counters of one PMU may still have taken turns. They are brought to the time of the one
- * that ran longest, so that their ratios hold. */
-static void even_out_turns(const struct metric_instance *instance, const struct shadow_row *row,
-                           double *inputs)
-{
-    const struct counter *counters = row->config->counters.items;
-    const size_t count = instance->metric->inputs.length;
-    for (size_t i = 0; i < count && row->config->options.scale; i++) {
-        const double own = running_share(row, instance->counters[i]);
-        double longest = own;
-        for (size_t k = 0; k < count && own > 0; k++) {
-            const double other = running_share(row, instance->counters[k]);
-            if (other > longest && counters[instance->counters[k]].encoding.pmu ==
-                                       counters[instance->counters[i]].encoding.pmu)
-                longest = other;
-        }
-        inputs[i] *= own > 0 && instance->pmu ? longest / own : 1;
-    }
-}
-
 double named_evaluate(const struct metric_instance *instance, const struct shadow_row *row,
                       enum shadow_rating *rating)
 {
@@ -49,7 +20,6 @@ double named_evaluate(const struct metric_instance *instance, const struct shado
         else if (metric->inputs.items[i].is_time)
             inputs[i] /= NS_PER_SECOND;
     }
-    even_out_turns(instance, row, inputs);
     expr_run(&metric->program, inputs, steps);
     const double verdict = metric->threshold_step == NO_INDEX ? NAN : steps[metric->threshold_step];
     *rating = isnan(verdict) ? RATING_NONE : (verdict != 0 ? RATING_BAD : RATING_GOOD);

@@ -113,3 +113,19 @@ assert all(abs(sum(map(float, row)) - 100) < 0.3 for row in shares)'
     run -0 on_machine ./machine cstat --smi-cost -x, cat $flag
     assert_equal "${lines[0]} ${lines[-1]} $(cat $flag)" "1 3.0,2.2, 0"
 }
+
+@test "on a hybrid CPU the clock rate is over the time on that kind of core" {
+    run -0 on_machine alderlake cstat -x, -e task-clock,cycles true
+    check "$output" 'assert {row[2]: row[5] for row in rows()[1:]} == {
+    "cpu_core/cycles/": "3.429", "cpu_atom/cycles/": "2.400"}'
+}
+
+@test "without the right to count whole CPUs, Skylake's topdown leaves the other thread alone" {
+    copy_machine skylakex
+    cp "$CSTAT_BUILD/tests/sim/kernel.so" .
+    echo 2 >machine/proc/sys/kernel/perf_event_paranoid
+    run -0 as_nobody env LD_PRELOAD="$PWD/kernel.so" SIM_MACHINE="$PWD/machine" \
+        SYSFS_PATH="$PWD/machine/sys" cstat -M TopdownL1 true
+    assert_matches "$output" '[0-9] %  tma_bad_speculation'
+    assert_lacks "$output" _ANY
+}

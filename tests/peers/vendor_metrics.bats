@@ -45,3 +45,10 @@ assert values.keys() == set('$names'.split(',')) and all(values.values()) and le
     run -0 with_tables on_machine sapphirerapids cstat --topdown --td-level 3 true
     assert_contains "$output" tma_l1_bound
 }
+
+@test "the vendor's tables do not hide that there is no PMU" {
+    copy_machine sapphirerapids
+    rm -r machine/sys/bus/event_source/devices/cpu
+    run -125 with_tables on_machine ./machine cstat --topdown true
+    assert_contains "$output" "this machine offers none"
+}

@@ -8,8 +8,10 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <linux/perf_event.h>
 #include <poll.h>
+#include <sched.h>
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -65,7 +67,7 @@ static bool has_waited;
 
 static void load_machine(void)
 {
-    char path[4096];
+    char path[PATH_MAX];
     if (machine.enabled_ns)
         return;
     snprintf(path, sizeof(path), "%s/counts", getenv("SIM_MACHINE"));
@@ -244,19 +246,37 @@ int close(int fd)
     return REAL(close)(fd);
 }
 
-/* The machine has its own sysctls. */
-int open(const char *file, int oflag, ...)
+/* The machine has its own sysctls; and its own list of CPUs, for which perf ignores SYSFS_PATH. */
+static const char *redirect(const char *path, char own[PATH_MAX])
 {
     static const char sysctls[] = "/proc/sys/kernel/";
-    char own[4096];
+    if (strncmp(path, sysctls, strlen(sysctls)) != 0 &&
+        strcmp(path, "/sys/devices/system/cpu/online") != 0)
+        return path;
+    snprintf(own, PATH_MAX, "%s%s", getenv("SIM_MACHINE"), path);
+    return access(own, F_OK) == 0 ? own : path;
+}
+
+int open(const char *file, int oflag, ...)
+{
+    char own[PATH_MAX];
     va_list args;
     va_start(args, oflag);
     const mode_t mode = va_arg(args, mode_t);
     va_end(args);
-    if (strncmp(file, sysctls, strlen(sysctls)) != 0)
-        return REAL(open)(file, oflag, mode);
-    snprintf(own, sizeof(own), "%s%s", getenv("SIM_MACHINE"), file);
-    return REAL(open)(access(own, F_OK) == 0 ? own : file, oflag, mode);
+    return REAL(open)(redirect(file, own), oflag, mode);
+}
+
+FILE *fopen64(const char *filename, const char *modes)
+{
+    char own[PATH_MAX];
+    return REAL(fopen64)(redirect(filename, own), modes);
+}
+
+/* perf moves to each CPU to read its counters. Here that costs it nothing. */
+int sched_setaffinity(pid_t pid, size_t cpusetsize, const cpu_set_t *cpuset)
+{
+    return 0;
 }
 
 static struct timeval to_timeval(uint64_t ns)
