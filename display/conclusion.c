@@ -1,9 +1,12 @@
 #include "display/conclusion.h"
 
+#include <float.h>
 #include <sys/param.h>
 
 #include "util/text.h"
 
+#define LONGEST_NAME 40 /* that a sentence repeats */
+#define HOPELESS_PERCENT 1000
 #define TIMES_FROM_PERCENT 100 /* from here on "3 times as long" reads better than "200% more" */
 
 const char *conclusion_word(const struct comparison *comparison, size_t side)
@@ -34,21 +37,40 @@ static char *describe_difference(const char *subject, const char *object, struct
 
 static char *refer_to(const struct comparison *comparison, size_t side)
 {
-    return xasprintf("%c (%s)", comparison_letter(side), comparison->sides.items[side].name);
+    const char *name = comparison->sides.items[side].name;
+    if (!*name || text_width(name) > LONGEST_NAME)
+        return xasprintf("%c", comparison_letter(side));
+    return xasprintf("%c (%s)", comparison_letter(side), name);
 }
 
-char *conclusion_sentence(const struct comparison *comparison, size_t side)
+static char *describe(const struct comparison *comparison, size_t side)
 {
     const struct change change = comparison_change(comparison, ELAPSED_NAME, side);
     AUTO_FREE char *subject = refer_to(comparison, side), *object = refer_to(comparison, 0);
-    if (!change.known || !isfinite(change.percent.high))
-        return xasprintf("The runs do not tell by how much %s differs from %s in time.", subject,
-                         object);
+    if (!change.known || change.percent.high > (change.significant ? DBL_MAX : HOPELESS_PERCENT))
+        return xasprintf(
+            "The runs are too few or too scattered to compare the time of %s with that of %s.",
+            subject, object);
     if (change.significant)
         return describe_difference(subject, object, change.percent);
     return xasprintf("%s is not clearly slower or faster than %s: it takes between %.1f%% less and "
                      "%.1f%% more time (95%% confidence).",
                      subject, object, fabs(change.percent.low), change.percent.high);
+}
+
+static bool is_distorted(const struct quantity *quantity, size_t side)
+{
+    const struct series *baseline = quantity->by_side[0].series;
+    const struct series *other = quantity->by_side[side].series;
+    return baseline->distorted || (other && other->distorted);
+}
+
+char *conclusion_sentence(const struct comparison *comparison, size_t side)
+{
+    const struct quantity *elapsed = comparison_find(comparison, ELAPSED_NAME);
+    AUTO_FREE char *sentence = describe(comparison, side);
+    const bool is_inflated = elapsed && is_distorted(elapsed, side);
+    return xasprintf("%s%s", sentence, is_inflated ? " That includes the cost of tracing." : "");
 }
 
 /* The end of the interval that is nearest to no change, as a factor of at least 1: so a halving
@@ -60,10 +82,14 @@ static double surest_factor(const struct change *change)
     return change->percent.high > -100 ? 100 / (100 + change->percent.high) : INFINITY;
 }
 
-static bool moved_more(const struct change *a, const struct change *b)
+/* Among changes from or to 0, plain counts tell most. */
+static bool moved_more(const struct quantity *first, const struct quantity *second, size_t side)
 {
+    const struct change *a = &first->by_side[side].change, *b = &second->by_side[side].change;
     if (surest_factor(a) != surest_factor(b))
         return surest_factor(a) > surest_factor(b);
+    if (!*first->unit != !*second->unit)
+        return !*first->unit;
     return fabs(a->difference.value) > fabs(b->difference.value);
 }
 
@@ -74,10 +100,11 @@ size_t conclusion_movers(const struct comparison *comparison, size_t side,
     VEC_EACH (quantity, &comparison->quantities) {
         const struct change *change = &quantity->by_side[side].change;
         const bool means_agree = (change->percent.value > 0) == (change->difference.value > 0);
-        if (!change->significant || !means_agree || text_equal(quantity->name, ELAPSED_NAME))
+        if (!change->significant || !means_agree || is_distorted(quantity, side) ||
+            text_equal(quantity->name, ELAPSED_NAME))
             continue;
         size_t at = count;
-        for (; at > 0 && moved_more(change, &movers[at - 1]->by_side[side].change); at--)
+        for (; at > 0 && moved_more(quantity, movers[at - 1], side); at--)
             if (at < MOST_MOVERS)
                 movers[at] = movers[at - 1];
         if (at < MOST_MOVERS)

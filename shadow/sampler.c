@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "metrics/metrics.h"
 #include "util/text.h"
 
 /* These need no counter, and come first on every side. */
@@ -15,17 +16,72 @@ static struct series *add_tap(struct sampler *sampler, uint32_t counter, uint32_
     return side_add(sampler->side, name, unit, so_far);
 }
 
+static void copy_status(struct series *series, const struct counter *counter)
+{
+    if (counter->status == COUNT_OK || series->reason)
+        return;
+    series->distorted = counter->status == COUNT_DISTORTED;
+    series->reason = xstrdup(counter->reason ? counter->reason : "it was not counted");
+}
+
+/* A counter that a metric of -M or --define-metric reads and that has no value, or NULL. */
+static const struct counter *find_missing_input(const struct perf_stat_config *config,
+                                                const struct shadow_binding *binding)
+{
+    const metric_instance_list *instances = metrics_instances(config->metrics);
+    VEC_EACH (instance, instances) {
+        for (size_t i = 0; instance == binding->data && i < instance->metric->value_inputs; i++) {
+            const struct counter *input = &config->counters.items[instance->counters[i]];
+            if (!count_has_value(input->status))
+                return input;
+        }
+    }
+    return NULL;
+}
+
+/* Such as the instructions per cycle of each kind of core, or of user and kernel mode. */
+static bool has_twin(const struct perf_stat_config *config, const struct shadow_binding *binding)
+{
+    const struct counter *counters = config->counters.items;
+    VEC_EACH (bindings, &config->shadow->by_host)
+        VEC_EACH (other, bindings)
+            if (other->compute == binding->compute && text_equal(other->name, binding->name) &&
+                !text_equal(counters[other->host].name, counters[binding->host].name))
+                return true;
+    return false;
+}
+
 static void tap_metric(struct sampler *sampler, uint32_t host, uint32_t index,
                        const char *host_name)
 {
-    const struct shadow_binding *binding =
-        &sampler->config->shadow->by_host.items[host].items[index];
-    AUTO_FREE char *name = side_find(sampler->side, binding->name)
-                               ? xasprintf("%s (%s)", binding->name, host_name)
-                               : xstrdup(binding->name);
-    const bool is_rate = binding->tier != TIER_METRIC && text_equal(binding->unit, "/sec");
-    add_tap(sampler, host, index, name, binding->unit, NAN)->kind =
-        is_rate ? SERIES_RATE : SERIES_METRIC;
+    const struct perf_stat_config *config = sampler->config;
+    const struct shadow_binding *binding = &config->shadow->by_host.items[host].items[index];
+    const bool is_detail = config->counters.items[host].hide_zero ||
+                           (binding->tier != TIER_METRIC && text_equal(binding->unit, "/sec"));
+    const bool is_ambiguous = config->counters.items[host].cgroup ||
+                              side_find(sampler->side, binding->name) ||
+                              (!is_detail && has_twin(config, binding));
+    AUTO_FREE char *name =
+        is_ambiguous ? xasprintf("%s [%s]", binding->name, host_name) : xstrdup(binding->name);
+    if (side_find(sampler->side, name))
+        return;
+    struct series *series = add_tap(sampler, host, index, name, binding->unit, NAN);
+    series->kind = is_detail ? SERIES_DETAIL : SERIES_METRIC;
+    const struct counter *missing = find_missing_input(config, binding);
+    if (missing)
+        copy_status(series, missing);
+}
+
+/* That of the syscall summary also stands for each syscall's errors and time. */
+static void add_pattern(struct side *side, const struct counter *pattern)
+{
+    if (!count_has_value(pattern->status) || pattern->cgroup)
+        return;
+    string_list_add(&side->patterns, pattern->name);
+    if (!pattern->in_summary)
+        return;
+    *VEC_PUSH(&side->patterns) = xasprintf("%s.errors", pattern->name);
+    *VEC_PUSH(&side->patterns) = xasprintf("%s.time", pattern->name);
 }
 
 /* Of two counters with one name the first is taken, as they measure the same. */
@@ -33,24 +89,15 @@ static void tap_counter(struct sampler *sampler, uint32_t index)
 {
     const struct counter *counter = &sampler->config->counters.items[index];
     const shadow_binding_list *bindings = &sampler->config->shadow->by_host.items[index];
-    AUTO_FREE char *name = counter->cgroup ? xasprintf("%s (%s)", counter->name, counter->cgroup)
+    AUTO_FREE char *name = counter->cgroup ? xasprintf("%s [%s]", counter->name, counter->cgroup)
                                            : xstrdup(counter->name);
-    if (counter->hidden && counter->sparse && count_has_value(counter->status) &&
-        strpbrk(name, "*?["))
-        string_list_add(&sampler->side->patterns, name);
+    if (counter->hidden && counter->sparse && strpbrk(name, "*?["))
+        add_pattern(sampler->side, counter);
     if (!counter->hidden && !side_find(sampler->side, name))
         add_tap(sampler, index, NO_INDEX, name, counter->encoding.unit, counter->sparse ? 0 : NAN)
             ->hide_zero = counter->hide_zero;
     for (uint32_t i = 0; i < bindings->length; i++)
         tap_metric(sampler, index, i, name);
-}
-
-static void copy_status(struct series *series, const struct counter *counter)
-{
-    if (counter->status == COUNT_OK || series->reason)
-        return;
-    series->distorted = counter->status == COUNT_DISTORTED;
-    series->reason = xstrdup(counter->reason ? counter->reason : "it was not counted");
 }
 
 void sampler_update(struct sampler *sampler)

@@ -29,8 +29,9 @@ static int refuse_unknown(const struct side *side, const struct gate *gate, stru
                  gate->text, side->name, gate->name);
     if (*near.best)
         return error_hint(err, "did you mean '%s'?", near.best);
-    return error_hint(err, "it takes the names in the first column of a comparison; "
-                           "elapsed time is " ELAPSED_NAME);
+    return error_hint(err,
+                      "it takes events, the metrics of -M and --define-metric, and " ELAPSED_NAME
+                      " for elapsed time");
 }
 
 /* A gate that could never fail must not pass for one that does not. */
@@ -57,25 +58,12 @@ static void complete_name(const struct side *baseline, struct gate *gate)
     }
 }
 
-static const char *unit_on_any_side(const struct comparison *comparison, const char *name)
-{
-    VEC_EACH (side, &comparison->sides) {
-        const struct series *series = side_find(side, name);
-        if (series)
-            return series->unit;
-    }
-    return "";
-}
-
 int comparison_bind_gates(struct comparison *comparison, struct error *err)
 {
     VEC_EACH (gate, &comparison->gates) {
         complete_name(&comparison->sides.items[0], gate);
-        VEC_EACH (side, &comparison->sides) {
-            if (side->recording)
-                side_add_implied(side, gate->name, unit_on_any_side(comparison, gate->name));
+        VEC_EACH (side, &comparison->sides)
             TRY(check_gate_on(side, gate, err));
-        }
     }
     return 0;
 }

@@ -35,17 +35,40 @@ static void note_omissions(omission_list *omissions, note_list *notes)
     VEC_FREE(omissions);
 }
 
-/* Counters come before metrics, and each in order of appearance. */
+enum section { NAMED_COUNTERS, METRICS, COUNTERS_OF_PATTERNS };
+
+static enum section section_of(const struct series *series)
+{
+    if (series->kind != SERIES_COUNTER)
+        return METRICS;
+    return series->hide_zero ? COUNTERS_OF_PATTERNS : NAMED_COUNTERS;
+}
+
+static void list_section(const struct comparison *comparison, enum section section,
+                         string_list *names)
+{
+    VEC_EACH (side, &comparison->sides)
+        VEC_EACH (series, &side->series)
+            if (section_of(series) == section && !string_list_has(names, series->name))
+                string_list_add(names, series->name);
+}
+
+static int compare_names(const void *a, const void *b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+/* The counters of patterns appear in an order that depends on which command ran first. */
 static void list_names(const struct comparison *comparison, string_list *names)
 {
     string_list_add(names, ELAPSED_NAME);
     string_list_add(names, CPU_TIME_NAME);
     string_list_add(names, PEAK_MEMORY_NAME);
-    for (enum series_kind kind = SERIES_COUNTER; kind <= SERIES_RATE; kind++)
-        VEC_EACH (side, &comparison->sides)
-            VEC_EACH (series, &side->series)
-                if (series->kind == kind && !string_list_has(names, series->name))
-                    string_list_add(names, series->name);
+    list_section(comparison, NAMED_COUNTERS, names);
+    list_section(comparison, METRICS, names);
+    const size_t ordered = names->length;
+    list_section(comparison, COUNTERS_OF_PATTERNS, names);
+    qsort(names->items + ordered, names->length - ordered, sizeof(char *), compare_names);
 }
 
 static const struct series *first_series(const struct comparison *comparison, const char *name)
@@ -61,7 +84,9 @@ static const struct series *first_series(const struct comparison *comparison, co
 static void add_implied_zeros(struct comparison *comparison, const char *name)
 {
     const struct series *model = first_series(comparison, name);
-    const char *unit = model ? model->unit : "";
+    if (!model || model->kind != SERIES_COUNTER)
+        return;
+    const char *unit = model->unit;
     VEC_EACH (side, &comparison->sides)
         side_add_implied(side, name, unit);
 }
@@ -122,7 +147,7 @@ static void add_quantity(struct comparison *comparison, const char *name, omissi
 {
     const struct series *model = first_series(comparison, name);
     const bool is_wanted = is_gated(comparison, name);
-    if (!model || (model->kind == SERIES_RATE && !is_wanted))
+    if (!model || (model->kind == SERIES_DETAIL && !is_wanted))
         return;
     struct finding *by_side = xcalloc(comparison->sides.length, sizeof(*by_side));
     for (size_t side = 0; side < comparison->sides.length; side++)

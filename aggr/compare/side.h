@@ -11,7 +11,7 @@
 enum series_kind {
     SERIES_COUNTER,
     SERIES_METRIC,
-    SERIES_RATE, /* a count per second, which tells nothing new: shown only if a gate names it */
+    SERIES_DETAIL, /* a rate per second or a syscall's quickest call: shown only if it is gated */
 };
 
 /* One counter or metric. */

@@ -1,10 +1,11 @@
 #include "cli/commands/compare.h"
 
+#include "cli/compare/implied.h"
 #include "cli/compare/live.h"
+#include "cli/compare/recorded.h"
 #include "cli/options/groups.h"
 #include "cli/pipeline.h"
 #include "display/comparison.h"
-#include "stat/events/parse.h"
 #include "util/clock.h"
 #include "util/text.h"
 
@@ -16,6 +17,7 @@ struct session {
     const struct compare_settings *settings;
     struct comparison comparison;
     struct live *live; /* NULL if every side is a recording */
+    bool has_recording;
 };
 
 static int read_settings(struct session *session, struct error *err)
@@ -31,34 +33,15 @@ static int read_settings(struct session *session, struct error *err)
         struct side *side = VEC_PUSH(&comparison->sides);
         side->name = xstrdup(i < settings->names.length ? settings->names.items[i] : operand->text);
         *(operand->is_recording ? &side->recording : &side->command) = xstrdup(operand->text);
+        session->has_recording |= operand->is_recording;
         has_command |= !operand->is_recording;
     }
     if (has_command)
         session->live = live_new(session->cli, settings, comparison);
     session->cli->outputs.default_fd = STDOUT_FILENO;
     session->cli->config.options.repeat = settings->runs;
-    return 0;
-}
-
-/* A name that is no event may be a metric's, so the gates are checked later. */
-static void count_also(struct perf_stat_config *config, const char *name)
-{
-    struct error ignored;
-    VEC_EACH (counter, &config->counters)
-        if (!counter->hidden && text_equal(counter->name, name))
-            return;
-    if (!text_equal(name, ELAPSED_NAME) && !text_equal(name, PEAK_MEMORY_NAME))
-        events_add_one(config, name, &ignored);
-}
-
-static int prepare_commands(struct session *session, struct error *err)
-{
-    struct perf_stat_config *config = &session->cli->config;
-    TRY(live_prepare(session->live, err));
-    if (!session->cli->events.no_defaults)
-        count_also(config, CPU_TIME_NAME);
-    VEC_EACH (gate, &session->comparison.gates)
-        count_also(config, gate->name);
+    /* How a run is shared among the kinds of core is the scheduler's whim; the sum is steady. */
+    session->cli->config.options.hybrid_merge = !settings->splits_cores;
     return 0;
 }
 
@@ -71,34 +54,21 @@ static void name_report(struct target *target, const struct comparison *comparis
     target->title = buffer_release(&title);
 }
 
-static int check_runs(const struct comparison *comparison, bool recorded, struct error *err)
-{
-    VEC_EACH (side, &comparison->sides) {
-        if (side->runs >= 2 || (side->recording != NULL) != recorded)
-            continue;
-        error_format(err, EINVAL, false,
-                     "'%s' has %u run%s, and a comparison needs at least two on each side",
-                     recorded ? side->recording : side->command, side->runs,
-                     side->runs == 1 ? "" : "s");
-        return recorded ? error_hint(err, "record it with cstat record -r N") : error_result(err);
-    }
-    return 0;
-}
-
-static int measure(struct session *session, struct error *err)
+/* Recordings are read after the launcher has started, whose size would count as the commands'. */
+static int prepare(struct session *session, struct error *err)
 {
     struct cli *cli = session->cli;
+    TRY(session->live ? live_prepare(session->live, err) : outputs_check(&cli->outputs, err));
     TRY(logarithms_load(&session->comparison.logarithms, err));
-    TRY(session->live ? prepare_commands(session, err) : outputs_check(&cli->outputs, err));
-    TRY(check_runs(&session->comparison, true, err));
+    if (session->has_recording)
+        TRY(recorded_load(cli, session->settings, &session->comparison, err));
+    if (session->live)
+        implied_add_events(cli, &session->comparison);
     name_report(&cli->config.target, &session->comparison);
     TRY(pipeline_open(cli, clock_read_ns(CLOCK_REALTIME), err));
     if (session->live)
         TRY(live_open(session->live, err));
-    TRY(comparison_bind_gates(&session->comparison, err));
-    if (session->live)
-        TRY(live_run(session->live, err));
-    return check_runs(&session->comparison, false, err);
+    return comparison_bind_gates(&session->comparison, err);
 }
 
 /* The comparison's own notes name what was left out, with these reasons. */
@@ -145,7 +115,9 @@ static int report(struct session *session, struct error *err)
 static int compare(struct session *session, struct error *err)
 {
     TRY(read_settings(session, err));
-    TRY(measure(session, err));
+    TRY(prepare(session, err));
+    if (session->live)
+        TRY(live_run(session->live, err));
     return report(session, err);
 }
 
@@ -174,13 +146,16 @@ const struct subcommand compare_command = {
     .options =
         (const struct option_use[]){
             {&compare_options},
-            {&event_options},
-            {&metric_options},
+            {&event_options, " event filter pfm-events pmu-events cputype pmu-filter detailed null "
+                             "group all-user all-kernel require "},
+            {&metric_options,
+             " metrics define-metric metrics-file metric-no-group metric-no-merge "},
+            {&syscall_options, " syscalls errno-summary syscall-collector "},
             {&run_options, " warmup pre post sync wait-descendants "},
             {&time_options, " timeout "},
             {&output_options, " format export field-separator json-output output append log-fd "
                               "big-num no-big-num decimal-comma quiet "},
-            {&general_options},
+            {&general_options, " help version "},
             {0},
         },
     .settings_size = sizeof(struct compare_settings),

@@ -194,8 +194,7 @@ static int run_until_clear(struct live *live, struct error *err)
 
 static int run_all(struct live *live, struct error *err)
 {
-    const bool shows_progress = !live->settings->show_output && !live->cli->outputs.quiet &&
-                                !live->cli->config.options.verbosity;
+    const bool shows_progress = !live->settings->show_output && !live->cli->outputs.quiet;
     live->progress = progress_start(shows_progress);
     TRY(warm_up(live, err));
     progress_erase(&live->progress);
@@ -218,7 +217,10 @@ int live_run(struct live *live, struct error *err)
                  live->turns);
     if (result < 0 && outcome->exec_failed && !*err->hint)
         return error_hint(err, "each command is one argument: put quotes around its words");
-    return result;
+    TRY(result);
+    if (live->turns < FEWEST_TURNS)
+        return error_set(err, EINTR, "interrupted before each command had run twice");
+    return 0;
 }
 
 void live_explain_failure(const struct live *live)

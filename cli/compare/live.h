@@ -18,7 +18,7 @@ void live_free(struct live *live);
 int live_prepare(struct live *live, struct error *err);
 /* Open the sources. Afterwards the sides have their series. */
 int live_open(struct live *live, struct error *err);
-/* An interrupt is no error: the turns that were finished are kept. */
+/* After an interrupt the finished turns are kept; it is an error only if they are too few. */
 int live_run(struct live *live, struct error *err);
 
 /* If a command's failure was the error, add what it last wrote to stderr. */

@@ -73,6 +73,8 @@ const struct option_group compare_options = {"Comparing", (const struct option_s
      .help = "give each run this input in place of /dev/null"},
     {"show-output", VALUE(OPTION_FLAG, show_output),
      .help = "do not discard the commands' output"},
+    {"no-hybrid-merge", VALUE(OPTION_FLAG, splits_cores),
+     .help = "on a hybrid CPU, do not sum an event over the kinds of core"},
     {0},
 }, .is_subcommands_own = true};
 // clang-format on

@@ -17,7 +17,7 @@ struct compare_settings {
     int32_t runs;       /* 0 lets the results decide */
     double max_seconds; /* 0 if not given */
     const char *input;
-    bool show_output, ignore_failure, fail_undecided;
+    bool show_output, ignore_failure, fail_undecided, splits_cores;
 };
 
 extern const struct option_group compare_options;

@@ -3,6 +3,7 @@
 # shellcheck disable=SC2154 # bats sets $stderr
 
 load ../helpers
+load ../sim/sim
 
 # compare_check 'assert ...' ARGUMENT...: `table(id)` gives the rows of a table, and
 # `row(counter, side)` one of the main table. The exit status must be $EXPECT, or 0.
@@ -43,13 +44,13 @@ assert 'page-faults' in [r['counter'] for r in table('compare_movers')]
     assert_matches "$output" 'A +old: work faults 1000 +\(6 runs, baseline\)'
     assert_matches "$output" 'mean ± +dev. +median +min +max +outliers +change +95% interval'
     assert_matches "$output" 'B +30[0-9]{2} ± +[0-9]+ +30[0-9]{2} [^%]*\+19[0-9.]+% \* +\+19[0-9.]+% to '
-    assert_matches "$output" 'B \(new\) is .* than A \(old\): it takes .*What moved most:.*page-faults'
+    assert_matches "$output" 'B \(new\) .* A \(old\).*What moved most:.*page-faults'
 }
 
 @test "compare: the sentence says which is slower" {
     compare_check "
 assert [r['result'] for r in table('compare_summary')] == ['faster']
-assert 'less time' in table('compare_summary')[0]['sentence']" -r 6 'sleep 0.25' true
+assert re.match(r'B \(true\) is faster than A \(sleep 0.25\): it takes .*% less time', table('compare_summary')[0]['sentence'])" -r 6 'sleep 0.25' true
 }
 
 @test "compare: runs are interleaved, balanced and shuffled" {
@@ -123,11 +124,11 @@ assert len(text.strip()) == 120 and set(blocks) == {'abba', 'baab'}"
     compare_check "assert row('page-faults')['runs'] == 2" --max-time 10ms 'sleep 0.02' true
 }
 
-@test "compare: a zero baseline gives no nan" {
-    EXPECT=1 compare_check "
+@test "compare: a count that is always 0 gives no nan" {
+    compare_check "
 b = row('write_bytes')
 assert b['change'] == b['change_low'] == b['change_high'] == 0 and not b['significant']
-" -r 2 -e write_bytes --fail-if 'page-faults>3%' 'work faults 10' 'work faults 500'
+" -r 2 -e write_bytes true true
     run -0 cstat compare -r 2 -e write_bytes,alignment-faults true true
     assert_lacks "${output,,}" nan
 }
@@ -193,6 +194,93 @@ assert b['change'] == b['change_low'] == b['change_high'] == 0 and not b['signif
 @test "compare: it works without privilege" {
     EXPECT=1 AS=as_nobody compare_check "assert verdicts == ['fail'] and 'task-clock' in counters" \
         -r 3 --fail-if 'page-faults>3%' 'work faults 10' 'work faults 500'
+}
+
+@test "compare: recordings stand on either side, unpaired" {
+    cstat record -r 4 -e minor-faults --quiet -o few.data work faults 1000
+    cstat record -r 5 -e minor-faults,cs --quiet -o many.data work faults 1500
+    EXPECT=1 compare_check "
+assert [(r['recording'], r['runs']) for r in table('compare_sides')] == [('few.data', 4), ('many.data', 5)]
+assert not table('compare_sides')[1]['paired'] and 'cs' not in counters
+assert 45 < row('minor-faults')['change_low'] <= row('minor-faults')['change_high'] < 52
+" -i few.data -i many.data --fail-if 'minor-faults>3%'
+    compare_check "assert row('minor-faults')['change_high'] < -30" -r 3 'work faults 1500' -i few.data
+    compare_check "assert row('minor-faults')['change_low'] > 45" -r 3 -i few.data 'work faults 1500'
+    run -0 cstat compare -i few.data -i many.data
+    assert_contains "$output" "left out cs: not counted for 'few.data'"
+    assert_lacks "$output" "machines"
+}
+
+@test "compare: it warns when the machines differ" {
+    local kernel
+    kernel=$(uname -r)
+    cstat record -r 2 -e faults --quiet -o here.data true
+    python3 -c 'import sys
+name = sys.argv[1].encode()
+sys.stdout.buffer.write(open("here.data", "rb").read().replace(name, b"x" + name[1:]))' "$kernel" >there.data
+    run -0 cstat compare -r 2 -i there.data true
+    assert_contains "$output" "the machines of A and B differ: kernel x${kernel:1} against $kernel"
+}
+
+@test "compare: a recording must hold two good runs" {
+    cstat record -e faults --quiet -o one.data true
+    run -1 cstat record -r 2 -e faults --quiet -o failed.data false
+    head -c -40 failed.data >cut.data
+    assert_refused "'one.data' holds one run" compare -i one.data true
+    assert_refused "2 of the 2 runs in 'failed.data' failed" compare -i failed.data true
+    assert_refused "cut.data" compare --ignore-failure -i cut.data true
+    assert_refused "none.data" compare -i none.data true
+    run -0 cstat compare --ignore-failure -i failed.data -i failed.data
+}
+
+@test "compare: a syscall that one side never makes counts as 0 there" {
+    local expected="
+a, b = row('syscall.clock_nanosleep', 'A'), row('syscall.clock_nanosleep')
+assert (a['max'], b['min'], b['difference'], b['change']) == (0, 3, 3, None) and b['significant']
+assert row('syscall.madvise')['change'] == -100 and verdicts == ['fail', 'pass']
+assert table('compare_movers')[0]['counter'] == 'syscall.clock_nanosleep'"
+    local gates=(--fail-if 'syscall.clock_nanosleep>3%' --fail-if 'syscall.fsync>0%')
+    cstat record -r 2 -s --quiet -o a.data work faults 1
+    cstat record -r 2 -s --quiet -o b.data work naps 3
+    EXPECT=1 compare_check "$expected" "${gates[@]}" -r 2 -s 'work faults 1' 'work naps 3'
+    EXPECT=1 compare_check "$expected" "${gates[@]}" -i a.data -i b.data
+    EXPECT=1 compare_check "$expected" "${gates[@]}" -r 2 -i a.data 'work naps 3'
+    assert_refused "named 'syscall.fsnc'" compare -i a.data -i b.data --fail-if 'syscall.fsnc>0%'
+}
+
+@test "compare: metrics are compared and gated, live or recorded" {
+    local metric=(--define-metric 'kilo=minor\-faults / 1000' --fail-if 'kilo>3%') expected="
+assert 1.5 < row('kilo')['mean'] < 1.6 and 45 < row('kilo')['change'] < 52 and verdicts == ['fail']"
+    EXPECT=1 compare_check "$expected" "${metric[@]}" -r 3 'work faults 1000' 'work faults 1500'
+    cstat record -r 3 -e minor-faults --quiet -o a.data work faults 1000
+    EXPECT=1 compare_check "$expected" "${metric[@]}" -r 3 -i a.data 'work faults 1500'
+    run -125 work deny 38 cstat compare --define-metric 'x=2 * cycles' --fail-if 'x>1%' 'touch ran' true
+    assert_contains "$output" "x is not counted"
+    [[ ! -e ran ]]
+}
+
+@test "compare: hardware counters bring their metrics, and -M its own" {
+    run -0 on_machine skylakex cstat compare -r 2 --fail-if 'insn_per_cycle<-3%' true true
+    assert_matches "$output" 'instructions +A.*insn_per_cycle +A.*insn_per_cycle<-3% +pass'
+    run -0 on_machine skylakex cstat compare -r 2 -M TopdownL1 true true
+    assert_matches "$output" 'task-clock .*tma_retiring [^A]* A'
+}
+
+@test "compare: on a hybrid CPU an event is summed over the kinds of core" {
+    run -0 on_machine alderlake cstat compare -r 2 --fail-if 'instructions>0%' true true
+    assert_matches "$output" ' instructions +A +83747[0-9]{5} .* insn_per_cycle +A +1.53'
+    run -0 on_machine alderlake cstat compare -r 2 --no-hybrid-merge true true
+    assert_contains "$output" "insn_per_cycle [cpu_atom/instructions/]"
+    run -0 on_machine alderlake cstat compare -r 2 -M TopdownL1 true true
+    assert_contains "$output" "tma_retiring [cpu_core]"
+}
+
+@test "compare: times under ptrace are marked, and cannot be gated" {
+    local traced=(-r 2 -s --syscall-collector ptrace true true)
+    compare_check "
+assert row('duration_time')['distorted'] and not row('page-faults')['distorted']
+assert 'cost of tracing' in table('compare_summary')[0]['sentence']" "${traced[@]}"
+    assert_refused "duration_time is distorted" compare "${traced[@]}" --fail-if 'duration_time>3%'
 }
 
 @test "compare: bad input is named before anything runs" {

@@ -1,0 +1,56 @@
+#include "cli/compare/implied.h"
+
+#include "shadow/named.h"
+#include "stat/events/parse.h"
+#include "util/text.h"
+
+/* Whether one of the first `count` counters has this one's name and part. */
+static bool is_among(const counter_list *counters, size_t count, const struct counter *counter)
+{
+    for (const struct counter *other = counters->items; other < counters->items + count; other++)
+        if (other->hidden == counter->hidden && text_equal(other->name, counter->name))
+            return true;
+    return false;
+}
+
+static void drop_from(counter_list *counters, size_t first)
+{
+    AUTO(counter_list_free) counter_list dropped = {0};
+    while (counters->length > first)
+        *VEC_PUSH(&dropped) = counters->items[--counters->length];
+}
+
+/* A name that is no event may be a metric's, so the gates are checked later. One event may make
+ * several counters under other names, so only adding it shows whether it was there. */
+static void count_also(struct perf_stat_config *config, const char *name)
+{
+    const size_t known = config->counters.length;
+    struct error ignored;
+    if (text_equal(name, ELAPSED_NAME) || text_equal(name, PEAK_MEMORY_NAME) ||
+        named_has(config, name))
+        return;
+    const bool was_added =
+        events_add_one(config, name, &ignored) >= 0 && config->counters.length > known;
+    if (!was_added || is_among(&config->counters, known, &config->counters.items[known]))
+        drop_from(&config->counters, known);
+}
+
+static void count_as_recorded(struct perf_stat_config *config, const struct side *side)
+{
+    VEC_EACH (series, &side->series)
+        if (series->kind == SERIES_COUNTER && !series->hide_zero)
+            count_also(config, series->name);
+    VEC_EACH (pattern, &side->patterns)
+        count_also(config, *pattern);
+}
+
+void implied_add_events(struct cli *cli, const struct comparison *comparison)
+{
+    if (!cli->events.no_defaults)
+        count_also(&cli->config, CPU_TIME_NAME);
+    VEC_EACH (side, &comparison->sides)
+        if (side->recording && !cli->events.steps.length && !cli->events.no_defaults)
+            count_as_recorded(&cli->config, side);
+    VEC_EACH (gate, &comparison->gates)
+        count_also(&cli->config, gate->name);
+}
