@@ -124,21 +124,35 @@ static pid_t tid_of(const struct bpf_cell *cell)
     return (pid_t)cell->key.owner - 1;
 }
 
-/* One that has ended was named by name_ended_threads(). */
+/* A thread goes by the name that it ended with, or else by the one that it has now. */
 static uint32_t thread_of(struct target *target, const struct bpf_cell *cell)
 {
     const size_t known = target->threads.length;
-    const uint32_t index = target_thread(target, tid_of(cell), NULL);
+    const bool has_ended = cell->key.kind == CELL_NAME && cell->comm[0];
+    const uint32_t index = target_thread(target, tid_of(cell), has_ended ? cell->comm : NULL);
     if (index >= known && !target->threads.items[index].comm[0])
         memcpy(target->threads.items[index].comm, cell->comm, COMM_SIZE - 1);
     return index;
 }
 
-static void name_ended_threads(struct cells *cells, size_t first, size_t used)
+static int compare_by_thread(const void *first, const void *second)
 {
-    for (const struct bpf_cell *cell = &cells->items[first]; cell < &cells->items[used]; cell++)
-        if (cell->key.kind == CELL_NAME && cell->comm[0])
-            target_thread(&cells->follow.config->target, tid_of(cell), cell->comm);
+    const struct bpf_cell *a = *(struct bpf_cell *const *)first;
+    const struct bpf_cell *b = *(struct bpf_cell *const *)second;
+    return tid_of(a) != tid_of(b) ? tid_of(a) - tid_of(b) : b->key.kind - a->key.kind;
+}
+
+/* In order of their ids, and each through its CELL_NAME if it has one. */
+static void add_new_threads(struct cells *cells, size_t first, size_t used)
+{
+    AUTO_FREE const struct bpf_cell **sorted = xcalloc(used - first, sizeof(*sorted));
+    size_t count = 0;
+    for (size_t i = first; i < used; i++)
+        if (cells->items[i].comm[0])
+            sorted[count++] = &cells->items[i];
+    qsort(sorted, count, sizeof(*sorted), compare_by_thread);
+    for (size_t i = 0; i < count; i++)
+        thread_of(&cells->follow.config->target, sorted[i]);
 }
 
 static void drain_cell(struct cells *cells, size_t index, bool at_end, sample_list *samples)
@@ -168,7 +182,8 @@ static void drain_cell(struct cells *cells, size_t index, bool at_end, sample_li
 void cells_drain(struct cells *cells, bool at_end, sample_list *samples)
 {
     const size_t used = cells_in_use(cells);
-    name_ended_threads(cells, cells->drained.length, used);
+    if (cells->settings.by_thread)
+        add_new_threads(cells, cells->drained.length, used);
     VEC_RESIZE(&cells->drained, used);
     for (size_t i = 0; i < used; i++)
         drain_cell(cells, i, at_end, samples);
