@@ -6,7 +6,7 @@ C_FILES = $(shell find $(FOLDERS) include tests $(wildcard examples) -name '*.[c
 LINTED_C = $(filter-out %.h %.bpf.c,$(C_FILES))
 LINT_STAMPS = $(LINTED_C:%.c=$(BUILD)/lint/%.ok)
 SCRIPTS = $(shell grep -rlE '^.!.*(bash|/sh)$$' .ci scripts tests)
-SHELL_FILES = $(SCRIPTS) $(shell find tests -name '*.bats' -o -name '*.bash')
+SHELL_FILES = $(SCRIPTS) $(shell find tests completions -name '*.bats' -o -name '*.bash')
 PYTHON_FILES = $(shell find scripts tests -name '*.py')
 # Bounds the analyzer's search in each function, which would otherwise take most of CI's time.
 ANALYZER_FLAGS = -Xclang -analyzer-config -Xclang max-nodes=20000

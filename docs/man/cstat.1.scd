@@ -1,0 +1,95 @@
+cstat(1)
+
+# NAME
+
+cstat - count what a command, a process or a machine does
+
+# SYNOPSIS
+
+*cstat* [_options_] [*--*] [_command_ [_argument_...]]
+
+*cstat* *record*|*report*|*compare*|*trace*|*list*|*doctor* ...
+
+# DESCRIPTION
+
+cstat runs _command_, counts events in it and all its descendants, and prints
+the counts to stderr. Without a command it counts all CPUs, or the target of
+*-p*, *-t* or *-C*, until it is interrupted or the target exits.
+
+It takes the options of *perf stat* and prints the same formats. Called through
+a link named *perf*, it takes *perf stat*, *perf list*, *perf trace* and
+*perf --version*.
+
+A value is measured, or its row says _<not supported>_ or _<not counted>_. A
+count that was scaled, because its counter had to take turns, shows the share of
+the time that it ran. Without privilege, CPU time, context switches and page
+faults of a command come from the kernel's resource accounting.
+
+# OPTIONS
+
+@OPTIONS@
+
+# EVENTS
+
+A list of events is separated by commas; *cstat list* shows the names.
+
+_cycles_, _faults_, _LLC-load-misses_, _r1a8_
+	A hardware, software, cache or raw event, or a name from sysfs, the vendor's
+	tables or libpfm4.
+
+_pmu_/_term_=_value_,.../
+	An event of a PMU in sysfs. The term *name* sets the row's name.
+
+_event_:_modifiers_, {_event_,...}:_modifiers_
+	*u* and *k* count user space and the kernel only. Braces make a group that
+	counts together; with *W* it may be broken up if it does not fit.
+
+_system_:_name_, *mem*:_address_[/_length_][:*rwx*]
+	A tracepoint or a breakpoint.
+
+*syscall.*_name_[*.errors*|*.time*|._ERRNO_], *call*:[_path_:]_function_
+	System calls and function calls.
+
+*duration_time*, *user_time*, *system_time*, *max_rss*, *read_bytes*, *write_bytes*
+	Counters that cstat keeps itself.
+
+# EXIT STATUS
+
+The command's; with *-r*, the first that is not 0. 128+_N_ after signal _N_.
+126 if the command cannot be run and 127 if it is not found. 0 if *--timeout*
+ended the run. 125 if cstat itself failed, which includes any failed write.
+
+# ENVIRONMENT
+
+*PERF_CONFIG*
+	The only configuration file to read, in place of _/etc/perfconfig_ and
+	_~/.perfconfig_.
+
+*CSTAT_PMU_EVENTS*
+	A directory of vendor event tables.
+
+*CSTAT_OUTPUT_PATH*
+	Directories of output plug-ins.
+
+*NO_COLOR*
+	Turns colours off.
+
+*SYSFS_PATH*, *PERF_CPUID*
+	Where sysfs is, and which CPU to assume, as in perf.
+
+# EXAMPLES
+
+```
+cstat -r 5 --table gzip -k -f file
+cstat -x, -e task-clock,page-faults -o counts.csv make
+cstat --topdown --metric-only ./program
+cstat -s ls
+cstat -a --per-socket -I 1000
+```
+
+# SEE ALSO
+
+*cstat-record*(1), *cstat-report*(1), *cstat-compare*(1), *cstat-trace*(1),
+*cstat-list*(1), *cstat-doctor*(1), *perf_event_open*(2)
+
+The full manual is installed in _share/doc/cstat/docs_.

@@ -1,0 +1,56 @@
+# Installing and packaging.
+PREFIX ?= /usr/local
+BINDIR ?= $(PREFIX)/bin
+DATADIR ?= $(PREFIX)/share
+INCLUDEDIR ?= $(PREFIX)/include
+MANDIR ?= $(DATADIR)/man
+DOCDIR ?= $(DATADIR)/doc/cstat
+# The manual's options come from this program's --help; a cross build names a native one.
+HELP_CSTAT ?= $(BUILD)/cstat
+
+PACKAGES += scdoc
+ALL_PACKAGES += build-essential debhelper lintian git man-db zsh fish bash-completion
+.PHONY: man install uninstall dist deb
+
+VERSION := $(shell sed -n 's/.*CSTAT_VERSION "\(.*\)"/\1/p' util/version.h)
+MAN_PAGES := $(patsubst docs/man/%.scd,$(BUILD)/man/%,$(wildcard docs/man/*.scd))
+TEST_FILES += $(MAN_PAGES)
+
+# Each is SOURCE:DESTINATION.
+INSTALLED_DATA = include/cstat/output.h:$(INCLUDEDIR)/cstat/output.h \
+	completions/cstat.bash:$(DATADIR)/bash-completion/completions/cstat \
+	completions/cstat.zsh:$(ZSHDIR)/_cstat \
+	completions/cstat.fish:$(DATADIR)/fish/vendor_completions.d/cstat.fish \
+	$(foreach page,$(MAN_PAGES),$(page):$(MANDIR)/man1/$(notdir $(page))) \
+	$(foreach file,README.md $(wildcard docs/*.* examples/*.*),$(file):$(DOCDIR)/$(file))
+ZSHDIR ?= $(DATADIR)/zsh/site-functions
+
+man: ## build the man pages
+	@$(SUBMAKE) -s $(MAN_PAGES)
+
+$(BUILD)/man/%: docs/man/%.scd scripts/fill-man-page $(HELP_CSTAT)
+	@mkdir -p $(@D)
+	$(QUIET)scripts/fill-man-page $(HELP_CSTAT) $< >$@.scd && scdoc <$@.scd >$@
+
+install: ## install under PREFIX (/usr/local), staged under DESTDIR
+	@$(SUBMAKE) -s $(BUILD)/cstat $(MAN_PAGES)
+	install -D -m 755 $(BUILD)/cstat '$(DESTDIR)$(BINDIR)/cstat'
+	install -d '$(DESTDIR)$(PLUGINDIR)'
+	@for pair in $(INSTALLED_DATA); do \
+		install -D -m 644 "$${pair%%:*}" '$(DESTDIR)'"$${pair#*:}" || exit; done
+
+uninstall: ## remove what `make install` put there
+	rm -f '$(DESTDIR)$(BINDIR)/cstat'
+	@for pair in $(INSTALLED_DATA); do rm -f '$(DESTDIR)'"$${pair#*:}"; done
+	@for directory in $(PLUGINDIR) $(dir $(PLUGINDIR)) $(INCLUDEDIR)/cstat $(DOCDIR)/docs \
+		$(DOCDIR)/examples $(DOCDIR); do rmdir '$(DESTDIR)'"$$directory" 2>/dev/null || true; done
+
+dist: ## pack the last commit as build/cstat-VERSION.tar.gz
+	@mkdir -p $(BUILD)
+	git archive --prefix=cstat-$(VERSION)/ -o $(BUILD)/cstat-$(VERSION).tar.gz HEAD
+
+# In a copy, since dpkg-buildpackage cleans its directory and writes to the one above.
+deb: dist ## build a Debian package of the last commit in build/deb/
+	rm -rf $(BUILD)/deb && mkdir $(BUILD)/deb
+	tar -C $(BUILD)/deb -xf $(BUILD)/cstat-$(VERSION).tar.gz
+	cd $(BUILD)/deb/cstat-$(VERSION) && env -u MAKEFLAGS -u MAKELEVEL dpkg-buildpackage -b -us -uc
