@@ -99,11 +99,14 @@ struct draft {
     };
 };
 
-/* The place for the next bytes. The barrier keeps the check where the verifier needs it. */
+/* The place for the next bytes. The barriers keep the check before the sum, for the verifier. */
 static __always_inline char *draft_at(struct draft *draft, uint64_t offset)
 {
     asm volatile("" : "+r"(offset));
-    return offset <= LAST_CAPTURE_OFFSET ? draft->bytes + offset : NULL;
+    if (offset > LAST_CAPTURE_OFFSET)
+        return NULL;
+    asm volatile("" : "+r"(offset));
+    return draft->bytes + offset;
 }
 
 static __always_inline void draft_close_capture(struct draft *draft, uint32_t start,
