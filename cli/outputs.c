@@ -92,7 +92,7 @@ void outputs_print_formats(void)
         puts("  none found");
 }
 
-static int refuse_format(const char *name, struct error *err)
+static void refuse_format(const char *name, struct error *err)
 {
     AUTO(string_list_free) string_list names = {0}, paths = {0};
     struct suggestion suggestion = {.typed = name};
@@ -106,7 +106,7 @@ static int refuse_format(const char *name, struct error *err)
         error_format_hint(err, "a plug-in in the current directory is './%s'", name);
     else if (suggestion.best[0])
         error_format_hint(err, "did you mean '%s'?", suggestion.best);
-    return error_hint(err, "--format help lists the formats");
+    error_format_hint(err, "--format help lists the formats");
 }
 
 static int find_writer(const char *name, const struct cstat_writer **writer, struct error *err)
@@ -115,9 +115,10 @@ static int find_writer(const char *name, const struct cstat_writer **writer, str
     if (*writer)
         return 0;
     AUTO_FREE char *path = plugin_find(name);
-    if (!path)
-        return refuse_format(name, err);
-    *writer = plugin_load(path, err);
+    if (path)
+        *writer = plugin_load(path, err);
+    else
+        refuse_format(name, err);
     return *writer ? 0 : error_result(err);
 }
 

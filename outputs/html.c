@@ -22,6 +22,7 @@ struct html {
     const struct cstat_round *round;              /* NULL between rounds */
     struct fact facts[MOST_FACTS];
     size_t fact_count;
+    bool tells_of_failure; /* the facts do, and only a total may take their place */
     VEC(struct kept_table) tables;
     struct buffer table_shape;
     size_t table_cells;
@@ -65,11 +66,10 @@ static void html_print_metric(struct cstat_output *output, const struct cstat_me
 static void html_end_round(struct cstat_output *output, const struct cstat_round *round)
 {
     struct html *html = output->state;
-    struct cstat_round whole = *round;
-    /* The last interval of a run speaks for all of them. */
-    if (round->kind == CSTAT_ROUND_INTERVAL)
-        whole.elapsed_ns = round->time_ns;
-    html->fact_count = prose_list_facts(&whole, html->facts);
+
+    if (is_total(html) || !html->tells_of_failure)
+        html->fact_count = prose_list_facts(round, html->facts);
+    html->tells_of_failure |= round->has_exit && round->exit_status;
     html->round = NULL;
 }
 

@@ -136,7 +136,7 @@ static void markdown_end_round(struct cstat_output *output, const struct cstat_r
     struct fact facts[MOST_FACTS];
     print_counters(output);
     markdown->counters.round = NULL;
-    if (round->kind == CSTAT_ROUND_INTERVAL)
+    if (round->kind == CSTAT_ROUND_INTERVAL && !(round->has_exit && round->exit_status))
         return;
     for (size_t i = 0, count = prose_list_facts(round, facts); i < count; i++)
         fprintf(output->stream, "%s%s **%s**", i ? " · " : "\n", facts[i].label, facts[i].text);

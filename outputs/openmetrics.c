@@ -20,6 +20,8 @@ struct openmetrics {
     uint64_t elapsed_ns; /* of all intervals so far */
     uint32_t notes[CSTAT_NOTE_LOST + 1];
     struct buffer last_notes[CSTAT_NOTE_LOST + 1];
+    bool has_exit;
+    int32_t exit_status; /* of the first run that failed */
     bool is_printed;
 };
 
@@ -185,8 +187,12 @@ static void set_run_gauges(struct openmetrics *state, const struct cstat_round *
               (double)state->elapsed_ns / NS_PER_SECOND);
     if (round->kind == CSTAT_ROUND_TOTAL)
         set_gauge(state, "cstat_runs", "The number of runs.", round->run);
-    if (round->has_exit)
-        set_gauge(state, "cstat_exit_status", "The command's exit status.", round->exit_status);
+    state->has_exit |= round->has_exit;
+    if (round->has_exit && !state->exit_status)
+        state->exit_status = round->exit_status;
+    if (state->has_exit)
+        set_gauge(state, "cstat_exit_status", "The exit status of the first run that failed, or 0.",
+                  state->exit_status);
     if (!round->has_usage)
         return;
     set_gauge(state, "cstat_user_seconds", "The command's user time.",

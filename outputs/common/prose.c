@@ -99,7 +99,9 @@ size_t prose_list_facts(const struct cstat_round *round, struct fact out[MOST_FA
     size_t count = 0;
     if (value_has_spread(round))
         set_fact(&out[count++], "runs", "%u", round->run);
-    set_duration(&out[count++], "elapsed", round->elapsed_ns, round->elapsed_error_ns);
+    set_duration(&out[count++], "elapsed",
+                 round->kind == CSTAT_ROUND_INTERVAL ? round->time_ns : round->elapsed_ns,
+                 round->elapsed_error_ns);
     if (round->has_usage) {
         set_duration(&out[count++], "user", round->user_ns, 0);
         set_duration(&out[count++], "system", round->system_ns, 0);

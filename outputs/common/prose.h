@@ -19,7 +19,7 @@ struct prose_scale prose_scale_for(double size, const char *unit);
 /* The value in that scale, without the unit; "" for NAN. */
 const char *prose_scaled(char *out, double value, struct prose_scale scale);
 
-/* What there is to say of a run or a total: its times, its memory and a bad ending. */
+/* What there is to say of a total, or of a run so far: its times, its memory and a bad ending. */
 #define MOST_FACTS 7
 struct fact {
     const char *label;

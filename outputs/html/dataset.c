@@ -78,10 +78,21 @@ void dataset_free(struct dataset *dataset)
     name_index_free(&dataset->places);
 }
 
-bool series_is_charted(const struct series *series)
+/* A rate has the shape of its counter. */
+static bool is_worth_a_chart(const struct series *series)
 {
     return series->has_values &&
            !(series->is_metric && text_ends_with(series->name, "_per_second"));
+}
+
+size_t dataset_choose_series(const struct dataset *dataset, const struct series **out, size_t most)
+{
+    size_t count = 0;
+    for (int metrics = 1; metrics >= 0; metrics--)
+        VEC_EACH (series, &dataset->series)
+            if (series->is_metric == metrics && is_worth_a_chart(series) && count++ < most)
+                out[count - 1] = series;
+    return count;
 }
 
 bool series_adds_up(const struct series *series)

@@ -39,8 +39,9 @@ void dataset_take_counter(struct dataset *dataset, const struct cstat_counter *c
 void dataset_take_metric(struct dataset *dataset, const struct cstat_metric *metric);
 void dataset_free(struct dataset *dataset);
 
-/* A rate has the shape of its counter, so it needs no chart of its own. */
-bool series_is_charted(const struct series *series);
+/* The series that are worth a chart: the metrics, then the counters. Returns their number, and
+ * puts the first `most` in `out`. */
+size_t dataset_choose_series(const struct dataset *dataset, const struct series **out, size_t most);
 /* A counter that has no row in a round was 0 there. */
 bool series_adds_up(const struct series *series);
 

@@ -100,7 +100,7 @@ static void end_section(FILE *stream, size_t charts)
     fputs("</section>\n", stream);
 }
 
-/* A run's value is that of all places together. */
+/* A run's value is that of all places together, which only a counter has. */
 static void print_series(FILE *stream, const struct dataset *runs, const struct series *series)
 {
     AUTO(lanes_free) lane_list lanes = {0};
@@ -127,17 +127,16 @@ void html_print_runs(FILE *stream, const struct dataset *runs)
         return;
     AUTO(lanes_free) lane_list elapsed = {0};
     struct lane *lane = VEC_PUSH(&elapsed);
-    size_t charts = 1;
+    const struct series *chosen[MOST_CHARTS];
+    const size_t charts = dataset_choose_series(runs, chosen, MOST_CHARTS);
     lane->label = "";
     VEC_EACH (round, &runs->rounds)
         *VEC_PUSH(&lane->values) = round->elapsed * NS_PER_SECOND;
     begin_section(stream);
     print_chart(stream, "elapsed", "ns", "", &elapsed);
-    VEC_EACH (series, &runs->series) {
-        const bool can_be_folded = !series->is_metric || name_index_count(&runs->places) == 1;
-        if (series_is_charted(series) && can_be_folded && charts++ < MOST_CHARTS)
-            print_series(stream, runs, series);
-    }
+    for (size_t i = 0; i < MIN(charts, MOST_CHARTS); i++)
+        if (!chosen[i]->is_metric || name_index_count(&runs->places) == 1)
+            print_series(stream, runs, chosen[i]);
     end_section(stream, charts);
 }
 

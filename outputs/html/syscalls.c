@@ -75,7 +75,7 @@ static void print_calls(FILE *stream, const struct syscall_sum *sum, const struc
     print_segment(stream, 4, sum->errors, top->calls);
     fprintf(stream, "</div><small>%s", prose_fixed(number, sum->calls, 0));
     if (sum->errors > 0)
-        fprintf(stream, ", %s failed", prose_fixed(number, sum->errors, 0));
+        fprintf(stream, " (%s failed)", prose_fixed(number, sum->errors, 0));
     fputs("</small>\n", stream);
 }
 

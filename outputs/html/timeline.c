@@ -105,7 +105,7 @@ static void print_heat(const struct chart *chart)
     const struct prose_scale scale = prose_scale_for(chart->most, chart->series->unit);
     char most[NUMBER_MAX];
     AUTO_FREE char *legend =
-        xasprintf("strongest at %s %s", prose_scaled(most, chart->most, scale), scale.unit);
+        xasprintf("up to %s %s", prose_scaled(most, chart->most, scale), scale.unit);
     html_begin_chart(chart->stream, chart->series->name, legend, html_series_remark(chart->series),
                      PLOT_BOTTOM + AXIS_HEIGHT);
     for (int shade = 0; shade < SHADES; shade++)
@@ -145,15 +145,16 @@ void html_print_timeline(FILE *stream, const struct dataset *intervals)
         return;
     struct chart chart = {stream, intervals, .time = html_time_axis(intervals),
                           .places = MIN(places, MOST_PLACES)};
-    size_t charts = 0;
-    fputs("<section id=timeline><h2>Over time<small>in each interval</small></h2>\n", stream);
+    const struct series *chosen[MOST_CHARTS];
+    const size_t charts = dataset_choose_series(intervals, chosen, MOST_CHARTS);
+    fprintf(stream, "<section id=timeline><h2>Over time<small>in each interval%s</small></h2>\n",
+            places > COLOURS ? "; stronger is larger" : "");
     for (uint32_t place = 0; places > 1 && places <= COLOURS && place < places; place++)
         html_print_key(stream, place, name_index_name(&intervals->places, place));
     fputs("<div class=charts>\n", stream);
-    VEC_EACH (series, &intervals->series) {
-        chart.series = series;
-        if (series_is_charted(series) && charts++ < MOST_CHARTS)
-            print_chart(chart);
+    for (size_t i = 0; i < MIN(charts, MOST_CHARTS); i++) {
+        chart.series = chosen[i];
+        print_chart(chart);
     }
     fputs("</div>", stream);
     html_print_limit(stream, MOST_CHARTS, charts, "charts");

@@ -7,7 +7,7 @@
 
 #define TIME_BINS 148
 #define MOST_TIME_CHARTS 6
-#define LEAST_LABELLED 6 /* percent */
+#define LEAST_LABELLED 4 /* percent */
 
 static const struct {
     char name[16], title[16];

@@ -48,19 +48,19 @@ void html_print_places(FILE *stream, const struct dataset *whole, const char *ki
 {
     const uint32_t all = name_index_count(&whole->places), places = MIN(all, MOST_PLACES);
     VEC(struct heat_column) columns = {0};
-    size_t charted = 0;
+    const struct series *chosen[MOST_CHARTS];
+    const size_t charted = dataset_choose_series(whole, chosen, MOST_CHARTS);
     if (places < 2)
         return;
-    VEC_EACH (series, &whole->series)
-        if (series_is_charted(series) && charted++ < MOST_CHARTS)
-            *VEC_PUSH(&columns) = sum_up(whole, series, places);
-    fprintf(stream,
-            "<section id=places><h2>By %s<small>%sstronger where a column is larger</small></h2>\n"
-            "<div class=scroll><table><thead><tr><th class=text>%s",
-            kind,
-            whole->rounds.length > 1 ? "counts summed and metrics averaged over the intervals; "
-                                     : "",
-            kind);
+    for (size_t i = 0; i < MIN(charted, MOST_CHARTS); i++)
+        *VEC_PUSH(&columns) = sum_up(whole, chosen[i], places);
+    fprintf(
+        stream,
+        "<section id=places><h2>By %s<small>%swithin a column, stronger is larger</small></h2>\n"
+        "<div class=scroll><table><thead><tr><th class=text>%s",
+        kind,
+        whole->rounds.length > 1 ? "counts summed and metrics averaged over the intervals; " : "",
+        kind);
     VEC_EACH (column, &columns)
         print_series_heading(stream, column->series, html_series_remark(column->series));
     fputs("<tbody>", stream);

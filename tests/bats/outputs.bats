@@ -236,3 +236,46 @@ assert sums == sorted(sums) and "# TYPE cstat_event_seconds_total counter" in lo
         assert_contains "$output" "CPUs"
     done
 }
+
+@test "a failed run shows, even among intervals" {
+    run -3 cstat --quiet -r 2 -I 100 -e faults "${EXPORT_ALL[@]}" sh -c 'test -e ran || { touch ran; exit 3; }'
+    read_back '
+assert [row["exit status"] for row in sheet(load("sheet")) if row["exit status"]] == ["3", "0"]
+assert ndjson(load("ndjson"))[-1]["exit"]["status"] == 3
+assert sample(samples(load("openmetrics")), "cstat_exit_status") == 3
+for page in markdown(load("markdown")), report(load("html")):
+    assert re.search("exit status ?3", page.text)'
+}
+
+@test "a recording gives what the live run gave, in every format" {
+    local options
+    for options in "-r 3" "-s -I 20"; do
+        rm -rf live && mkdir live
+        # shellcheck disable=SC2086 # the options are words
+        (cd live && cstat record --quiet -o ../data $options -e task-clock,faults "${EXPORT_ALL[@]}" sh -c 'sleep 0.05; sync .')
+        cstat report --quiet -i data "${EXPORT_ALL[@]}"
+        read_back '
+def values(directory):
+    counters = ndjson(load(f"{directory}/ndjson"), "counter")
+    return [sheet(load(f"{directory}/sheet")), [(c["name"], c["value"]) for c in counters],
+            markdown(load(f"{directory}/markdown")).tables, report(load(f"{directory}/html")).tables,
+            [s for s in samples(load(f"{directory}/openmetrics")) if "event" in s[1]]]
+for replayed, live in zip(values("."), values("live")):
+    assert replayed == live != [], (replayed, live)'
+    done
+}
+
+@test "openmetrics: a thread keeps its sum while idle, and is dropped after ten minutes" {
+    read_back '
+from script import INTERVAL, THREAD, Cell, Place, Script
+script, length = Script(), 400 * 10 ** 9
+script.open("threads", THREAD, interval_ms=400000)
+script.series("faults", "", "rate", "")
+stays, goes = ((Place(name, name, tid), [Cell(0, 5)]) for tid, name in enumerate([b"stays", b"goes"]))
+for number, rows in enumerate([[goes, stays], [stays], [stays]], 1):
+    script.round(INTERVAL, 1, number * length, length, rows)
+script.play("openmetrics")
+texts = load("openmetrics").split("# EOF\n")[:-1]
+sums = [{s[1]["thread"]: s[2] for s in samples(text + "# EOF\n") if "event" in s[1]} for text in texts]
+assert sums == [{"goes": 5, "stays": 5}, {"goes": 5, "stays": 10}, {"stays": 15}], sums'
+}

@@ -16,6 +16,8 @@ passes_promtool() { promtool check metrics <"$1" || fail "in: $(cat "$1")"; }
 -aA -I 10 true
 -r2 -e task-clock,faults,faults,max_rss,duration_time,software/config=99/ true
 --errno-summary --per-thread -e task-clock ls -d .
+-a --per-socket --topdown true
+-a -M TopdownL2 -I 10 true
 END
     cstat compare -r 3 --fail-if 'task-clock>1000000%' --format openmetrics -o compared true true
     passes_promtool compared
