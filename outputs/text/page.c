@@ -27,12 +27,10 @@ int page_close(struct cstat_output *output)
 
 void page_print_note(struct cstat_output *output, const struct cstat_note *note)
 {
-    static const char *const leads[] = {
-        [CSTAT_NOTE_INFO] = "Note", [CSTAT_NOTE_WARNING] = "Warning", [CSTAT_NOTE_LOST] = "Lost"};
     struct page *page = output->state;
     /* Among intervals a note is a comment, like the headings. */
     const bool among_intervals = page->intervals > 0;
-    fprintf(output->stream, "%s %s: ", among_intervals ? "#" : "", leads[note->kind]);
+    fprintf(output->stream, "%s %s: ", among_intervals ? "#" : "", value_note_lead(note->kind));
     page_print_left(output->stream, note->text, 0);
     putc_unlocked('\n', output->stream);
     page->owes_blank_line |= !among_intervals;

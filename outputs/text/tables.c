@@ -28,8 +28,7 @@ static char *cell_text(const struct page *page, const struct cstat_table *table,
 {
     const struct cstat_column *column = table->columns[index];
     if (row == 0)
-        return *column->unit ? xasprintf("%s (%s)", column->title, column->unit)
-                             : xstrdup(column->title);
+        return value_title_with_unit(column->title, column->unit);
     char number[NUMBER_MAX];
     const char *text =
         value_format_cell(number, column, &table->cells[(row - 1) * table->column_count + index]);
