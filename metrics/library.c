@@ -1,12 +1,18 @@
 #include "metrics/library.h"
 
+#include <search.h>
 #include <strings.h>
 
 #include "metrics/expr/token.h"
 #include "util/text.h"
 
+static void leave_alone(void *definition)
+{
+}
+
 void metric_library_free(struct metric_library *library)
 {
+    tdestroy(library->by_name, leave_alone);
     VEC_EACH (definition, &library->definitions)
         free(*definition);
     VEC_FREE(&library->definitions);
@@ -20,6 +26,22 @@ const char *metric_library_keep(struct metric_library *library, const char *text
     return text ? *VEC_PUSH(&library->strings) = xstrdup(text) : NULL;
 }
 
+static int compare_names(const void *a, const void *b)
+{
+    return strcasecmp(((const struct metric_definition *)a)->name,
+                      ((const struct metric_definition *)b)->name);
+}
+
+static void index_by_name(struct metric_library *library, struct metric_definition *added)
+{
+    struct metric_definition **first = tsearch(added, &library->by_name, compare_names);
+    if (!first)
+        out_of_memory();
+    if (*first != added)
+        (*first)->last_namesake->next_namesake = added;
+    (*first)->last_namesake = added;
+}
+
 struct metric_definition *metric_library_add(struct metric_library *library,
                                              struct metric_definition definition)
 {
@@ -28,6 +50,7 @@ struct metric_definition *metric_library_add(struct metric_library *library,
     added->pmu = metric_library_keep(library, definition.pmu);
     if (added->pmu && !string_list_has(&library->pmus, added->pmu))
         string_list_add(&library->pmus, added->pmu);
+    index_by_name(library, added);
     return *VEC_PUSH(&library->definitions) = added;
 }
 
@@ -86,10 +109,11 @@ const struct metric_definition *metric_library_find(const struct metric_library 
                                                     const char *pmu)
 {
     const struct metric_definition *foreign = NULL;
-    VEC_EACH (entry, &library->definitions) {
-        const struct metric_definition *definition = *entry;
-        if (strcasecmp(definition->name, name) != 0 ||
-            (pmu && definition->pmu && !text_equal(pmu, definition->pmu)))
+    struct metric_definition **first =
+        tfind(&(struct metric_definition){.name = name}, &library->by_name, compare_names);
+    for (const struct metric_definition *definition = first ? *first : NULL; definition;
+         definition = definition->next_namesake) {
+        if (pmu && definition->pmu && !text_equal(pmu, definition->pmu))
             continue;
         if (definition->origin == origin)
             return definition;

@@ -25,6 +25,7 @@ struct metric_definition {
     bool is_recorded;
     const char *file;
     uint32_t line;
+    struct metric_definition *next_namesake, *last_namesake; /* the latter in the first only */
 };
 
 typedef VEC(struct metric_definition *) metric_definition_list;
@@ -32,6 +33,7 @@ typedef VEC(struct metric_definition *) metric_definition_list;
 /* The strings of its definitions are borrowed, or in `strings`. */
 struct metric_library {
     metric_definition_list definitions; /* the first of a name takes precedence */
+    void *by_name;                      /* a search tree of those first ones, which owns nothing */
     VEC(struct group_description) groups;
     string_list pmus; /* those that definitions name */
     string_list strings;
