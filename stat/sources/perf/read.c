@@ -67,6 +67,17 @@ static bool should_keep_time(const struct perf_state *state, const struct perf_h
            state->groups.items[handle->group].cgroup_fd < 0;
 }
 
+/* The kernel keeps a cgroup's times loosely, and they would scale counts that missed nothing. */
+static bool never_waits_in_cgroup(const struct perf_state *state, const struct perf_group *group)
+{
+    for (size_t i = 0; group->cgroup_fd >= 0 && i < group->members.length; i++) {
+        const uint32_t type = perf_member(state, group, i)->encoding.type;
+        if (type != PERF_TYPE_SOFTWARE && type != PERF_TYPE_TRACEPOINT)
+            return false;
+    }
+    return group->cgroup_fd >= 0;
+}
+
 static int read_handle(struct perf_state *state, struct perf_handle *handle, struct round *round,
                        struct error *err)
 {
@@ -81,6 +92,7 @@ static int read_handle(struct perf_state *state, struct perf_handle *handle, str
     const uint64_t running = size ? words[WORD_RUNNING] - handle->running_ns : 0;
     handle->enabled_ns += enabled;
     handle->running_ns += running;
+    const uint64_t wanted = never_waits_in_cgroup(state, group) ? running : enabled;
     for (size_t i = 0; i < group->members.length; i++) {
         struct perf_slot *slot = &state->open.slots.items[handle->first_slot + i];
         const size_t word = group->members.length > 1 ? WORDS_BEFORE_GROUP + i : 0;
@@ -93,7 +105,7 @@ static int read_handle(struct perf_state *state, struct perf_handle *handle, str
             .instance = handle->site.instance,
             .not_counted = !size,
             .value = total > slot->value ? total - slot->value : 0,
-            .enabled_ns = enabled,
+            .enabled_ns = wanted,
             .running_ns = running,
         };
         slot->value = total;

@@ -45,6 +45,12 @@ test_version_2() {
     assert_cgroups_are_told_apart
 }
 
+test_software_events_beside_hardware_are_not_scaled() {
+    prepare_v2
+    run 0 cstat -x, -a -e '{cycles,instructions},faults' -G web sh load
+    assert_equal "$(from_csv '$3 == "faults" { print $6 }')" 100.00
+}
+
 test_an_idle_cgroup_reads_zero() {
     prepare_v2
     run 0 cstat -x, -a -I 50 --interval-count 2 -e faults,cycles,cpu-clock -G idle

@@ -6,6 +6,12 @@
 SEVEN=cycles:u,instructions:u,r8:u,r8:u,r8:u,r8:u,r8:u
 LONG=200000008 # instructions of `loop` with 99 arguments: 400 ms
 
+assert_within_one_percent() {
+    for count in $(count_of instructions:u) $(count_of r8:u); do
+        assert_between $((LONG * 99 / 100)) "$count" $((LONG * 101 / 100))
+    done
+}
+
 test_instructions_are_exact() {
     run 0 cstat -x, -e instructions:u,cycles:u loop
     assert_equal "$(count_of instructions:u)" 2000008
@@ -38,9 +44,7 @@ test_ipc_and_ghz() {
 test_multiplexed_counts_are_scaled_to_within_one_percent() {
     run 0 cstat -x, -e "$SEVEN,r8:u,r8:u,r8:u,r8:u" loop $(seq 99)
     assert_equal "$(from_csv '$3 != "cycles:u" && $5 > 30 && $5 < 80 { n++ } END { print n }')" 10
-    for count in $(count_of instructions:u) $(count_of r8:u); do
-        assert_between $((LONG * 99 / 100)) "$count" $((LONG * 101 / 100))
-    done
+    assert_within_one_percent
 }
 
 test_no_scale_shows_what_was_seen() {
@@ -66,9 +70,7 @@ test_a_group_too_large_is_explained() {
 test_a_weak_group_too_large_takes_turns() {
     run 0 cstat -x, -e "{$SEVEN,r8:u}:W" loop $(seq 99)
     assert_equal "$(from_csv '$3 != "cycles:u" && $5 < 100 { n++ } END { print n }')" 7
-    for count in $(count_of instructions:u) $(count_of r8:u); do
-        assert_between $((LONG * 99 / 100)) "$count" $((LONG * 101 / 100))
-    done
+    assert_within_one_percent
 }
 
 test_an_event_that_never_had_a_turn_is_no_zero() {

@@ -55,3 +55,13 @@ test_every_thread_of_the_machine() {
     run 0 cstat -a --per-thread -I 50 --interval-count 2 --summary --metric-only
     assert_matches "$output" "work-$napper +[0-9]"
 }
+
+test_cgroups_by_socket() {
+    echo +cpu >/sys/fs/cgroup/cgroup.subtree_control
+    mkdir /sys/fs/cgroup/left /sys/fs/cgroup/right
+    run 0 cstat -x, -a --per-socket -e faults --for-each-cgroup left,right sh -c '
+        taskset -c 1 sh -c "echo 0 >/sys/fs/cgroup/left/cgroup.procs; exec work faults 1000"
+        taskset -c 6 sh -c "echo 0 >/sys/fs/cgroup/right/cgroup.procs; exec work faults 2000"'
+    assert_equal "$(from_csv '{ print $1 ":" $6 ":" int($3 / 1000) }')" \
+        "S0:left:1 S0:right:0 S1:left:0 S1:right:2"
+}
