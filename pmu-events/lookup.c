@@ -16,6 +16,15 @@ static struct event_encoding *add_on_pmu(encoding_list *encodings, const struct 
     return encoding_list_add(encodings, pmu, pmu->type);
 }
 
+static bool is_in_sysfs(struct event_catalog *catalog, const char *name)
+{
+    const pmu_list *pmus = pmu_all(&catalog->pmus);
+    VEC_EACH (pmu, pmus)
+        if (pmu_find_alias(*pmu, name))
+            return true;
+    return false;
+}
+
 /* On a hybrid CPU, the kernel counts a hardware event on one kind of core only. */
 static int find_generic(struct event_catalog *catalog, const char *name, encoding_list *encodings,
                         struct error *err)
@@ -24,6 +33,9 @@ static int find_generic(struct event_catalog *catalog, const char *name, encodin
     uint32_t type = 0;
     uint64_t config = 0;
     if (!generic_event_find(name, &type, &config))
+        return 0;
+    /* "read" is a raw code only where no PMU has an event of that name. */
+    if (type == PERF_TYPE_RAW && !strpbrk(name, "0123456789") && is_in_sysfs(catalog, name))
         return 0;
     if (type != PERF_TYPE_SOFTWARE)
         pmu_find_cores(&catalog->pmus, &cores);

@@ -131,6 +131,10 @@ static int take_single_name(struct resolution *job, const char *rest)
     const int taken = take_name(job);
     if (taken)
         return taken;
+    /* A probe's name may happen to consist of modifier letters. */
+    if (*rest == ':' && take_tracepoints(job) > 0)
+        return 1;
+    encoding_list_free(job->encodings);
     error_format(job->err, ENOENT, false, "unknown %s '%.*s'",
                  *rest == '/' ? "PMU or event" : "event", (int)(rest - job->text), job->text);
     return fall_back_on_libpfm(job);

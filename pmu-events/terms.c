@@ -274,10 +274,6 @@ int term_apply(struct event_catalog *catalog, const struct event_term *term,
         encoding->percore = value != 0;
         return 0;
     }
-    if (!term->value && term->key[0] == 'r' && number_parse_u64(term->key + 1, 16, &value)) {
-        encoding->config[0] |= value;
-        return 0;
-    }
     const char *event = event_named_by(term);
     const int result = event && term->value ? -ENOENT : apply_field(term, encoding, err);
     if (result != -ENOENT)
@@ -285,6 +281,10 @@ int term_apply(struct event_catalog *catalog, const struct event_term *term,
     const int found = event && encoding->pmu ? apply_event(catalog, event, encoding, err) : 0;
     if (found)
         return found < 0 ? found : 0;
+    if (!term->value && term->key[0] == 'r' && number_parse_u64(term->key + 1, 16, &value)) {
+        encoding->config[0] |= value;
+        return 0;
+    }
     return refuse_unknown(catalog, event ? &(struct event_term){.key = (char *)event} : term,
                           encoding->pmu, err);
 }

@@ -108,7 +108,8 @@ static const char *explain_absence(struct event_catalog *catalog, const char *na
     if (!cores.length)
         return "the kernel sees no hardware counters here: see cstat doctor";
     return !is_pmu && tables_have_vendor(catalog, &ignored) == 0
-               ? "a vendor's name needs the vendor's tables: --pmu-events DIR"
+               ? "a vendor's name needs tables that cover this CPU, and none was found: see "
+                 "--pmu-events"
                : NULL;
 }
 

@@ -22,6 +22,14 @@ setup() {
     check "$output" 'assert [(float(r[0]) * 2, r[1]) for r in rows()[1:]] == [(int(rows()[0][0]), "pairs")] * 2'
 }
 
+@test "an alias that reads like a raw code is the alias" {
+    echo event=0x1 >"$pmu"/events/read
+    run -0 cstat -vv -e read:u,toy/read/u,toy/rbad/u true
+    assert_contains "$output" "read:u: type 1 config 0x2 "
+    assert_contains "$output" "toy/read/u: type 1 config 0x2 "
+    assert_contains "$output" "toy/rbad/u: type 1 config 0xbad "
+}
+
 @test "a value is spread over its format's bits, and must fit them" {
     run -0 cstat -vv -e toy/event=0x1f,mask=3/u,r1a8:u,LLC-store-misses:u true
     assert_contains "$output" "type 1 config 0xf02 config1 0x3"
