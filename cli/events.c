@@ -2,6 +2,7 @@
 
 #include "aggr/aggregation.h"
 #include "cli/cli.h"
+#include "cli/list/metrics.h"
 #include "cli/syscall_options.h"
 #include "stat/events/defaults.h"
 #include "stat/events/filter.h"
@@ -26,6 +27,14 @@ static void offer_sources(struct cli *cli)
         *VEC_PUSH(&cli->config.sources) = offers[i];
 }
 
+static int add_list(struct perf_stat_config *config, const char *list, struct error *err)
+{
+    const int result = events_add(config, list, err);
+    if (result == -ENOENT)
+        list_suggest_metric(config, err);
+    return result;
+}
+
 int events_add_named(struct cli *cli, struct error *err)
 {
     struct perf_stat_config *config = &cli->config;
@@ -36,7 +45,7 @@ int events_add_named(struct cli *cli, struct error *err)
         switch (step->kind) {
         case STEP_EVENTS:
             last_list = config->counters.length;
-            TRY(events_add(config, step->text, err));
+            TRY(add_list(config, step->text, err));
             break;
         case STEP_LIBPFM_EVENTS:
             last_list = config->counters.length;
