@@ -18,11 +18,27 @@ static int set_big_num(void *settings, const struct option_spec *spec, const cha
     return 0;
 }
 
+static void list_formats(void *shared, string_list *names)
+{
+    AUTO(string_list_free) string_list paths = {0};
+    for (const struct cstat_writer *const *writer = builtin_writers; *writer; writer++)
+        string_list_add(names, (*writer)->name);
+    plugin_list(names, &paths);
+}
+
+static void list_exports(void *shared, string_list *names)
+{
+    AUTO(string_list_free) string_list formats = {0};
+    list_formats(shared, &formats);
+    VEC_EACH (format, &formats)
+        *VEC_PUSH(names) = xasprintf("%s:", *format);
+}
+
 // clang-format off
 const struct option_group output_options = {"Output", (const struct option_spec[]){
-    {"format", 0, "NAME", OUTPUT_VALUE(OPTION_TEXT, format),
+    {"format", 0, "NAME", OUTPUT_VALUE(OPTION_TEXT, format), .list_values = list_formats,
      .help = "choose the output format or a plug-in; 'help' lists them"},
-    {"export", 0, "NAME:FILE", OUTPUT_VALUE(OPTION_LIST, exports),
+    {"export", 0, "NAME:FILE", OUTPUT_VALUE(OPTION_LIST, exports), .list_values = list_exports,
      .help = "also write format NAME to FILE ('-' is stdout); may be repeated"},
     {"field-separator", 'x', "SEP", PERFS, OUTPUT_VALUE(OPTION_TEXT, separator),
      .help = "print CSV with this separator"},
@@ -94,11 +110,9 @@ void outputs_print_formats(void)
 
 static void refuse_format(const char *name, struct error *err)
 {
-    AUTO(string_list_free) string_list names = {0}, paths = {0};
+    AUTO(string_list_free) string_list names = {0};
     struct suggestion suggestion = {.typed = name};
-    plugin_list(&names, &paths);
-    for (const struct cstat_writer *const *known = builtin_writers; *known; known++)
-        string_list_add(&names, (*known)->name);
+    list_formats(NULL, &names);
     VEC_EACH (known, &names)
         suggestion_offer(&suggestion, *known);
     error_format(err, EINVAL, false, "unknown format '%s'", name);

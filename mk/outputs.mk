@@ -13,7 +13,7 @@ $(PLUGIN_HEADER): check-plugin-directory
 
 # Independent parsers for what the writers print.
 PACKAGES += python3-jsonschema python3-markdown-it python3-prometheus-client
-ALL_PACKAGES += prometheus prometheus-node-exporter python3-pandas libcap2-bin
+ALL_PACKAGES += python3-pandas libcap2-bin
 .PHONY: test-viewers
 
 # It lies beside cstat, so that the sanitized build has its own.

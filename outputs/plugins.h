@@ -13,7 +13,7 @@ const char *plugin_directory(void);
  * A name with a '/' is itself the path. */
 char *plugin_find(const char *name);
 
-/* Append each name that plugin_find() knows, and its file. */
+/* Append each name that plugin_find() knows and `names` lacks, and its file. */
 void plugin_list(string_list *names, string_list *paths);
 
 /* NULL after an error. The plug-in stays loaded. */

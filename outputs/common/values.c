@@ -110,7 +110,7 @@ const char *value_caveat(char *out, const struct cstat_counter *counter)
     if (!value_is_known(counter))
         return counter->status == CSTAT_NOT_SUPPORTED ? "not supported" : "not counted";
     const bool is_distorted = counter->status == CSTAT_DISTORTED;
-    if (counter->running_ns == counter->enabled_ns)
+    if (counter->percent_running >= 99.995) /* it would read 100.00% */
         return is_distorted ? "distorted" : "";
     snprintf(out, NUMBER_MAX, "%sran %.2f%% of the time", is_distorted ? "distorted, " : "",
              counter->percent_running);

@@ -6,9 +6,10 @@ load ../helpers
     needs_root
     mkdir -m 755 tree installed other
     cp -a "$CSTAT_BUILD"/{obj,generated} tree
-    MAKEFLAGS='' run -0 make -C "$ROOT" BUILD="$PWD/tree" PLUGINDIR="$PWD/installed" "$PWD/tree/cstat"
-    assert_contains "$output" obj/outputs/plugins.o
-    assert_lacks "$output" obj/cli/outputs.o
+    local make=(env MAKEFLAGS= make -C "$ROOT" BUILD="$PWD/tree" "$PWD/tree/cstat")
+    "${make[@]}"
+    run -0 "${make[@]}" PLUGINDIR="$PWD/installed"
+    assert_equal "$(grep -o 'obj/.*' <<<"$output")" obj/outputs/plugins.o
     cc -shared -fPIC -I"$ROOT/include" -o installed/good.so "$ROOT/examples/logfmt.c"
     cp installed/good.so other/foreign.so
     export CSTAT_OUTPUT_PATH=$PWD/other

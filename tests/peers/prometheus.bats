@@ -4,7 +4,12 @@ load ../helpers
 load ../writers/writers
 load ../sim/sim
 
-passes_promtool() { promtool check metrics <"$1" || fail "in: $(cat "$1")"; }
+setup_file() {
+    PROMETHEUS=$("$ROOT/tests/writers/fetch-prometheus")
+    export PROMETHEUS
+}
+
+passes_promtool() { "$PROMETHEUS/promtool" check metrics <"$1" || fail "in: $(cat "$1")"; }
 
 @test "promtool accepts every kind of result" {
     local both=(--quiet --export openmetrics:plain --export openmetrics:typed.prom) arguments
@@ -41,8 +46,8 @@ has_grown() { awk -v before="$1" -v now="$(scrape "$2")" 'BEGIN { exit !(now > b
         "$ROOT/examples/cstat-prometheus.service")
     start "${command[@]}"
     eventually grep -q EOF cstat.prom
-    start prometheus-node-exporter --web.listen-address 127.0.0.1:0 --collector.disable-defaults \
-        --collector.textfile --collector.textfile.directory "$PWD" 2>log
+    start "$PROMETHEUS/prometheus-node-exporter" --web.listen-address 127.0.0.1:0 \
+        --collector.disable-defaults --collector.textfile --collector.textfile.directory "$PWD" 2>log
     eventually grep -q 'Listening on.*127.0.0.1:[1-9]' log
     port=$(sed -n 's/.*Listening on.*127.0.0.1:\([1-9][0-9]*\).*/\1/p' log)
     first=$(scrape "$port")
