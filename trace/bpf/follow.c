@@ -148,6 +148,10 @@ int follow_begin_run(struct follow *follow, pid_t pid, struct error *err)
     /* Beside -p or -t, a command only sets the time. */
     if (pid && !config->target.ids.length)
         TRY(mark_process(follow, pid, (struct follow_mark){.state = FOLLOW_ARMED}, err));
+    /* Where the command is held, `pid` is not the launcher's, which is cstat's own all the same. */
+    const pid_t launcher = config->target.launcher;
+    if (launcher && launcher != pid)
+        TRY(mark_process(follow, launcher, (struct follow_mark){.state = FOLLOW_OUT}, err));
     follow_enable(follow, config_starts_at_exec(config));
     return 0;
 }
