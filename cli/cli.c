@@ -1,5 +1,6 @@
 #include "cli/cli.h"
 
+#include <jansson.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -7,8 +8,15 @@
 #include "display/display.h"
 #include "shadow/shadow.h"
 
+static void *allocate_for_jansson(size_t size)
+{
+    return xreallocarray(NULL, size, 1);
+}
+
 int cli_init(struct cli *cli, struct error *err)
 {
+    /* Its parser goes on after a failed allocation, and overruns a buffer. */
+    json_set_alloc_funcs(allocate_for_jansson, free);
     *cli =
         (struct cli){.config.options = STAT_OPTIONS_DEFAULT, .failure_status = EXIT_CSTAT_FAILED};
     TRY(perfconfig_load(&cli->perfconfig, err));
