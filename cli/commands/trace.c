@@ -128,6 +128,8 @@ static const struct option_group trace_target_options = {"Target", (const struct
      .help = "trace what happens on these CPUs, such as 0,2-3"},
     {"no-inherit", PERFS, CLI_VALUE(OPTION_NO_FLAG, config.options.inherit),
      .help = "leave out the threads and processes that it starts"},
+    {"delay", 'D', "MS", PERFS, CLI_VALUE(OPTION_INTEGER, config.options.delay_ms),
+     .help = "start tracing after MS"},
     {0},
 }};
 // clang-format on
@@ -229,7 +231,7 @@ const struct subcommand trace_command = {
             {&trace_target_options},
             {&syscall_options, " syscall-collector syscalls-top "},
             {&run_options, " wait-descendants "},
-            {&time_options, " delay timeout "},
+            {&time_options, " timeout "},
             {&output_options, " json-output output append log-fd "},
             {&general_options},
             {0},

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # cstat trace with tracepoints, in a mount namespace that has tracefs.
+# shellcheck disable=SC2154 # bats sets $stderr
 load ../helpers
 
 setup() {
