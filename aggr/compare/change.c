@@ -8,8 +8,6 @@
 /* Multiples of the 95% margin. */
 #define STRICT_MARGINS 3
 #define CLEAR_TAIL_MARGINS 1.5
-/* Stopping when the result looks clear favours runs that happened to scatter little. */
-#define EARLY_STOP_MARGINS 1.15
 
 struct samples {
     value_list baseline, other;
@@ -187,8 +185,7 @@ struct change change_between(const value_list *baseline, const value_list *other
                              struct design design, const struct logarithms *logarithms)
 {
     AUTO(samples_free)
-    struct samples samples = {.paired = design.paired,
-                              .margins = design.stopped_early ? EARLY_STOP_MARGINS : 1};
+    struct samples samples = {.paired = design.paired, .margins = 1 + design.widening};
     take_known(&samples, baseline, other);
     if (samples.baseline.length < 2 || samples.other.length < 2)
         return (struct change){0};

@@ -39,8 +39,8 @@ struct change {
 
 /* How the values came about. */
 struct design {
-    bool paired;        /* values with the same index were measured side by side */
-    bool stopped_early; /* because the result looked clear */
+    bool paired;     /* values with the same index were measured side by side */
+    double widening; /* the share by which the margins must grow, to make up for the design */
 };
 
 /* NAN values are left out. */

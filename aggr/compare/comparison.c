@@ -4,11 +4,19 @@
 
 #include "util/text.h"
 
+/* In AB BA, one short disturbance can hit B in both pairs. If each run's noise carries a share r
+ * into the next, that adds r * (1 - r) / 2 to the variance: at most an eighth. */
+#define BLOCK_WIDENING 0.06
+/* Stopping when the result looks clear favours runs that happened to scatter little. */
+#define EARLY_STOP_WIDENING 0.12
+
 struct design comparison_design(const struct comparison *comparison, size_t side)
 {
     const struct side *sides = comparison->sides.items;
     const int live = !sides[0].recording + !sides[side].recording;
-    return (struct design){.paired = live == 2, .stopped_early = live && comparison->stopped_early};
+    const double for_blocks = live == 2 ? BLOCK_WIDENING : 0;
+    const double for_stopping = live && comparison->stopped_early ? EARLY_STOP_WIDENING : 0;
+    return (struct design){.paired = live == 2, .widening = for_blocks + for_stopping};
 }
 
 /* Lack of privilege may have added the modifier "u" to the name that the user knows. */

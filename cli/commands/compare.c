@@ -82,11 +82,23 @@ static void drop_reasons_for_absence(counter_list *counters)
     }
 }
 
+static bool has_options_for_commands(const struct session *session)
+{
+    const struct compare_settings *settings = session->settings;
+    const struct stat_options *options = &session->cli->config.options;
+    return settings->runs || settings->max_seconds > 0 || settings->input ||
+           session->cli->events.steps.length || options->warmup || options->pre || options->post ||
+           options->timeout_ms;
+}
+
 static void add_notes(struct session *session)
 {
     note_list *notes = &session->cli->config.notes;
     const struct comparison *comparison = &session->comparison;
     drop_reasons_for_absence(&session->cli->config.counters);
+    if (!session->live && has_options_for_commands(session))
+        note_add(notes, NOTE_WARNING, 0,
+                 "options such as -e and -r are for commands, and change nothing in recordings");
     VEC_EACH (side, &comparison->sides)
         if (side->failed_runs)
             note_add(notes, NOTE_WARNING, 0, "%u of %u runs of '%s' failed, and are included",

@@ -16,6 +16,7 @@
 
 #define SIGNIFICANT_DIGITS 4
 #define MOST_DECIMALS 9
+#define HUGE_PERCENT 1e9 /* as two scattered runs can give */
 
 struct row {
     const struct page *page;
@@ -110,7 +111,10 @@ static void add_value(struct columns *block, struct row row, const char *id,
 static void append_percent(struct buffer *text, const struct page *page, double value)
 {
     const double size = fabs(value);
-    append_signed(text, page, value, size == 0 || size >= 0.1 ? 1 : size >= 0.01 ? 2 : 3);
+    if (size >= HUGE_PERCENT)
+        buffer_printf(text, "%+.0e", value);
+    else
+        append_signed(text, page, value, size == 0 || size >= 0.1 ? 1 : size >= 0.01 ? 2 : 3);
     buffer_append_text(text, "%");
 }
 

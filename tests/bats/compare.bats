@@ -206,7 +206,8 @@ assert 45 < row('minor-faults')['change_low'] <= row('minor-faults')['change_hig
 " -i few.data -i many.data --fail-if 'minor-faults>3%'
     compare_check "assert row('minor-faults')['change_high'] < -30" -r 3 'work faults 1500' -i few.data
     compare_check "assert row('minor-faults')['change_low'] > 45" -r 3 -i few.data 'work faults 1500'
-    run -0 cstat compare -i few.data -i many.data
+    run -0 cstat compare -i few.data -i many.data -e cs
+    assert_contains "$output" "change nothing in recordings"
     assert_contains "$output" "left out cs: not counted for 'few.data'"
     assert_lacks "$output" "machines"
 }

@@ -15,6 +15,7 @@ struct machine_model {
     double queueing; /* the mean of a one-sided delay, as a share of a run */
     double drift;    /* the step of the machine's wandering speed */
     double warming;  /* a steady slowing with each run */
+    double memory;   /* the share of a run's noise that lasts into the next */
     double outliers; /* the share of runs that take 1.5 to 6.5 times as long */
 };
 
@@ -22,6 +23,7 @@ static const struct machine_model machines[] = {
     {"quiet", .noise = 0.01},
     {"skewed", .noise = 0.01, .queueing = 0.1},
     {"drifting", .noise = 0.02, .drift = 0.02, .warming = 0.002},
+    {"bursts", .noise = 0.03, .memory = 0.5},
     {"outliers", .noise = 0.02, .outliers = 0.08},
     {"everything", .noise = 0.04, .queueing = 0.05, .drift = 0.01, .warming = 0.001,
      .outliers = 0.05},
@@ -43,7 +45,7 @@ struct rates {
 
 struct world {
     uint64_t *seed;
-    double slowness, warmth; /* logarithms */
+    double slowness, warmth, noise; /* logarithms */
 };
 
 static double uniform(uint64_t *seed)
@@ -63,7 +65,8 @@ static double time_run(const struct experiment *experiment, struct world *world,
     uint64_t *seed = world->seed;
     world->slowness += machine->drift * normal(seed);
     world->warmth += machine->warming;
-    double time = exp(world->slowness + world->warmth + machine->noise * normal(seed));
+    world->noise = machine->memory * world->noise + machine->noise * normal(seed);
+    double time = exp(world->slowness + world->warmth + world->noise);
     time *= 1 - machine->queueing * log(uniform(seed));
     if (uniform(seed) < machine->outliers)
         time *= 1.5 + 5 * uniform(seed);
@@ -191,7 +194,8 @@ static void unpaired_intervals_cover_the_truth(void **state)
 {
     static const uint32_t runs[] = {3, 10, 30};
     for (size_t i = 0; i < ARRAY_SIZE(machines); i++) {
-        for (size_t j = 0; j < ARRAY_SIZE(runs) && machines[i].drift == 0; j++) {
+        for (size_t j = 0;
+             j < ARRAY_SIZE(runs) && machines[i].drift == 0 && machines[i].memory == 0; j++) {
             const struct experiment apart = {&machines[i], 10, .turns = runs[j], .unpaired = true};
             assert_true(simulate(apart).covered >= LEAST_COVERAGE);
         }
