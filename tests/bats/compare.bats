@@ -32,7 +32,8 @@ a, b = row('page-faults', 'A'), row('page-faults')
 assert a['runs'] == b['runs'] == 6 and a['change'] is None
 assert b['min'] <= b['median'] <= b['max'] and 1995 < b['mean'] - a['mean'] < 2005
 assert 180 < b['change_low'] <= b['change'] <= b['change_high'] < 200 and b['significant']
-assert abs(row('max_rss')['difference'] - 2000 * $(getconf PAGESIZE)) < 1e6
+# Under ASan the launcher, whose size a command starts with, is larger than these.
+assert '${SANITIZED-}' or abs(row('max_rss')['difference'] - 2000 * $(getconf PAGESIZE)) < 1e6
 assert 'page-faults' in [r['counter'] for r in table('compare_movers')]
 " -r 6 -e page-faults 'work faults 1000' 'work faults 3000'
 }
