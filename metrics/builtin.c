@@ -34,6 +34,9 @@ static const struct rule {
     {"", "", "0x410fd400", {"arm/v1", "arm/slots"}},
     {"", "", "0x410fd490", {"arm/slots"}},
     {"", "", "0x410fd4f0", {"arm/slots"}},
+    {"", "", "0x410fd0c0", {"arm/stalls"}},
+    /* An Arm core that lacks an event counts it as 0, so the kernel must vouch for it. */
+    {"stall_frontend", "event=0x0023", "", {"arm/stalls"}},
 };
 
 static void choose(struct metric_set *set, const char *name, const char *pmu)
@@ -68,8 +71,6 @@ static void choose_for_core(struct metric_set *set, const struct pmu *core, cons
             choose(set, rule->tables[i], pmu);
         return;
     }
-    if (cpuid_is_arm64(cpuid))
-        choose(set, "arm/stalls", pmu);
 }
 
 void builtin_choose_tables(struct metric_set *set)

@@ -129,3 +129,12 @@ assert all(abs(sum(map(float, row)) - 100) < 0.3 for row in shares)'
     assert_matches "$output" '[0-9] %  tma_bad_speculation'
     assert_lacks "$output" _ANY
 }
+
+@test "an unknown Arm core gets stalled cycles only if the kernel lists their events" {
+    copy_machine neoverse-n1
+    echo 0x00000000410fd0b0 >machine/cpuid
+    run -125 on_machine ./machine cstat --topdown true
+    assert_contains "$output" "no topdown events for this CPU"
+    echo event=0x0023 >machine/sys/bus/event_source/devices/armv8_neoverse_n1/events/stall_frontend
+    assert_shares ./machine 20.0,30.0,
+}
