@@ -20,14 +20,20 @@ static void apply_wishes(struct stat_options *options, const struct stat_options
     options->hide_zero |= asked->hide_zero;
     options->percore_show_thread |= asked->percore_show_thread;
     options->verbosity = asked->verbosity;
+    if (asked->syscalls_top)
+        options->syscalls_top = asked->syscalls_top;
     if (undo & UNDO_AGGREGATION)
         options->aggregation = AGGR_GLOBAL;
 }
 
-static bool is_described(const struct cpu_topology *cpu, enum aggr_mode mode)
+static bool knows_level(const struct machine *machine, enum aggr_mode mode)
 {
-    return cpu->socket >= 0 && (mode != AGGR_CLUSTER || cpu->cluster >= 0) &&
-           (mode != AGGR_NODE || cpu->node >= 0) && (mode != AGGR_CACHE || cpu->cache[0] >= 0);
+    if (mode == AGGR_CACHE)
+        return machine_last_cache_level(machine) > 0;
+    VEC_EACH (cpu, &machine->topology)
+        if ((mode != AGGR_CLUSTER || cpu->cluster >= 0) && (mode != AGGR_NODE || cpu->node >= 0))
+            return true;
+    return false;
 }
 
 /* Why the recorded counts cannot be summed in the chosen mode, or NULL. */
@@ -39,14 +45,11 @@ static const char *find_obstacle(const struct perf_stat_config *config)
         return has_cpus ? "it counted CPUs, so it has no counts by thread" : NULL;
     if (mode != AGGR_GLOBAL && !has_cpus)
         return "it counted tasks, so it has no counts by CPU; record with -a or -C for those";
-    for (size_t i = 0; aggr_mode_is_topological(mode) && i < config->target.cpus.length; i++) {
-        const struct cpu_topology cpu = machine_cpu(&config->machine, config->target.cpus.items[i]);
-        if (!is_described(&cpu, mode))
-            return config->machine.topology.length
-                       ? "it lacks that level of its machine's topology"
-                       : "it has no topology of its machine, which perf leaves out of streams";
-    }
-    return NULL;
+    if (!aggr_mode_is_topological(mode) || knows_level(&config->machine, mode))
+        return NULL;
+    return config->machine.topology.length
+               ? "it lacks that level of its machine's topology"
+               : "it has no topology of its machine, which perf leaves out of streams";
 }
 
 static int choose_rows(struct replay *replay, const struct stat_options *asked, struct error *err)

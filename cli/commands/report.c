@@ -164,6 +164,7 @@ const struct subcommand report_command = {
     .options = (const struct option_use[]){{&report_options},
                                            {&run_options, " table "},
                                            {&time_options, " summary "},
+                                           {&syscall_options, " syscalls-top "},
                                            {&aggregation_options},
                                            {&output_options},
                                            {&general_options},

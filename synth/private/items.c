@@ -40,6 +40,7 @@ static const struct field session_fields[] = {
     FLAG(19, "table", options.table),
     FLAG(20, "percore_show_thread", options.percore_show_thread),
     FLAG(21, "hide_zero", options.hide_zero),
+    UP_TO(22, "syscalls_top", options.syscalls_top, INT32_MAX),
 };
 #undef OWNER
 

@@ -29,14 +29,15 @@ static void set_event(struct perf_event_attr *attr, const struct counter *counte
     attr->exclude_hv = (excluded & MODIFIER_HYPERVISOR) != 0;
 }
 
-void head_put_attr(struct buffer *out, const struct perf_view *view, uint32_t event)
+static void put_attr(struct buffer *out, const struct perf_view *view, uint32_t event,
+                     uint64_t sample_type)
 {
     const struct counter *counters = view->config->counters.items;
     struct perf_event_attr attr = {
         .type = PERF_TYPE_SOFTWARE,
         .size = PORTABLE_ATTR_SIZE,
         .config = PERF_COUNT_SW_DUMMY,
-        .sample_type = PERF_SAMPLE_IDENTIFIER,
+        .sample_type = sample_type,
         .read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING,
         .inherit = view->config->options.inherit,
     };
@@ -44,6 +45,11 @@ void head_put_attr(struct buffer *out, const struct perf_view *view, uint32_t ev
     if (event != NO_INDEX && counters[event].encoding.type != PERF_TYPE_TRACEPOINT)
         set_event(&attr, &counters[event]);
     buffer_append(out, &attr, PORTABLE_ATTR_SIZE);
+}
+
+void head_put_attr(struct buffer *out, const struct perf_view *view, uint32_t event)
+{
+    put_attr(out, view, event, PERF_SAMPLE_IDENTIFIER);
 }
 
 uint64_t head_data_offset(const struct file_layout *layout)
@@ -86,7 +92,7 @@ void head_put_stream_start(struct buffer *out, const struct perf_view *view)
     put_u64(out, STREAM_HEADER_SIZE);
     VEC_EACH (event, &view->events) {
         const size_t start = put_record_begin(out, RECORD_ATTR);
-        head_put_attr(out, view, *event);
+        put_attr(out, view, *event, 0); /* with any sample type, perf script wants samples */
         put_u64(out, perf_view_id(*event));
         put_record_end(out, start);
     }

@@ -22,6 +22,6 @@ void head_put_stream_start(struct buffer *out, const struct perf_view *view);
 /* The events' names and units, the maps and the configuration. */
 void head_put_records(struct buffer *out, const struct perf_view *view);
 
-/* `event` is an element of view->events. */
+/* The attr as a file has it. `event` is an element of view->events. */
 void head_put_attr(struct buffer *out, const struct perf_view *view, uint32_t event);
 const char *head_event_name(const struct perf_view *view, uint32_t event);
