@@ -9,6 +9,7 @@
 struct recorder {
     struct outlet *outlet;
     const struct perf_stat_config *config;
+    struct recorded_metrics metrics;
     uint64_t started_at_ns;
 
     struct perf_view view;
@@ -19,11 +20,11 @@ struct recorder {
 };
 
 struct recorder *recorder_new(struct outlet *outlet, const struct perf_stat_config *config,
-                              uint64_t started_at_ns)
+                              struct recorded_metrics metrics, uint64_t started_at_ns)
 {
     struct recorder *recorder = xcalloc(1, sizeof(*recorder));
-    *recorder =
-        (struct recorder){.outlet = outlet, .config = config, .started_at_ns = started_at_ns};
+    *recorder = (struct recorder){
+        .outlet = outlet, .config = config, .metrics = metrics, .started_at_ns = started_at_ns};
     return recorder;
 }
 
@@ -64,6 +65,7 @@ static void put_head_once(struct recorder *recorder)
     else
         head_put_stream_start(&recorder->out, &recorder->view);
     describe_session(&recorder->message, recorder->config, recorder->started_at_ns);
+    wire_put_item(&recorder->message, ITEM_METRICS, &recorder->metrics);
     describe_changes(&recorder->message, recorder->config, &recorder->described);
     put_message(recorder);
     head_put_records(&recorder->out, &recorder->view);

@@ -273,7 +273,7 @@ void recording_close(struct recording *recording)
     round_free(&recording->stats);
     round_free(&recording->round);
     buffer_free(&recording->message);
-    free(recording->restorer.metrics);
+    free(recording->restorer.metrics.definitions);
     free(recording);
 }
 
@@ -288,7 +288,7 @@ const char *recording_name(const struct recording *recording)
     return recording->container.name;
 }
 
-const char *recording_metrics(const struct recording *recording)
+struct recorded_metrics recording_metrics(const struct recording *recording)
 {
     return recording->restorer.metrics;
 }

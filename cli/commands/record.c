@@ -14,6 +14,7 @@ struct record_settings {
 struct recording_run {
     struct cli *cli;
     struct outlet outlet;
+    struct recorded_metrics metrics;
     struct recorder *recorder; /* NULL until the command has started */
     struct error failure;      /* after the first, nothing more is written */
 };
@@ -42,7 +43,11 @@ static int on_opened(void *context, struct error *err)
     if (run->outlet.path)
         TRY(record_check_outputs(&run->cli->outputs, run->outlet.path, err));
     machine_load_identity(&run->cli->config.machine);
-    return machine_load_topology(&run->cli->config.machine, err);
+    TRY(machine_load_topology(&run->cli->config.machine, err));
+    const struct metric_request *request = &run->cli->metrics.request;
+    run->metrics.definitions = metrics_save(&run->cli->config);
+    run->metrics.as_columns = request->topdown || request->smi_cost;
+    return 0;
 }
 
 /* As for other outputs, a command outlives a full disk, but not a closed pipe. */
@@ -60,7 +65,8 @@ static int on_started(void *context, struct error *err)
 {
     struct recording_run *run = context;
     if (outlet_start(&run->outlet, &run->failure) == 0)
-        run->recorder = recorder_new(&run->outlet, &run->cli->config, run->cli->started_at_ns);
+        run->recorder =
+            recorder_new(&run->outlet, &run->cli->config, run->metrics, run->cli->started_at_ns);
     return stop_if_pointless(run, err);
 }
 
@@ -97,6 +103,7 @@ static int record_main(struct cli *cli, void *own, char **args, struct error *er
     if (result == 0)
         result = count_run(cli, *args ? &command : NULL, &listener, err);
     recorder_free(run.recorder);
+    free(run.metrics.definitions);
     outlet_free(&run.outlet);
     return result;
 }

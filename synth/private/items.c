@@ -99,6 +99,7 @@ static const struct field counter_fields[] = {
     FLAG(26, "unscaled", counter.unscaled),
     FLAG(27, "in_summary", counter.in_summary),
     FLAG(28, "user_only", counter.user_only),
+    NUMBER(29, "instances", instances),
 };
 #undef OWNER
 
@@ -118,8 +119,11 @@ static const struct field note_fields[] = {
 };
 #undef OWNER
 
-#define OWNER struct metrics_item
-static const struct field metrics_fields[] = {TEXT(1, "definitions", definitions)};
+#define OWNER struct recorded_metrics
+static const struct field metrics_fields[] = {
+    TEXT(1, "definitions", definitions),
+    FLAG(2, "as_columns", as_columns),
+};
 #undef OWNER
 
 #define OWNER struct stats_item

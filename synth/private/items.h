@@ -7,6 +7,7 @@
 
 #include "stat/config.h"
 #include "stat/round.h"
+#include "synth/recorded_metrics.h"
 
 /* Raised only for a change that an older reader must not skip. */
 #define RECORDING_VERSION 1
@@ -42,15 +43,12 @@ struct counter_item {
     uint32_t index;
     struct counter counter;
     struct pmu pmu;
+    uint32_t instances;
 };
 
 struct thread_item {
     uint32_t index;
     struct thread thread;
-};
-
-struct metrics_item {
-    char *definitions;
 };
 
 /* The next readings are those of the round's next STAT records. */
@@ -71,7 +69,7 @@ union item {
     struct counter_item counter;
     struct thread_item thread;
     struct note note;
-    struct metrics_item metrics;
+    struct recorded_metrics metrics;
     struct stats_item stats;
     struct reading_item reading;
     struct round round;

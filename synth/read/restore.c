@@ -4,6 +4,8 @@
 #include "synth/read/perf_head.h"
 #include "util/text.h"
 
+#define INSTANCE_LIMIT (1U << 18) /* of all counters together */
+
 /* What the item owned is then the config's, and the item gets something to free in its place. */
 #define SWAP(a, b)                                                                                 \
     do {                                                                                           \
@@ -46,15 +48,16 @@ static bool restore_cpu(struct restorer *restorer, union item *item)
     return true;
 }
 
-static const struct pmu *restore_pmu(struct pmu_set *set, struct pmu *pmu)
+static const struct pmu *restore_pmu(struct pmu_set *set, const struct pmu *pmu)
 {
     if (!pmu->name)
         return NULL;
     VEC_EACH (known, &set->loaded)
         if (text_equal((*known)->name, pmu->name))
             return *known;
-    struct pmu *added = *VEC_PUSH(&set->loaded) = xcalloc(1, sizeof(*added));
-    SWAP(*added, *pmu);
+    struct pmu *added = *VEC_PUSH(&set->loaded) = pmu_new(pmu->name);
+    added->is_core = pmu->is_core;
+    added->is_uncore = pmu->is_uncore;
     return added;
 }
 
@@ -63,17 +66,22 @@ static bool restore_counter(struct restorer *restorer, union item *item)
     counter_list *counters = &restorer->config->counters;
     struct counter *counter = &item->counter.counter;
     const uint32_t index = item->counter.index;
-    if (index > counters->length || index >= COUNTER_LIMIT || counter->anchor > index ||
-        !counter->name || (counter->status != COUNT_OK && !counter->reason))
+    restorer->instances += index == counters->length ? item->counter.instances : 0;
+    if (restorer->instances > INSTANCE_LIMIT || index > counters->length ||
+        index >= COUNTER_LIMIT || counter->anchor > index || !counter->name ||
+        (counter->status != COUNT_OK && !counter->reason))
         return false;
-    item->counter.pmu.type = counter->encoding.type;
     counter->encoding.pmu = restore_pmu(&restorer->config->catalog.pmus, &item->counter.pmu);
     if (index == counters->length) {
         VEC_RESIZE(counters, counters->length + 1);
+        /* Metrics ask how many there are; what they were does not matter any more. */
+        if (item->counter.instances)
+            VEC_RESIZE(&counter->instances, item->counter.instances);
     } else {
         /* The display holds on to these. */
         SWAP(counters->items[index].name, counter->name);
         SWAP(counters->items[index].cgroup, counter->cgroup);
+        SWAP(counters->items[index].instances, counter->instances);
     }
     SWAP(counters->items[index], *counter);
     return true;
@@ -101,7 +109,7 @@ static bool restore_note(struct restorer *restorer, union item *item)
 
 static bool restore_metrics(struct restorer *restorer, union item *item)
 {
-    SWAP(restorer->metrics, item->metrics.definitions);
+    SWAP(restorer->metrics, item->metrics);
     return true;
 }
 

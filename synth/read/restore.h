@@ -4,6 +4,7 @@
 #include "stat/config.h"
 #include "stat/round.h"
 #include "synth/cursor.h"
+#include "synth/recorded_metrics.h"
 
 struct restorer {
     struct perf_stat_config *config;
@@ -12,7 +13,8 @@ struct restorer {
     size_t stats_used;
 
     uint64_t started_at_ns;
-    char *metrics;
+    struct recorded_metrics metrics;
+    uint64_t instances;
     bool has_session, has_round, has_end;
 };
 

@@ -23,7 +23,8 @@ void describe_session(struct buffer *message, const struct perf_stat_config *con
 static void describe_counter(struct buffer *message, const struct counter *counter, uint32_t index,
                              struct buffer *known)
 {
-    struct counter_item item = {.index = index, .counter = *counter};
+    struct counter_item item = {
+        .index = index, .counter = *counter, .instances = (uint32_t)counter->instances.length};
     if (counter->encoding.pmu)
         item.pmu = *counter->encoding.pmu;
     const size_t start = message->length;

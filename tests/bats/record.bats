@@ -28,7 +28,7 @@ has_lines() { (($(grep -c "$2" "$3") >= $1)); }
 }
 
 @test "so it is for every aggregation, on the recorded machine and not the reader's" {
-    for rows in -a -A --per-core --per-cluster --per-cache --per-cache=L1 --per-die --per-socket --per-node; do
+    for rows in -a -A --per-core --per-cluster --per-cache --per-cache=L3 --per-die --per-socket --per-node; do
         MACHINE=skylakex replays '' -a "$rows" -e cycles,instructions,duration_time true
     done
     assert_contains "$(<replay)" N1
@@ -54,6 +54,30 @@ has_lines() { (($(grep -c "$2" "$3") >= $1)); }
     assert_contains "$(<replay)" madvise
     replays '' --errno-summary --syscalls-top 3 -r 2 sh -c 'test -e none; true'
     replays -x, --per-thread -e 'syscall.*' -I 20 sh -c 'sleep 0.03; work naps 3'
+}
+
+@test "so it is for --topdown and other metrics, whose definitions are in the recording" {
+    for machine in skylakex sapphirerapids alderlake amdzen4 neoverse-v1; do
+        MACHINE=$machine replays '' --topdown true
+        assert_contains "$(<replay)" retiring
+        MACHINE=$machine replays '--metric-only -x,' --topdown -a --per-core true
+    done
+    MACHINE=sapphirerapids replays -j --topdown --td-level 2 -a -A -I 10 sleep 0.02
+    run -0 cstat report -i data --no-metric-only
+    assert_matches "$output" '[0-9] +[a-z/]*slots'
+    echo '[{"MetricName": "cpus", "MetricExpr": "duration_time * 0 + #num_cpus"}]' >metrics.json
+    on_machine skylakex cstat -o live record -o data --metrics-file metrics.json -M cpus true
+    rm metrics.json
+    cstat report -i data -o replay
+    same_text live replay
+    assert_matches "$(<replay)" '# +8[.0]* +cpus'
+}
+
+@test "a report computes new metrics from the recorded counts, or says what is missing" {
+    on_machine skylakex cstat -x, -o live record -o data -e cycles,instructions true
+    run -0 cstat report -i data -x, --define-metric 'twice=2 * cycles * #num_cpus / 8'
+    assert_matches "$output" ",$((2 * $(count_of cycles "$(<live)")))[.0]*,twice"
+    assert_refused page-faults report -i data --define-metric 'other=page-faults'
 }
 
 @test "a stream holds the same, with the topology" {
@@ -140,7 +164,7 @@ has_lines() { (($(grep -c "$2" "$3") >= $1)); }
     mkfifo pipe
     start env --default-signal=INT sh -c 'exec cstat report -x, <pipe 2>replay'
     reader=$PID
-    start cstat -x, -o live record -o pipe -I 20 -e duration_time sleep 100
+    start env --default-signal=INT cstat -x, -o live record -o pipe -I 20 -e duration_time sleep 100
     eventually has_lines 2 duration_time replay
     kill -INT "$reader" "$PID"
     finish "$reader"

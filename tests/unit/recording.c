@@ -142,7 +142,8 @@ static void record_sample(struct sample *sample, unsigned seed, size_t title_len
     sample->path = xasprintf("/proc/self/fd/%d", sample->fd);
     struct outlet outlet = {.path = seed % 2 ? sample->path : NULL, .fd = dup(sample->fd)};
     make_config(sample, title_length);
-    struct recorder *recorder = recorder_new(&outlet, &sample->config, 0);
+    struct recorder *recorder =
+        recorder_new(&outlet, &sample->config, (struct recorded_metrics){0}, 0);
     for (size_t i = 0; i < ROUNDS; i++) {
         make_round(sample, &round);
         assert_int_equal(recorder_add_round(recorder, &round, &err), 0);
