@@ -48,16 +48,15 @@ static bool restore_cpu(struct restorer *restorer, union item *item)
     return true;
 }
 
-static const struct pmu *restore_pmu(struct pmu_set *set, const struct pmu *pmu)
+static const struct pmu *restore_pmu(struct pmu_set *set, struct pmu *pmu)
 {
     if (!pmu->name)
         return NULL;
     VEC_EACH (known, &set->loaded)
         if (text_equal((*known)->name, pmu->name))
             return *known;
-    struct pmu *added = *VEC_PUSH(&set->loaded) = pmu_new(pmu->name);
-    added->is_core = pmu->is_core;
-    added->is_uncore = pmu->is_uncore;
+    struct pmu *added = *VEC_PUSH(&set->loaded) = xcalloc(1, sizeof(*added));
+    SWAP(*added, *pmu);
     return added;
 }
 

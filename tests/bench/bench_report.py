@@ -1,9 +1,9 @@
 """How quickly a long recording is reported, and in how much memory.
 
-The recordings are of a simulated 8-CPU machine, since perf can only label CPUs and sum them if
-it is given their topology, and both programs read the same file. One interval is recorded by
-cstat with 25 events; its records are then repeated with growing totals, as perf stat record would
-write them, up to 100,000 rows of `report -A` and ten times that. perf takes -x before `report`.
+cstat records one interval of 25 events on a simulated machine with 8 CPUs. Its STAT records are
+then repeated with growing totals, and the private ones dropped, which gives a file like those of
+perf stat record with 100,000 rows under -A, and another with ten times as many. Both programs
+report the first as CSV (perf takes -x only before `report`), five times each, interleaved.
 """
 import os
 import struct
@@ -42,7 +42,8 @@ def lengthen(data, rows, path):
     offset, size = struct.unpack_from("QQ", data, 40)
     trailer = bytearray(data[offset + size:])
     for at in range(0, 16 * bin(struct.unpack_from("Q", data, 72)[0]).count("1"), 16):
-        struct.pack_into("Q", trailer, at, struct.unpack_from("Q", trailer, at)[0] + len(body) - size)
+        moved = struct.unpack_from("Q", trailer, at)[0] + len(body) - size
+        struct.pack_into("Q", trailer, at, moved)
     with open(path, "wb") as file:
         file.write(data[:48] + struct.pack("Q", len(body)) + data[56:offset] + body + trailer)
 
