@@ -288,7 +288,12 @@ const char *recording_name(const struct recording *recording)
     return recording->container.name;
 }
 
-struct recorded_metrics recording_metrics(const struct recording *recording)
+const char *recording_metrics(const struct recording *recording)
 {
-    return recording->restorer.metrics;
+    return recording->restorer.metrics.definitions;
+}
+
+bool recording_metrics_are_columns(const struct recording *recording)
+{
+    return recording->restorer.metrics.as_columns;
 }

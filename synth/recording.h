@@ -5,7 +5,6 @@
 
 #include "stat/config.h"
 #include "stat/round.h"
-#include "synth/recorded_metrics.h"
 
 /* The code of the error for a perf.data that holds samples. */
 #define NOT_A_STAT_RECORDING ENOMSG
@@ -32,5 +31,7 @@ int recording_next(struct recording *recording, const struct round **round, stru
 uint64_t recording_started_at_ns(const struct recording *recording);
 /* For messages: the path between quotes, or "stdin". */
 const char *recording_name(const struct recording *recording);
-/* It lasts until recording_close(). */
-struct recorded_metrics recording_metrics(const struct recording *recording);
+/* What metrics_save() gave when it was recorded, or NULL. */
+const char *recording_metrics(const struct recording *recording);
+/* Whether those metrics implied --metric-only. */
+bool recording_metrics_are_columns(const struct recording *recording);

@@ -216,7 +216,7 @@ void container_close(struct container *container)
 static int next_attr_entry(struct container *container, struct record *record, struct error *err)
 {
     const struct section entry = {container->attrs.offset, container->attr_entry_size};
-    struct cursor bytes;
+    struct cursor bytes = {0};
     container->attrs.offset += entry.size;
     container->attrs.size -= entry.size;
     TRY(read_section(container, entry, &container->part, &bytes, err));
@@ -237,7 +237,7 @@ static int load_feature(struct container *container, struct record *record, stru
 {
     const struct section entry = {container->feature_entry, SECTION_SIZE};
     struct section body = entry;
-    struct cursor bytes;
+    struct cursor bytes = {0};
     container->feature_entry += SECTION_SIZE;
     if (lies_in_file(container, entry)) {
         TRY(read_section(container, entry, &container->part, &bytes, err));

@@ -20,7 +20,7 @@ replays() {
 has_lines() { (($(grep -c "$2" "$3") >= $1)); }
 
 @test "a report is byte for byte the live output, in every format" {
-    for format in '' -x, -j --metric-only '--format ndjson' '--format markdown' '--format html'; do
+    for format in '' '-x,' -j --metric-only '--format ndjson' '--format markdown' '--format html'; do
         replays "$format" -e task-clock,faults,duration_time,max_rss,cycles work faults 100
     done
     LOCPATH=$WORKLOADS/locales LC_ALL=de_DE.UTF-8 replays '' work faults 2000
@@ -202,6 +202,7 @@ has_lines() { (($(grep -c "$2" "$3") >= $1)); }
 @test "a full disk is one error; the command goes on, and what was written stays readable" {
     run -125 cstat record -x, -e duration_time -o /dev/full true
     assert_equal "${lines[1]}" "cstat: cannot write the recording to '/dev/full': No space left on device"
+    # shellcheck disable=SC2016 # the inner shell expands it
     run -125 bash -c 'ulimit -f 2; cstat record -x, -o data -I 1 -e duration_time sh -c "
         until test -s data && test \$(wc -c <data) = 2048; do sleep 0.02; done; sleep 0.02; touch ended"'
     assert_equal "$(grep -c 'File too large' <<<"$output")" 1

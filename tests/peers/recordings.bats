@@ -74,9 +74,9 @@ perf_agrees() {
     needs_perf_events
     for output in data -; do
         cstat -x, -o live record -o "$output" -I 10 -e faults:u work naps 30 >stream
-        perf script -i "$output" < <(cat stream) >script
+        perf script -i "$output" <stream >shown
         # Some versions show running totals.
-        counts=$(awk 'NR > 1 { print $3 }' script | xargs)
+        counts=$(awk 'NR > 1 { print $3 }' shown | xargs)
         [[ $counts == "$(awk -F, '/faults/ { print $2 }' live | xargs)" ]] ||
             assert_equal "$counts" "$(awk -F, '/faults/ { print sum += $2 }' live | xargs)"
     done
