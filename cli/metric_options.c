@@ -70,15 +70,20 @@ static int freeze_counters_on_smi(struct cli *cli, struct error *err)
     return 0;
 }
 
-/* As in perf these imply --metric-only, where the format has that form. */
+void metric_options_prefer_columns(struct cli *cli)
+{
+    const char *format = cli->outputs.format;
+    cli->outputs.metric_only |= !format || text_equal(format, "std") || text_equal(format, "csv") ||
+                                text_equal(format, "json");
+}
+
+/* As in perf these imply --metric-only. */
 static void apply_implications(struct cli *cli)
 {
     struct metric_request *request = &cli->metrics.request;
-    const char *format = cli->outputs.format;
     request->topdown |= request->topdown_level > 0;
-    if (!format || text_equal(format, "std") || text_equal(format, "csv") ||
-        text_equal(format, "json"))
-        cli->outputs.metric_only |= request->topdown || request->smi_cost;
+    if (request->topdown || request->smi_cost)
+        metric_options_prefer_columns(cli);
 }
 
 int metric_options_add(struct cli *cli, struct error *err)
