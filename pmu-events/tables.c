@@ -153,14 +153,27 @@ static int complete_entries(struct table_set *set, struct table *table, struct e
     return 0;
 }
 
-/* Parse a table, unless `word` is given and its text lacks that. */
+/* Whether a JSON string is just this word. Expressions and descriptions mention many names. */
+static bool has_string(const char *text, const char *word)
+{
+    for (const char *at = strcasestr(text, word); at && *at; at = strcasestr(at + 1, word)) {
+        const char *before = at, *after = at + strlen(word);
+        while (before > text && before[-1] == ' ')
+            before--;
+        if (before > text && before[-1] == '"' && after[strspn(after, " ")] == '"')
+            return true;
+    }
+    return false;
+}
+
+/* Parse a table, unless `word` is given and none of its strings is that. */
 static int parse(struct table_set *set, struct table *table, const char *word, struct error *err)
 {
     if (table->is_parsed)
         return 0;
     TRY(read_text(table, err));
     const char *text = buffer_text(&table->text);
-    if (word && !strcasestr(text, word))
+    if (word && !has_string(text, word))
         return 0;
     int result = table_file_parse(&table->file, table->path, text, table->text.length, err);
     if (result == 0)
@@ -212,7 +225,7 @@ int tables_read_vendor_metrics(struct event_catalog *catalog, struct metric_tabl
         if ((*each)->origin != FROM_MODEL && (*each)->origin != FROM_UNCORE)
             continue;
         const bool is_for_metrics = strcasestr(basename((*each)->path), "metric");
-        TRY(parse(catalog->tables, *each, is_for_metrics ? NULL : "\"Metric", err));
+        TRY(parse(catalog->tables, *each, is_for_metrics ? NULL : "MetricExpr", err));
         collect_metrics(catalog, *each, table);
     }
     return 0;

@@ -174,6 +174,24 @@ static int list_main(struct cli *cli, void *own_settings, char **args, struct er
     return 0;
 }
 
+void list_event_names(void *shared, string_list *names)
+{
+    struct cli *cli = shared;
+    const struct selection everything = {0};
+    AUTO(inventory_free) struct inventory inventory = {0};
+    struct error ignored;
+    events_add_named(cli, &ignored);
+    for (enum listed_kind kind = 0; kind <= LISTED_TRACEPOINT; kind++)
+        if (kind != LISTED_FORM)
+            add_kind(cli, &everything, kind, &inventory, &ignored);
+    keep_shown(cli, &(struct list_settings){0}, &everything, &inventory);
+    VEC_EACH (item, &inventory.items) {
+        string_list_add(names, item->name);
+        if (item->alias)
+            string_list_add(names, item->alias);
+    }
+}
+
 #define OWN(option_kind, member)                                                                   \
     .kind = (option_kind), .offset = offsetof(struct list_settings, member)
 

@@ -4,3 +4,6 @@
 #include "cli/commands/subcommand.h"
 
 extern const struct subcommand list_command;
+
+/* For completion: append the names that -e takes. `shared` is a struct cli. */
+void list_event_names(void *shared, string_list *names);

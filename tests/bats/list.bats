@@ -85,3 +85,11 @@ assert items["toy_rate"] == {
     assert_refused "bad.json:" list
     run -0 list sw
 }
+
+@test "the shell completes an event of any kind, also in the middle of a list" {
+    for pair in page-f:page-faults max_r:max_rss syscall.umas:syscall.umask toy:toy.a \
+        sched:sched:sched_switch; do
+        run -0 on_machine sapphirerapids cstat --complete -e "cs,${pair%%:*}"
+        assert_equal "$output" "cs,${pair#*:}"
+    done
+}
