@@ -3,6 +3,8 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "cli/commands/list.h"
+
 #define STAT_VALUE(kind, member) CLI_VALUE(kind, config.options.member)
 
 static int add_event_step(void *settings, const struct option_spec *spec, const char *arg,
@@ -31,6 +33,7 @@ static int ask_aggregation(void *settings, const struct option_spec *spec, const
 // clang-format off
 const struct option_group event_options = {"Events", (const struct option_spec[]){
     {"event", 'e', "LIST", PERFS, CLI_CALL(add_event_step, STEP_EVENTS),
+     .list_values = list_event_names,
      .help = "count these events in place of the default ones"},
     {"filter", 0, "EXPR", PERFS, CLI_CALL(add_event_step, STEP_FILTER),
      .help = "give the tracepoints of the last -e a kernel filter"},
