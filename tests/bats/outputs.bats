@@ -17,10 +17,11 @@ assert count > 1500
 row, = sheet(load("sheet"))
 assert (row["faults"], row["software/config=99/"], row["exit status"]) == (str(count), "", "3")
 assert "software/config=99/: not supported" in row["notes"]
-first, counted, absent, total, note, end = ndjson(load("ndjson"))
+first, counted, absent, total, *notes, end = ndjson(load("ndjson"))
+note, = [note for note in notes if note["text"] == absent["reason"]]
 assert first["machine"]["kernel"] == os.uname().release and first["command"].startswith("sh -c")
 assert (counted["value"], counted["raw_count"], end["exit"]["status"]) == (count, count, 3)
-assert (absent["value"], absent["status"], absent["reason"]) == (None, "not_supported", note["text"])
+assert (absent["value"], absent["status"]) == (None, "not_supported")
 found = samples(load("openmetrics"))
 assert sample(found, "cstat_events_total") == count and sample(found, "cstat_exit_status") == 3
 assert sample(found, "cstat_event_status", status="not_supported") == 1
@@ -100,9 +101,10 @@ for page in markdown(load("markdown")), report(load("html")):
 }
 
 @test "sheet: --decimal-comma, --summary, --null and --append" {
+    needs_perf_events
     cstat --format sheet --decimal-comma -o commas -e task-clock true
     cstat --format sheet --decimal-comma -x, -o quoted -e task-clock true
-    cstat --format sheet -I 10 --summary -o summary -e faults sleep 0.02
+    cstat --format sheet -I 10 --summary -o summary -e faults:u sleep 0.02
     cstat --format sheet --null -r 2 -o null true
     for events in faults faults task-clock task-clock; do
         cstat --format sheet -o log --append -e "$events" true
@@ -111,7 +113,7 @@ for page in markdown(load("markdown")), report(load("html")):
 for row in sheet(load("commas"), ";") + sheet(load("quoted")):
     assert re.fullmatch(r"\d+,\d+", row["task-clock (msec)"])
 *intervals, summary = sheet(load("summary"))
-assert summary["kind"] == "summary" and int(summary["faults"]) == sum(int(r["faults"]) for r in intervals)
+assert summary["kind"] == "summary" and int(summary["faults:u"]) == sum(int(r["faults:u"]) for r in intervals)
 assert [float(row["elapsed (s)"]) > 0 for row in sheet(load("null"))] == [True, True]
 assert [len(sheet(table)) for table in load("log").split("\n\n")] == [2, 2]'
     assert_refused "--decimal-comma needs --format sheet" -x ';' --decimal-comma true
@@ -169,6 +171,7 @@ assert {path.count("M") for path in paths(page, "dots")} == {6}'
 }
 
 @test "openmetrics: the file is replaced whole, keeps its mode and links, and its sums grow" {
+    needs_perf_events
     echo old >real.prom
     chmod 640 real.prom
     ln -s real.prom link.prom

@@ -21,7 +21,7 @@ def main():
     for name in ("csv", "sheet", "ndjson", "markdown", "openmetrics", "html"):
         ours = microseconds([CSTAT, "--format", name])
         report(f"{name}, CPU time of an interval", f"{ours / perfs:.2f} of perf stat -x,'s",
-               "at most 1.5", ours <= 1.5 * perfs, f"{ours:.0f} µs and {perfs:.0f} µs")
+               "at most 1", ours <= perfs, f"{ours:.0f} µs and {perfs:.0f} µs")
     subprocess.run([CSTAT, *COUNTING, "10000", "--format", "html", "-o", "report.html"], check=True)
     size = os.path.getsize("report.html") / 1e6
     report("html, 10,000 intervals by CPU", f"{size:.1f} MB", "4 MB", size <= 4)

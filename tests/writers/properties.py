@@ -14,7 +14,8 @@ from script import (COUNT, COUNTED, FLAG, INTEGER, INTERVAL, NOT_COUNTED, NOT_SU
 
 PIECES = [bytes([byte]) for byte in b"=+-@,;\"'|`\\*_[]()<>&#{}~$%: \t\r\n\x1b\x7f\xff\xc3"] + [
     piece.encode() for piece in ["a", "Z9", "é", "日本", "😀", "\x85", "``", "\\|", "\\n", "&lt;",
-                                 "%s", "</table>", "<script>", "<!--", "[a](b)", "=1+1", "http://a"]]
+                                 "%s", "</table>", "<script>", "<!--", "[a](b)", "=1+1",
+                                 "http://a"]]
 COLUMNS = {"words": TEXT, "many": COUNT, "signed": INTEGER, "real": REAL, "flag": FLAG}
 codecs.register_error("each", lambda error: ("\ufffd", error.start + 1))
 
