@@ -116,7 +116,7 @@ static double count_calls(const struct summary_line *first, const struct summary
 static char *make_title(const struct cstat_place *place, const char *cgroup, double calls,
                         double all_calls)
 {
-    struct buffer title = {0};
+    AUTO_BUFFER struct buffer title = {0};
     if (place->comm)
         buffer_printf(&title, "%s (%d)", place->comm, place->tid);
     else
