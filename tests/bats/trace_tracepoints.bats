@@ -69,6 +69,7 @@ assert f"Lost: {lost} events in all" in text'
 }
 
 @test "every format of the running kernel loads and prints without a word" {
+    echo leak:libtraceevent >>.leaks # in the print formats that it gives up on
     run -0 --separate-stderr with_tracefs "$(dirname "$CSTAT")/unit/trace" all-formats
     assert_equal "$stderr" ""
     assert_between 100 "$output" 100000

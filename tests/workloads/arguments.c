@@ -180,6 +180,7 @@ static void interrupted(long count)
         syscall(SYS_lseek, -1, 1, SEEK_SET); // NOLINT(clang-analyzer-unix.Vfork)
         _exit(0);
     }
+    wait(NULL);
 }
 
 static void refused(long count)
