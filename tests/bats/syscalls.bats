@@ -192,6 +192,8 @@ replay() {
 @test "a recording replays the summary" {
     under_each_collector replay --errno-summary
     under_each_collector replay -s --per-thread
+    run -0 cstat report -i data --syscalls-top 3
+    assert_equal "$(grep -cE '^ [a-z_0-9]+ +[0-9]+ +[0-9]+ ' <<<"$output")" 3
 }
 
 @test "without privilege it is ptrace, and what that inflates is marked" {

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Known answers, which both collectors must give. getppid is the workload's marker.
-# shellcheck disable=SC2154,SC2016,SC2030,SC2031 # bats shares $output; scripts for sh and awk
+# shellcheck disable=SC2154,SC2016,SC2030,SC2031,SC2034 # bats and helpers share variables; scripts for sh and awk
 
 load ../helpers
 load ../syscalls

@@ -101,13 +101,18 @@ static __always_inline void cell_add_square(struct cell_sums *sums, uint64_t ns)
         __sync_fetch_and_add(&sums->squares_high, high);
 }
 
-static __always_inline void cell_add_duration(struct bpf_cell *cell, uint64_t ns)
+/* Global, so that its many branches do not multiply the caller's for the verifier. */
+__noinline int cell_add_duration(uint32_t index, uint64_t ns)
 {
+    struct bpf_cell *cell = cell_at(index);
+    if (!cell)
+        return 0;
     cell_raise(&cell->inverse_minimum, ~ns);
     cell_raise(&cell->maximum, ns);
     cell_add_square(&cell->sums, ns);
     __sync_fetch_and_add(&cell->sums.total_ns, ns);
     __sync_fetch_and_add(&cell->sums.timed, 1);
+    return 0;
 }
 
 /* Loaded only where the owners are threads. */

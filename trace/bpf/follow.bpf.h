@@ -1,7 +1,8 @@
 /* follow.bpf.h - know the target's tasks, by a mark in each one's storage; never by pid number.
  *
  * Define `struct task_data`, what the program keeps for each task, before including this.
- * It is zero at first. follow.h is the other half. */
+ * It is zero at first. With FOLLOW_PLAIN defined, tasks get no ids or cgroups, and -t cannot be
+ * followed. follow.h is the other half. */
 #pragma once
 
 #include "trace/bpf/follow_shared.h"
@@ -39,6 +40,19 @@ struct {
     __type(value, uint32_t);
 } follow_cgroups SEC(".maps");
 
+#ifdef FOLLOW_PLAIN
+
+static __always_inline void follow_identify(struct follow_mark *mark, struct task_struct *task)
+{
+}
+
+static __always_inline uint32_t follow_cgroup(struct followed *self, struct task_struct *task)
+{
+    return 0;
+}
+
+#else
+
 /* Global, so that the verifier walks its loop once. `address` is that of a struct pid. */
 __noinline uint32_t follow_pid_number(uint64_t address)
 {
@@ -58,6 +72,48 @@ static __always_inline void follow_identify(struct follow_mark *mark, struct tas
     mark->tid = follow_pid_number((uint64_t)BPF_CORE_READ(task, thread_pid));
     mark->pid = follow_pid_number((uint64_t)BPF_CORE_READ(task, group_leader, thread_pid));
 }
+
+__noinline uint32_t follow_find_cgroup(uint64_t address)
+{
+    const struct cgroup *cgroup = (const struct cgroup *)address;
+    for (uint32_t level = 0; level < CGROUP_LEVELS && cgroup; level++) {
+        const uint64_t id = BPF_CORE_READ(cgroup, kn, id);
+        const uint32_t *number = bpf_map_lookup_elem(&follow_cgroups, &id);
+        if (number)
+            return *number;
+        cgroup = BPF_CORE_READ(cgroup, self.parent, cgroup);
+    }
+    return 0;
+}
+
+static __always_inline const struct cgroup *follow_own_cgroup(struct task_struct *task)
+{
+    const struct css_set *set = BPF_CORE_READ(task, cgroups);
+    if (follow_settings.cgroups == FOLLOW_CGROUPS_V2)
+        return BPF_CORE_READ(set, dfl_cgrp);
+    const struct cgroup_subsys_state *state = NULL;
+    const uint64_t index = bpf_core_enum_value(enum cgroup_subsys_id, perf_event_cgrp_id);
+    bpf_probe_read_kernel(&state, sizeof(state),
+                          (const char *)set + bpf_core_field_offset(set->subsys) +
+                              index * sizeof(state));
+    return BPF_CORE_READ(state, cgroup);
+}
+
+/* The number, from 1, of the deepest of the requested cgroups that holds the task; or 0. */
+static __always_inline uint32_t follow_cgroup(struct followed *self, struct task_struct *task)
+{
+    if (follow_settings.cgroups == FOLLOW_NO_CGROUPS)
+        return 0;
+    const struct cgroup *cgroup = follow_own_cgroup(task);
+    const uint64_t id = BPF_CORE_READ(cgroup, kn, id);
+    if (id != self->mark.cgroup_id) {
+        self->mark.cgroup_id = id;
+        self->mark.cgroup = follow_find_cgroup((uint64_t)cgroup);
+    }
+    return self->mark.cgroup;
+}
+
+#endif
 
 static __always_inline struct followed *follow_create(struct task_struct *task)
 {
@@ -99,46 +155,6 @@ static __always_inline struct followed *follow_task(struct task_struct *task)
     if (!self || self->mark.state == FOLLOW_OUT || self->mark.run != follow_control.run)
         return NULL;
     return self;
-}
-
-__noinline uint32_t follow_find_cgroup(uint64_t address)
-{
-    const struct cgroup *cgroup = (const struct cgroup *)address;
-    for (uint32_t level = 0; level < CGROUP_LEVELS && cgroup; level++) {
-        const uint64_t id = BPF_CORE_READ(cgroup, kn, id);
-        const uint32_t *number = bpf_map_lookup_elem(&follow_cgroups, &id);
-        if (number)
-            return *number;
-        cgroup = BPF_CORE_READ(cgroup, self.parent, cgroup);
-    }
-    return 0;
-}
-
-static __always_inline const struct cgroup *follow_own_cgroup(struct task_struct *task)
-{
-    const struct css_set *set = BPF_CORE_READ(task, cgroups);
-    if (follow_settings.cgroups == FOLLOW_CGROUPS_V2)
-        return BPF_CORE_READ(set, dfl_cgrp);
-    const struct cgroup_subsys_state *state = NULL;
-    const uint64_t index = bpf_core_enum_value(enum cgroup_subsys_id, perf_event_cgrp_id);
-    bpf_probe_read_kernel(&state, sizeof(state),
-                          (const char *)set + bpf_core_field_offset(set->subsys) +
-                              index * sizeof(state));
-    return BPF_CORE_READ(state, cgroup);
-}
-
-/* The number, from 1, of the deepest of the requested cgroups that holds the task; or 0. */
-static __always_inline uint32_t follow_cgroup(struct followed *self, struct task_struct *task)
-{
-    if (follow_settings.cgroups == FOLLOW_NO_CGROUPS)
-        return 0;
-    const struct cgroup *cgroup = follow_own_cgroup(task);
-    const uint64_t id = BPF_CORE_READ(cgroup, kn, id);
-    if (id != self->mark.cgroup_id) {
-        self->mark.cgroup_id = id;
-        self->mark.cgroup = follow_find_cgroup((uint64_t)cgroup);
-    }
-    return self->mark.cgroup;
 }
 
 /* Whether what the current task does now counts: past its exec, enabled, and within -C and -G.

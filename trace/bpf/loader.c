@@ -1,5 +1,6 @@
 #include "trace/bpf/loader.h"
 
+#include <malloc.h>
 #include <sys/mman.h>
 
 #include "util/file.h"
@@ -97,8 +98,21 @@ static int explain_refusal(const struct loader *loader, int code, struct error *
     return error_hint(err, "-vv shows what libbpf and the verifier said");
 }
 
+/* libbpf makes two copies of the kernel's types, of some 6 MB each. In small pages, faulting them
+ * in would take a quarter of the load, so give malloc a stretch of heap that gets huge ones. */
+static void prepare_heap(void)
+{
+    enum { STRETCH = 24 << 20 };
+    const uintptr_t page = (uintptr_t)getpagesize();
+    mallopt(M_MMAP_THRESHOLD, STRETCH + (1 << 20));
+    mallopt(M_TRIM_THRESHOLD, 2 * STRETCH);
+    AUTO_FREE char *stretch = xreallocarray(NULL, STRETCH, 1);
+    madvise(stretch + (page - (uintptr_t)stretch % page), STRETCH - page, MADV_HUGEPAGE);
+}
+
 int loader_load(struct loader *loader, struct error *err)
 {
+    prepare_heap();
     const int result = loader->api.bpf_object__load(loader->object);
     return result < 0 ? explain_refusal(loader, -result, err) : 0;
 }

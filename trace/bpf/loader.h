@@ -83,7 +83,7 @@ struct bpf_program *loader_program(const struct loader *loader, const char *name
 struct bpf_map *loader_map(const struct loader *loader, const char *name);
 int loader_map_fd(const struct loader *loader, const char *name);
 /* The memory of a BPF_F_MMAPABLE array or a ".data.NAME" section, until the close. */
-int loader_share(struct loader *loader, const char *map, void **address, struct error *err);
+int loader_share(struct loader *loader, const char *name, void **address, struct error *err);
 
 /* How often the kernel did not run a program because it was already running on that CPU. */
 uint64_t loader_skipped_runs(const struct loader *loader);

@@ -5,6 +5,10 @@
 
 #include "util/text.h"
 
+#define REASON                                                                                     \
+    "ptrace stops the target twice in each syscall, which inflates all times and context "         \
+    "switches; BPF (root, or CAP_BPF with CAP_PERFMON) does not"
+
 static bool is_inflated_software(uint64_t config)
 {
     return config == PERF_COUNT_SW_CPU_CLOCK || config == PERF_COUNT_SW_TASK_CLOCK ||
@@ -40,9 +44,7 @@ static bool is_inflated(const struct counter *counter)
 
 void distortion_mark(struct counter *counter)
 {
-    counter_set_status(counter, COUNT_DISTORTED,
-                       "ptrace stops the target twice in each syscall, which inflates all times "
-                       "and context switches; BPF (root, or CAP_BPF with CAP_PERFMON) does not");
+    counter_set_status(counter, COUNT_DISTORTED, REASON);
 }
 
 void distortion_mark_counters(struct perf_stat_config *config)
@@ -50,6 +52,8 @@ void distortion_mark_counters(struct perf_stat_config *config)
     VEC_EACH (counter, &config->counters)
         if (counter->status == COUNT_OK && is_inflated(counter))
             distortion_mark(counter);
+    /* The elapsed time is inflated even if no counter is. */
+    note_add(&config->notes, NOTE_INFO, 0, REASON);
 }
 
 void distortion_check_privilege(struct perf_stat_config *config, pid_t pid)

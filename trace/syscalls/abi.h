@@ -37,15 +37,15 @@ static inline uint32_t syscall_result_errno(int64_t result)
 
 static inline bool syscall_is_sigreturn(enum syscall_abi abi, int32_t number)
 {
-    if (abi == ABI_COMPAT)
+    if (abi == ABI_I386 || abi == ABI_ARM)
         return number == 119 || number == 173;
-    return number == (ABI_NATIVE == ABI_X86_64 ? 15 : 139);
+    return number == (abi == ABI_X86_64 ? 15 : 139);
 }
 
 /* exit and exit_group. */
 static inline bool syscall_never_returns(enum syscall_abi abi, int32_t number)
 {
-    if (abi == ABI_COMPAT)
-        return number == 1 || number == (ABI_COMPAT == ABI_I386 ? 252 : 248);
-    return ABI_NATIVE == ABI_X86_64 ? number == 60 || number == 231 : number == 93 || number == 94;
+    if (abi == ABI_I386 || abi == ABI_ARM)
+        return number == 1 || number == (abi == ABI_I386 ? 252 : 248);
+    return abi == ABI_X86_64 ? number == 60 || number == 231 : number == 93 || number == 94;
 }

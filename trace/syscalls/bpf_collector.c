@@ -1,8 +1,13 @@
 /* bpf_collector.c - samples from count.bpf.c. */
 #include "trace/bpf/cells.h"
+#include "trace/ledger.h"
 #include "trace/syscalls/collector.h"
 
-static const unsigned char image[] __attribute__((aligned(8))) = {
+static const unsigned char plain_image[] __attribute__((aligned(8))) = {
+#include "trace/syscalls/count_plain.bpf.inc"
+};
+
+static const unsigned char full_image[] __attribute__((aligned(8))) = {
 #include "trace/syscalls/count.bpf.inc"
 };
 
@@ -11,11 +16,21 @@ static bool is_attached_to_tasks(const struct cells *cells)
     return cells->follow.config->target.ids.length > 0;
 }
 
+static bool is_plain(const struct perf_stat_config *config)
+{
+    VEC_EACH (counter, &config->counters)
+        if (counter->cgroup)
+            return false;
+    return config->target.kind != TARGET_THREADS && !ledger_wants_threads(config);
+}
+
 static int bpf_open(void *state, struct source *source, const struct syscall_wants *wants,
                     struct error *err)
 {
     struct cells *cells = state;
-    TRY(cells_open(cells, source, image, sizeof(image), "counting syscalls", err));
+    const bool plain = is_plain(source->config);
+    TRY(cells_open(cells, source, plain ? plain_image : full_image,
+                   plain ? sizeof(plain_image) : sizeof(full_image), "counting syscalls", err));
     loader_set_constants(&cells->loader, ".rodata.wants", wants, sizeof(*wants));
     if (!is_attached_to_tasks(cells))
         loader_leave_out(&cells->loader, "count_blocked");

@@ -48,12 +48,16 @@ static __always_inline bool count_call(struct followed *self, struct task_struct
     return counted;
 }
 
-static __always_inline void count_error(const struct bpf_cell *calls, uint32_t error)
+/* Global, so that the verifier walks it once. `index` is that of the cell of the calls. */
+__noinline int count_error(uint32_t index, uint32_t error)
 {
+    const struct bpf_cell *calls = cell_at(index);
+    if (!calls)
+        return 0;
     union cell_key key = calls->key;
-    uint32_t index;
     key.error = (uint16_t)error;
     cell_count(key, &index);
+    return 0;
 }
 
 /* Whether an interrupted call fails or is retried shows only in what the handler's sigreturn
@@ -62,9 +66,8 @@ static __always_inline void count_interruption(struct task_data *call, int64_t r
 {
     if (result != -EINTR || !call->interrupted_cell)
         return;
-    const struct bpf_cell *calls = cell_at(call->interrupted_cell - 1);
-    if (calls && syscall_is_sigreturn(call->abi, call->number))
-        count_error(calls, EINTR);
+    if (syscall_is_sigreturn(call->abi, call->number))
+        count_error(call->interrupted_cell - 1, EINTR);
     call->interrupted_cell = 0;
 }
 
@@ -74,7 +77,7 @@ static __always_inline void end_call(struct task_data *call, int64_t result)
     if (!cell)
         return;
     if (call->entered_ns)
-        cell_add_duration(cell, bpf_ktime_get_ns() - call->entered_ns);
+        cell_add_duration(call->cell, bpf_ktime_get_ns() - call->entered_ns);
     else
         __sync_fetch_and_add(&cell->sums.untimed, 1);
     if (result >= 0 || !(call->wants & WANT_ERRORS) ||
@@ -83,7 +86,7 @@ static __always_inline void end_call(struct task_data *call, int64_t result)
     if (syscall_result_is_restart(result))
         call->interrupted_cell = call->cell + 1;
     else if (syscall_result_errno(result))
-        count_error(cell, syscall_result_errno(result));
+        count_error(call->cell, syscall_result_errno(result));
 }
 
 /* Before count_entry, so that no call is seen to begin whose end could be missed. */

@@ -1,0 +1,73 @@
+#!/usr/bin/env bats
+# The syscall tables against the kernel's headers and tracefs, and the counts against strace.
+# shellcheck disable=SC2154,SC2016 # bats shares $output; scripts for sh and awk
+
+load ../helpers
+load ../syscalls
+
+TABLE=$ROOT/trace/syscalls/numbers.def
+
+# assert_column_has COLUMN HEADER COMPILER...: every number that the header defines.
+assert_column_has() {
+    local names
+    names=$(echo "#include <$2>" | "${@:3}" -E -dM - | sed -n 's/^#define __NR_\([a-z_0-9]*\) .*/\1/p' |
+        grep -vxE 'syscalls|arch_specific_syscall')
+    { echo "#include <$2>" && awk '{ print "@" $1, "__NR_" $1 }' <<<"$names"; } | "${@:3}" -E -P - |
+        sed -n 's/^@//p' | sort >expected
+    awk -F'[(), ]+' -v column="$1" '/^SYSCALL/ { print $2, $(2 + column) }' "$TABLE" | sort >table
+    assert_between 300 "$(wc -l <expected)" 512
+    assert_equal "$(comm -23 expected table)" ""
+}
+
+@test "the table has the numbers of the kernel's headers" {
+    if [[ $HOSTTYPE == x86_64 ]]; then
+        assert_column_has 1 asm/unistd_64.h gcc
+        assert_column_has 2 asm/unistd_32.h gcc
+    fi
+    assert_column_has 3 asm/unistd.h aarch64-linux-gnu-gcc
+}
+
+@test "the numbers that the headers lack are those of the running kernel's tracepoints" {
+    needs_root
+    # All arguments are invalid, and each call is made in a child of its own.
+    cat >probe <<'END'
+import ctypes, os, sys
+for number in range(451, 470):
+    for _ in range(number - 450):
+        if os.fork() == 0:
+            ctypes.CDLL(None).syscall(number, *[ctypes.c_long(-1)] * 6)
+            os._exit(0)
+        os.wait()
+END
+    awk -F'[(), ]+' '/^SYSCALL/ && $5 > 450 && $5 < 470 { print $2, $5 - 450 }' "$TABLE" >expected
+    unshare -m bash -c 'mount -t tracefs none /sys/kernel/tracing
+        while read -r name _; do
+            [[ ! -d /sys/kernel/tracing/events/syscalls/sys_enter_$name ]] ||
+                events+=(-e "syscalls:sys_enter_$name")
+        done <expected
+        ((${#events[@]} == 0)) || cstat -x, -o counts "${events[@]}" python3 probe'
+    [[ -e counts ]] || skip "the kernel has none of them"
+    awk -F, '$3 { print substr($3, length("syscalls:sys_enter_") + 1), $1 }' counts >seen
+    assert_equal "$(grep -vxFf expected seen)" ""
+}
+
+same_as_strace() {
+    counted -x, -n -s -o counts "$@" >/dev/null
+    # strace -c leaves out the call that never returns.
+    assert_equal "$(awk -F, '{ split($3, part, ".") } part[2] && part[2] != "exit_group" {
+            if (part[3] == "") calls[part[2]] = $1; else if (part[3] == "errors") errors[part[2]] = $1 }
+        END { for (name in calls) print name, calls[name], errors[name] + 0 }' counts | sort)" "$(<expected)"
+}
+
+@test "the calls and errors of real programs are those of strace -c" {
+    mkdir -p tree/a/b
+    seq 1000 >tree/a/b/numbers
+    local command
+    for command in "ls -lR tree" "gzip -c tree/a/b/numbers" "python3 -I -c pass"; do
+        read -ra command <<<"$command"
+        strace -c -f -U name,calls,errors -o strace.txt "${command[@]}" >/dev/null
+        awk '$2 ~ /^[0-9]+$/ && $1 != "total" { print $1, $2, $3 + 0 }' strace.txt | sort >expected
+        assert_between 10 "$(wc -l <expected)" 100
+        under_each_collector same_as_strace "${command[@]}"
+    done
+}
