@@ -65,6 +65,22 @@ static void print_errno(const struct cstat_output *output, const struct cstat_ta
     print_number(output, table, row, ERRORS, 0);
 }
 
+/* A lone table needs none. */
+static void print_title(const struct cstat_output *output, const struct cstat_table *table)
+{
+    const struct cstat_round *round = ((const struct page *)output->state)->line.round;
+    char time[NUMBER_MAX];
+    if (round->kind == CSTAT_ROUND_INTERVAL) {
+        number_format_seconds(time, round->time_ns);
+        fprintf(output->stream, " %s", time);
+    } else if (!table->place && !output->report->has_cgroups) {
+        return;
+    }
+    putc_unlocked(' ', output->stream);
+    page_print_left(output->stream, table->title, 0);
+    fputs_unlocked("\n\n", output->stream);
+}
+
 static void print_heading(FILE *stream, int name_width, bool is_distorted)
 {
     fprintf(stream, " %-*s%s\n %*s%s%s\n ", name_width, "syscall", heading, name_width, "", units,
@@ -85,11 +101,7 @@ void page_print_syscalls(struct cstat_output *output, const struct cstat_table *
         is_distorted |= cells[DISTORTED].known && cells[DISTORTED].as.flag;
     }
     putc_unlocked('\n', output->stream);
-    if (table->place || output->report->has_cgroups) {
-        putc_unlocked(' ', output->stream);
-        page_print_left(output->stream, table->title, 0);
-        fputs_unlocked("\n\n", output->stream);
-    }
+    print_title(output, table);
     print_heading(output->stream, name_width, is_distorted);
     for (size_t row = 0; row < table->row_count; row++) {
         putc_unlocked(' ', output->stream);

@@ -69,7 +69,9 @@ END
 
 test_cgroups_of_version_2() {
     assert_cgroups_are_told_apart /sys/fs/cgroup
-    run 0 cstat -a -e syscall.mount -G web -s sh load
+    run 0 cstat -a -n -s --for-each-cgroup db sh load
+    assert_matches "$output" '^ getppid +2000 '
+    run 0 cstat -a -G web -s sh load
     assert_matches "$output" '^ cgroup web, [0-9]+ events$'
     assert_matches "$output" '^ getppid +100 '
 }
