@@ -17,10 +17,8 @@
 static void offer_sources(struct cli *cli)
 {
     const struct source_offer offers[] = {
-        {.ops = &perf_source},
-        {.ops = &tool_source},
-        {.ops = &call_source},
-        {.ops = &syscall_source, .settings = &cli->syscalls},
+        {.ops = &perf_source},   {.ops = &tool_source},
+        {.ops = &call_source},   {.ops = &syscall_source, .settings = &cli->syscalls},
         {.ops = &tracer_source}, /* after all that may observe it */
     };
     for (size_t i = 0; i < ARRAY_SIZE(offers); i++)
@@ -57,6 +55,8 @@ int events_add_named(struct cli *cli, struct error *err)
         case STEP_CGROUPS:
             if (cli->events.each_cgroup)
                 return error_set(err, EINVAL, "-G and --for-each-cgroup exclude each other");
+            if (!config->counters.length && syscall_options_want_summary(cli))
+                syscall_add_summary(config);
             TRY(cgroup_assign(config, step->text, &cgroups_assigned, err));
             break;
         }
@@ -84,10 +84,10 @@ int events_complete(struct cli *cli, struct error *err)
     if (settings->one_group)
         VEC_EACH (counter, &config->counters)
             counter->group = 1;
-    if (settings->each_cgroup)
-        TRY(cgroup_expand(config, settings->each_cgroup, err));
     if (syscall_options_want_summary(cli))
         syscall_add_summary(config);
+    if (settings->each_cgroup)
+        TRY(cgroup_expand(config, settings->each_cgroup, err));
     return check_cgroups(config, err);
 }
 
