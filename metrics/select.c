@@ -11,7 +11,7 @@ struct choice {
     bool as_topdown; /* opens no events for thresholds */
     size_t found, added;
     struct error failure; /* the first, of a definition that lacks an event */
-    struct buffer left_out;
+    VEC(const struct metric_definition *) failed;
 };
 
 static const struct metric *find_selected(const struct metric_set *set, const struct metric *wanted)
@@ -111,9 +111,9 @@ static int offer(struct metric_set *set, const struct metric_definition *definit
         return result;
     if (!choice->failure.code)
         choice->failure = *err;
-    if (definition->origin != ORIGIN_BUILTIN)
-        buffer_printf(&choice->left_out, "%s%s", choice->left_out.length ? ", " : "",
-                      definition->name);
+    /* Other built-in groups offer whatever the machine has. */
+    if (definition->origin != ORIGIN_BUILTIN || topdown_level_of(choice->name))
+        *VEC_PUSH(&choice->failed) = definition;
     return 0;
 }
 
@@ -174,9 +174,24 @@ static int refuse_choice(struct metric_set *set, const struct choice *choice, st
     return error_hint(err, "%s", choice->failure.what);
 }
 
+/* Returns whether any was. */
+static bool note_left_out(struct metric_set *set, const struct choice *choice)
+{
+    AUTO_BUFFER struct buffer names = {0};
+    VEC_EACH (definition, &choice->failed) {
+        const struct metric wanted = {*definition, (*definition)->pmu, choice->modifiers};
+        if (!find_selected(set, &wanted))
+            buffer_printf(&names, "%s%s", names.length ? ", " : "", (*definition)->name);
+    }
+    if (names.length)
+        note_add(&set->config->notes, NOTE_WARNING, 0, "left out of %s for want of events: %s",
+                 choice->name, buffer_text(&names));
+    return names.length;
+}
+
 static void choice_free(struct choice *choice)
 {
-    buffer_free(&choice->left_out);
+    VEC_FREE(&choice->failed);
 }
 
 /* `text` is NAME[:MODIFIERS]. */
@@ -196,11 +211,12 @@ static int choose(struct metric_set *set, const char *text, bool as_topdown,
     TRY(offer_matches(set, &choice, request, err));
     if (!choice.added)
         return refuse_choice(set, &choice, err);
-    if (choice.left_out.length)
-        note_add(&set->config->notes, NOTE_WARNING, 0, "left out of %s for want of events: %s",
-                 choice.name, buffer_text(&choice.left_out));
+    const bool is_whole = !note_left_out(set, &choice);
     if (topdown_level_of(choice.name))
         topdown_arrange(set, first, topdown_level_of(choice.name));
+    /* The bottleneck might be among the shares that are missing. */
+    for (size_t i = first; i < set->metrics.length && !is_whole; i++)
+        set->metrics.items[i]->deeper = NULL;
     return 0;
 }
 

@@ -1,5 +1,7 @@
 #include "shadow/bottleneck.h"
 
+#include <math.h>
+
 #include "shadow/named.h"
 #include "util/buffer.h"
 #include "util/text.h"
@@ -24,12 +26,12 @@ static void sum_places(const struct tally *total, struct tally *whole)
     }
 }
 
-/* Keep the largest for each PMU. */
+/* Keep the largest for each PMU. An unknown share might be that, so it wins. */
 static void offer_loss(loss_list *largest, struct loss loss)
 {
     VEC_EACH (known, largest) {
         if (text_equal(known->instance->pmu, loss.instance->pmu)) {
-            *known = loss.share > known->share ? loss : *known;
+            *known = loss.share > known->share || isnan(loss.share) ? loss : *known;
             return;
         }
     }
@@ -48,8 +50,7 @@ static void find_losses(const struct perf_stat_config *config, const struct tall
         if (!whole.cells.length)
             sum_places(total, &whole);
         const double share = named_evaluate(instance, &row, &(enum shadow_rating){0});
-        if (share > 0 && share <= 100)
-            offer_loss(largest, (struct loss){instance, share});
+        offer_loss(largest, (struct loss){instance, share});
     }
 }
 
@@ -74,11 +75,13 @@ void bottleneck_add_note(struct perf_stat_config *config, const struct tally *to
     find_losses(config, total, &largest);
     VEC_EACH (loss, &largest) {
         const char *deeper = loss->instance->metric->deeper;
+        if (!(loss->share > 0 && loss->share <= 100))
+            continue;
         describe(config, loss, &losses);
         if (!strstr(buffer_text(&options), deeper))
             buffer_printf(&options, "%s%s", options.length ? " and " : "", deeper);
     }
-    if (largest.length)
+    if (losses.length)
         note_add(&config->notes, NOTE_INFO, 0, "the main bottleneck is %s; look deeper with %s",
                  buffer_text(&losses), buffer_text(&options));
     VEC_FREE(&largest);

@@ -4,5 +4,5 @@
 #include "aggr/aggregation.h"
 
 /* Add a note that names the largest loss over all places, on each kind of core, and the option that
- * looks deeper. Does nothing without topdown metrics that have values. */
+ * looks deeper. It names none where a share is unknown or implausible. */
 void bottleneck_add_note(struct perf_stat_config *config, const struct tally *total);

@@ -81,7 +81,7 @@ assert_shares() {
     assert_matches "${lines[-1]}" 'bottleneck is tma_backend_bound \(41%\); .* --td-level 2$'
     run -0 on_machine amdzen4 cstat --topdown --td-level 2 true
     assert_matches "${lines[-1]}" 'bottleneck is backend_bound_memory \(18%\); .* -M Cache,TLB$'
-    run -0 on_machine alderlake cstat -M TopdownL1 true
+    run -0 on_machine alderlake cstat --topdown true
     assert_contains "${lines[-1]}" "(32%) on cpu_core and tma_backend_bound (35%) on cpu_atom"
 }
 
@@ -137,4 +137,16 @@ assert all(abs(sum(map(float, row)) - 100) < 0.3 for row in shares)'
     assert_contains "$output" "no topdown events for this CPU"
     echo event=0x0023 >machine/sys/bus/event_source/devices/armv8_neoverse_n1/events/stall_frontend
     assert_shares ./machine 20.0,30.0,
+}
+
+@test "no bottleneck is named while a share is missing" {
+    copy_machine sapphirerapids
+    echo event=0xff >machine/sys/bus/event_source/devices/cpu/events/topdown-mem-bound
+    run -0 on_machine ./machine cstat --topdown --td-level 2 true
+    assert_contains "$output" 13.5
+    assert_lacks "$output" bottleneck
+    rm machine/sys/bus/event_source/devices/cpu/events/topdown-mem-bound
+    run -0 on_machine ./machine cstat --topdown --td-level 2 true
+    assert_contains "$output" "for want of events: tma_memory_bound, tma_core_bound"
+    assert_lacks "$output" bottleneck
 }
