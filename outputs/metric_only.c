@@ -75,7 +75,7 @@ static void print_caveat(struct cstat_output *output, const char *text)
     page_print_note(output, &note);
 }
 
-static int close_text(struct cstat_output *output)
+static void print_caveats(struct cstat_output *output)
 {
     struct metric_text *text = output->state;
     AUTO_FREE char *estimates =
@@ -85,6 +85,22 @@ static int close_text(struct cstat_output *output)
         print_caveat(output, estimates);
     if (text->saw_implausible)
         print_caveat(output, "a share marked ? is implausible: it lies outside 0-100%");
+    text->least_running = 0;
+    text->saw_implausible = false;
+}
+
+/* Losses are told as they happen. The other notes end the report, topdown's bottleneck last. */
+static void print_note(struct cstat_output *output, const struct cstat_note *note)
+{
+    if (note->kind != CSTAT_NOTE_LOST)
+        print_caveats(output);
+    page_print_note(output, note);
+}
+
+static int close_text(struct cstat_output *output)
+{
+    struct metric_text *text = output->state;
+    print_caveats(output);
     VEC_FREE(&text->widths);
     return page_close(output);
 }
@@ -104,5 +120,5 @@ const struct cstat_writer metric_only_writer = {
     .print_metric = line_take_metric_cell,
     .new_line = print_line,
     .print_table = page_print_table,
-    .print_note = page_print_note,
+    .print_note = print_note,
 };
