@@ -1,11 +1,10 @@
 #include "stat/run/children.h"
 
-#include <sys/param.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
+#include "stat/sources/proc_usage.h"
 #include "util/clock.h"
-#include "util/file.h"
 
 #define BLOCK_BYTES 512
 
@@ -18,14 +17,7 @@ static bool has_children(void)
 
 static bool list_children(pid_list *pids)
 {
-    AUTO_FREE char *text = file_read_text("/proc/self/task/%d/children", getpid());
-    for (char *at = text, *end = NULL; at; at = end) {
-        const pid_t pid = (pid_t)strtol(at, &end, 10);
-        if (end == at)
-            break;
-        *VEC_PUSH(pids) = pid;
-    }
-    return text != NULL;
+    return proc_list_children(getpid(), getpid(), pids);
 }
 
 void children_begin_run(struct children *children)
@@ -68,12 +60,27 @@ static uint64_t to_ns(struct timeval time)
 
 void children_add_usage(struct usage *total, const struct rusage *usage)
 {
-    total->user_ns += to_ns(usage->ru_utime);
-    total->system_ns += to_ns(usage->ru_stime);
-    total->max_rss_bytes = MAX(total->max_rss_bytes, (uint64_t)usage->ru_maxrss * 1024);
-    total->minor_faults += (uint64_t)usage->ru_minflt;
-    total->major_faults += (uint64_t)usage->ru_majflt;
-    total->context_switches += (uint64_t)(usage->ru_nvcsw + usage->ru_nivcsw);
-    total->read_bytes += (uint64_t)usage->ru_inblock * BLOCK_BYTES;
-    total->write_bytes += (uint64_t)usage->ru_oublock * BLOCK_BYTES;
+    const struct usage part = {
+        .user_ns = to_ns(usage->ru_utime),
+        .system_ns = to_ns(usage->ru_stime),
+        .max_rss_bytes = (uint64_t)usage->ru_maxrss * 1024,
+        .minor_faults = (uint64_t)usage->ru_minflt,
+        .major_faults = (uint64_t)usage->ru_majflt,
+        .context_switches = (uint64_t)(usage->ru_nvcsw + usage->ru_nivcsw),
+        .read_bytes = (uint64_t)usage->ru_inblock * BLOCK_BYTES,
+        .write_bytes = (uint64_t)usage->ru_oublock * BLOCK_BYTES,
+    };
+    usage_add(total, &part);
+}
+
+void children_add_living_usage(const struct children *children, pid_t launcher, struct usage *total)
+{
+    AUTO(pid_list_free) pid_list all = {0};
+    AUTO(pid_list_free) pid_list family = {0};
+    if (has_children())
+        list_children(&all);
+    VEC_EACH (pid, &all)
+        if (*pid != launcher && children_is_orphan(children, *pid))
+            *VEC_PUSH(&family) = *pid;
+    proc_add_family_usage(total, &family);
 }

@@ -24,3 +24,6 @@ bool children_is_orphan(const struct children *children, pid_t pid);
 bool children_orphans_remain(const struct children *children);
 
 void children_add_usage(struct usage *total, const struct rusage *usage);
+/* Add what this run's processes that are not yet reaped have used so far. */
+void children_add_living_usage(const struct children *children, pid_t launcher,
+                               struct usage *total);

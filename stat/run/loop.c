@@ -86,12 +86,22 @@ static int settle_launch(struct run *run, struct error *err)
     return runner->hooks.started ? runner->hooks.started(runner->hooks.context, err) : 0;
 }
 
+/* The counters see the processes that still run, so the accounting must too. */
+static struct usage usage_so_far(const struct run *run)
+{
+    const struct runner *runner = run->runner;
+    struct usage usage = run->workload->usage;
+    if (runner->config->target.kind == TARGET_COMMAND)
+        children_add_living_usage(&runner->children, runner->launcher.pid, &usage);
+    return usage;
+}
+
 static void describe_end(const struct run *run, struct round *round)
 {
     round->has_exit = run->runner->user_commands > 0;
     round->exit = run->workload->exit;
     round->has_usage = run->runner->config->target.kind == TARGET_COMMAND;
-    round->usage = run->workload->usage;
+    round->usage = usage_so_far(run);
     /* A run that was cut short would spoil the mean of the finished ones. */
     round->ends_run = !run->runner->outcome.interrupt || !run->runner->outcome.runs;
 }
@@ -110,6 +120,8 @@ static int hand_on_round(struct run *run, bool is_last, struct error *err)
         run->options->interval_count && run->intervals >= (uint32_t)run->options->interval_count;
     if (is_last)
         describe_end(run, round);
+    else if (runner->sources.needs_usage_so_far)
+        round->usage = usage_so_far(run);
     if (!run->measured || (round->kind == ROUND_RUN && !round->ends_run))
         return 0;
     TRY(sources_read(&runner->sources, round, err));
@@ -275,11 +287,11 @@ static void note_what_was_missed(const struct run *run)
     if (runner->target_ended && run->workload->was_ended)
         note_add(notes, NOTE_INFO, time_in_run(run),
                  "the target exited, so the command that timed the run was ended");
-    if (runner->config->target.kind == TARGET_COMMAND && !run->stopping &&
-        !runner->outcome.interrupt && children_orphans_remain(&runner->children))
+    if (runner->config->target.kind == TARGET_COMMAND && !runner->outcome.interrupt &&
+        children_orphans_remain(&runner->children))
         note_add(notes, NOTE_WARNING, time_in_run(run),
-                 "descendants of the command live on, and what they do from here is not counted; "
-                 "--wait-descendants waits for them");
+                 "descendants of the command live on, and what they do from here is not counted%s",
+                 run->stopping ? "" : "; --wait-descendants waits for them");
 }
 
 static int run_to_end(struct run *run, struct error *err)

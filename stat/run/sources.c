@@ -20,6 +20,7 @@ int sources_open(struct source_set *set, struct perf_stat_config *config, struct
         if (source->ops->open)
             TRY(source->ops->open(source, err));
         set->needs_held_child |= source->needs_held_child;
+        set->needs_usage_so_far |= source->needs_usage_so_far;
     }
     VEC_RESIZE(&set->switches, config->counters.length);
     return 0;

@@ -11,7 +11,7 @@ struct counter_switch {
 struct source_set {
     struct perf_stat_config *config;
     VEC(struct source) open;
-    bool needs_held_child;
+    bool needs_held_child, needs_usage_so_far;
 
     /* By counter; one that appears later follows its anchor. */
     VEC(struct counter_switch) switches;

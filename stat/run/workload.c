@@ -116,6 +116,13 @@ static void reap(struct workload *workload)
     raise(SIGCHLD);
 }
 
+/* A stopped command would leave the signal pending, and cstat waiting for ever. */
+static void ask_to_end(const struct workload *workload, int signal_number)
+{
+    if (kill(workload->pid, signal_number) == 0)
+        kill(workload->pid, SIGCONT);
+}
+
 int workload_take_signals(struct workload *workload, struct error *err)
 {
     struct runner *runner = workload->runner;
@@ -126,7 +133,7 @@ int workload_take_signals(struct workload *workload, struct error *err)
     if (arrived.interrupt)
         runner->outcome.interrupt = arrived.interrupt;
     if (arrived.forward && workload->is_alive)
-        kill(workload->pid, arrived.interrupt);
+        ask_to_end(workload, arrived.interrupt);
     return result;
 }
 
@@ -139,7 +146,7 @@ void workload_terminate(struct workload *workload)
         return;
     workload->was_ended = true;
     workload->kill_at_ns = clock_now_ns() + GRACE_NS;
-    kill(workload->pid, SIGTERM);
+    ask_to_end(workload, SIGTERM);
 }
 
 void workload_kill_if_due(struct workload *workload, uint64_t now)

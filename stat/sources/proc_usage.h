@@ -1,4 +1,5 @@
-/* proc_usage.h - resource accounting from /proc, for the targets that cstat did not launch. */
+/* proc_usage.h - resource accounting from /proc, for what wait4() cannot tell: tasks that still
+ * run. */
 #pragma once
 
 #include "stat/round.h"
@@ -19,3 +20,11 @@ struct proc_usage {
 /* Make `now` the new `before`, and read `now` again. Times come in ticks of 10 ms. */
 void proc_usage_update(struct proc_usage *usage, const struct target *target);
 void proc_usage_free(struct proc_usage *usage);
+
+/* Append the children that one thread has made or adopted. False if the kernel does not say. */
+bool proc_list_children(pid_t pid, pid_t tid, pid_list *children);
+/* Add what these processes and all their descendants have used so far. They join the list. */
+void proc_add_family_usage(struct usage *total, pid_list *family);
+
+/* Sums, but for the peak memory. A field that is PROC_UNKNOWN adds nothing. */
+void usage_add(struct usage *total, const struct usage *part);

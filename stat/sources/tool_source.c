@@ -1,8 +1,10 @@
 #include "stat/sources/tool_source.h"
 
 #include <strings.h>
+#include <sys/param.h>
 
 #include "stat/sources/proc_usage.h"
+#include "util/file.h"
 #include "util/text.h"
 
 enum tool_key {
@@ -27,6 +29,12 @@ static const struct tool_counter {
     [TOOL_MAX_RSS] = {"max_rss", "bytes", offsetof(struct usage, max_rss_bytes), FOLD_MAXIMUM},
     [TOOL_READ_BYTES] = {"read_bytes", "bytes", offsetof(struct usage, read_bytes), FOLD_SUM},
     [TOOL_WRITE_BYTES] = {"write_bytes", "bytes", offsetof(struct usage, write_bytes), FOLD_SUM},
+};
+
+struct tool_state {
+    struct proc_usage attached; /* for a target that cstat did not launch */
+    bool reads_proc;
+    VEC(uint64_t) handed_on; /* by counter: what earlier intervals of a command's run have had */
 };
 
 bool tool_stand_in_value(const struct counter *counter, const struct usage *usage, uint64_t *value)
@@ -68,11 +76,13 @@ bool tool_stand_in(struct counter *counter)
 
 static int tool_claim(struct perf_stat_config *config, const char *name, struct error *err)
 {
-    const size_t length = strcspn(name, ":");
+    const size_t length = strcspn(name, ":/");
     for (size_t key = 0; key < ARRAY_SIZE(tool_counters); key++) {
         const struct tool_counter *tool = &tool_counters[key];
         if (strlen(tool->name) != length || strncasecmp(name, tool->name, length) != 0)
             continue;
+        if (name[length] == '/')
+            return error_set(err, EINVAL, "%s takes no terms", tool->name);
         /* perf takes modifiers here, which change nothing. */
         struct modifiers modifiers;
         size_t fault = 0;
@@ -96,11 +106,12 @@ static void tool_list_names(string_list *names)
 static const char *obstacle(const struct perf_stat_config *config, const struct counter *counter)
 {
     const enum target_kind kind = config->target.kind;
-    if (kind == TARGET_COMMAND)
-        return config_counts_whole_runs(config)
-                   ? NULL
-                   : "resource accounting covers a command's whole run, so not -I, -D, -i or "
-                     "--control";
+    if (kind == TARGET_COMMAND && !config_covers_command(config))
+        return "resource accounting covers all of a command and its descendants, so not -D, -i or "
+               "--control";
+    if (kind == TARGET_COMMAND && config->options.interval_ms &&
+        !file_exists("/proc/thread-self/children"))
+        return "this kernel does not list a process's children, which -I needs for accounting";
     if (config->options.control || counter->cgroup || kind == TARGET_ALL_THREADS)
         return "resource accounting cannot follow --control, cgroups or -a --per-thread";
     if (kind == TARGET_CPUS && !tool_counters[counter->source_key].known_for_cpus)
@@ -111,30 +122,46 @@ static const char *obstacle(const struct perf_stat_config *config, const struct 
 static int tool_open(struct source *source, struct error *err)
 {
     struct perf_stat_config *config = source->config;
+    struct tool_state *state = source->state = xcalloc(1, sizeof(*state));
     VEC_EACH (counter, &config->counters) {
         if (counter->source != &tool_source || counter->source_key == TOOL_STAND_IN)
             continue;
         counter->whole_target = counter->source_key == TOOL_DURATION;
-        const char *reason = counter->whole_target ? NULL : obstacle(config, counter);
+        if (counter->whole_target)
+            continue;
+        const char *reason = obstacle(config, counter);
         if (reason)
             counter_set_status(counter, COUNT_NOT_SUPPORTED, "%s", reason);
-        else if (!counter->whole_target && config->target.kind != TARGET_COMMAND && !source->state)
-            source->state = xcalloc(1, sizeof(struct proc_usage));
+        else if (config->target.kind == TARGET_COMMAND)
+            source->needs_usage_so_far = true;
+        else
+            state->reads_proc = true;
     }
     return 0;
 }
 
 static void tool_close(struct source *source)
 {
-    if (source->state)
-        proc_usage_free(source->state);
-    free(source->state);
+    struct tool_state *state = source->state;
+    proc_usage_free(&state->attached);
+    VEC_FREE(&state->handed_on);
+    free(state);
+}
+
+static int tool_attach(struct source *source, pid_t pid, struct error *err)
+{
+    struct tool_state *state = source->state;
+    VEC_RESIZE(&state->handed_on, source->config->counters.length);
+    VEC_EACH (value, &state->handed_on)
+        *value = 0;
+    return 0;
 }
 
 static int tool_enable(struct source *source, uint32_t counter, bool on, struct error *err)
 {
-    if (source->state && on)
-        proc_usage_update(source->state, &source->config->target);
+    struct tool_state *state = source->state;
+    if (state->reads_proc && on)
+        proc_usage_update(&state->attached, &source->config->target);
     return 0;
 }
 
@@ -153,7 +180,7 @@ static void read_from_proc(struct source *source, uint32_t index, struct round *
 {
     struct target *target = &source->config->target;
     const struct counter *counter = &source->config->counters.items[index];
-    const struct proc_usage *usage = source->state;
+    const struct proc_usage *usage = &((struct tool_state *)source->state)->attached;
     VEC_EACH (sample, &usage->samples) {
         const uint64_t now = usage_field(&sample->now, counter);
         const uint64_t before =
@@ -175,7 +202,12 @@ static void read_from_command(struct source *source, uint32_t index, struct roun
 {
     struct perf_stat_config *config = source->config;
     const struct counter *counter = &config->counters.items[index];
-    struct reading *reading = round_add_reading(round, index, usage_field(&round->usage, counter));
+    uint64_t *handed_on = &((struct tool_state *)source->state)->handed_on.items[index];
+    /* A look at running processes can miss one, which the next makes up for. */
+    const uint64_t total = MAX(*handed_on, usage_field(&round->usage, counter));
+    struct reading *reading =
+        round_add_reading(round, index, counter->fold == FOLD_SUM ? total - *handed_on : total);
+    *handed_on = total;
     if (config->options.aggregation == AGGR_THREAD || config->options.name_threads)
         reading->thread = target_main_thread(&config->target);
     /* A kernel counter of a task runs for as long as the task does. */
@@ -186,8 +218,9 @@ static void read_from_command(struct source *source, uint32_t index, struct roun
 static int tool_read(struct source *source, struct round *round, struct error *err)
 {
     struct perf_stat_config *config = source->config;
-    if (source->state)
-        proc_usage_update(source->state, &config->target);
+    struct tool_state *state = source->state;
+    if (state->reads_proc)
+        proc_usage_update(&state->attached, &config->target);
     for (uint32_t i = 0; i < config->counters.length; i++) {
         const struct counter *counter = &config->counters.items[i];
         if (counter->source != &tool_source || !count_has_value(counter->status))
@@ -196,7 +229,7 @@ static int tool_read(struct source *source, struct round *round, struct error *e
             struct reading *reading = round_add_reading(round, i, round->elapsed_ns);
             if (config->options.aggregation == AGGR_THREAD || config->options.name_threads)
                 reading->thread = target_main_thread(&config->target);
-        } else if (source->state) {
+        } else if (state->reads_proc) {
             read_from_proc(source, i, round);
         } else {
             read_from_command(source, i, round);
@@ -211,6 +244,7 @@ const struct source_ops tool_source = {
     .list_names = tool_list_names,
     .open = tool_open,
     .close = tool_close,
+    .attach = tool_attach,
     .enable = tool_enable,
     .read = tool_read,
 };

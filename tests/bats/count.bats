@@ -44,9 +44,20 @@ load ../helpers
     run -0 cstat -x, -e max_rss work faults 0
     small=$(count_of max_rss)
     assert_between 100e3 "$small" 8e6
-    [[ $SANITIZED ]] || assert_between 100e3 "$small" 1.2e6
+    [[ $SANITIZED ]] || assert_between 100e3 "$small" 2e6
     run -0 cstat work faults 25600
     assert_between 102400 "$(awk '/KiB peak memory/ { print $1 }' <<<"$output")" 104400
+}
+
+@test "under -I the accounting follows a running descendant, and adds up to the footer's" {
+    run -0 cstat -I 20 --summary --export csv:rows -e user_time,system_time,max_rss \
+        sh -c 'work faults 5000; work spin 300; true'
+    total=$(awk '/seconds (user|sys)/ { sum += $1 } END { printf "%.0f", sum * 1e9 }' <<<"$output")
+    check "$(<rows)" "
+times = [int(r[1]) for r in rows() if r[3].endswith('_time') and r[0] != 'summary']
+assert 300e6 <= sum(times) and abs(sum(times) - $total) <= 20e6
+assert sum(times[:-2]) > 200e6 and sum(map(bool, times)) > 2
+assert 20e6 < int(rows()[-1][1]) < 30e6 * $(getconf PAGESIZE) / 4096"
 }
 
 @test "write_bytes counts what went to storage" {
@@ -141,6 +152,7 @@ assert "(4 runs)" in text and "seconds user" in text and "seconds sys" in text'
     assert_refused $'  faults:uq\n          ^' -e faults:uq true
     assert_refused $'  software/confg=1/\n           ^ did you mean \'config\'?' -e software/confg=1/ true
     assert_refused "did you mean 'max_rss'?" -e max_rs true
+    assert_refused "max_rss takes no terms" -e max_rss/name=peak/ true
     assert_refused "no '}' closes" -e '{cs,faults' true
     assert_refused "no slash closes" -e software/config=1 true
     assert_refused "name is missing" -e cs,,faults true

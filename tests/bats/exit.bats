@@ -37,6 +37,23 @@ load ../helpers
     assert_between 0.5 "$(awk '/time elapsed/ { print $1 }' <<<"$output")" 20
 }
 
+@test "--timeout tells of the descendants that it leaves running" {
+    run -0 cstat --timeout 1000 -o out sh -c 'sleep 60 >&- 2>&- 3>&- & echo $! >pid; wait'
+    [[ -s pid ]] || skip "the shell did not start in time"
+    STARTED+=("$(<pid)")
+    assert_contains "$(<out)" "descendants of the command live on"
+}
+
+@test "a signal also ends a command that is stopped" {
+    start cstat -o out sh -c 'echo $$ >pid; kill -STOP $$'
+    eventually test -s pid
+    eventually grep -q ') T ' "/proc/$(<pid)/stat"
+    kill -TERM "$PID"
+    eventually grep -q "time elapsed" out
+    finish
+    assert_equal "$status" 143
+}
+
 @test "a failed run of -r is flagged and sets the status" {
     run -7 cstat -r 4 sh -c '[ -e once ] || { touch once; exit 7; }'
     assert_contains "$output" "1 of 4 runs failed, the first with status 7"

@@ -31,10 +31,26 @@ load ../helpers
     done
 }
 
-@test "a setuid program's counts come from accounting, also under a shell" {
+@test "accounting covers the descendants that still run when the command is ended" {
+    # shellcheck disable=SC2016
+    start work deny 1 cstat -x, -o rows -e task-clock,faults,cs sh -c \
+        '(work faults 5000; work spin 100; exec work threads 1 >ready) & echo $! >pid; wait'
+    eventually test -s ready -a -s pid
+    STARTED+=("$(<pid)")
+    kill -TERM "$PID"
+    finish
+    assert_between 5000 "$(count_of faults "$(<rows)")" 5600
+    assert_between 80 "$(count_of task-clock "$(<rows)")" 2000
+}
+
+make_setuid_workload() {
     needs_root
     install -o 65534 -m 4755 "$WORKLOADS/work" suid
     [[ $(findmnt -no OPTIONS -T .) != *nosuid* ]] || skip "the directory is mounted nosuid"
+}
+
+@test "a setuid program's counts come from accounting, also under a shell" {
+    make_setuid_workload
     run -0 cstat -x, ./suid faults 300
     assert_between 300 "$(count_of page-faults)" 400
     assert_equal "$(count_of cpu-migrations)" "<not counted>"
@@ -51,4 +67,47 @@ load ../helpers
         run -0 cstat sh -c "$script"
         assert_lacks "$output" "detached"
     done
+}
+
+@test "a large file that is freed at the exit does not cost the run its counts" {
+    needs_perf_events
+    run -0 cstat -x, -e faults:u python3 -Sc \
+        'import os; os.posix_fallocate(os.memfd_create("large"), 0, 300 << 20)'
+    assert_between 100 "$(count_of faults:u)" 20000
+    assert_lacks "$output" "detached"
+}
+
+@test "an attached task that executes a setuid program is reported, and reads no false 0" {
+    make_setuid_workload
+    for target in -p -t; do
+        rm -f cue rows
+        start sh -c 'until test -e cue; do sleep 0.01; done; exec ./suid spin 60000'
+        task=$PID
+        start cstat -x, -o rows -I 10 -e task-clock "$target" "$task" 2>said
+        eventually grep -q task-clock rows
+        touch cue
+        eventually grep -q '<not counted>' rows
+        kill "$task"
+        finish
+        assert_contains "$(<said)" "# cstat: the kernel detached the counters from $task"
+    done
+}
+
+@test "an exit, or an exec by another thread, is not taken for a setuid program" {
+    make_setuid_workload
+    start ./suid threads 1 >ready
+    eventually test -s ready
+    run -0 cstat -e task-clock -p "$PID" sh -c "kill $PID; exec sleep 100"
+    assert_lacks "$output" "detached"
+    start python3 -c '
+import os, threading, time
+def replace():
+    print("ready", flush=True)
+    while not os.path.exists("cue"): time.sleep(0.01)
+    os.execvp("work", ["work", "spin", "100"])
+threading.Thread(target=replace).start()' >threaded
+    eventually test -s threaded
+    run -0 cstat -e task-clock -p "$PID" sh -c 'touch cue; exec sleep 100'
+    assert_lacks "$output" "detached"
+    assert_between 99 "$(awk '/task-clock/ { print $1 }' <<<"$output")" 5000
 }

@@ -1,6 +1,7 @@
 /* detach.c - notice that the kernel took the counters off a command.
  * It does so, and says nothing, when a task executes a setuid or otherwise privileged program.
- * Resource accounting goes on, so the sign is CPU time that the counters never saw. */
+ * Resource accounting goes on, so the sign is CPU time that the counters never saw. But the
+ * counters also leave a task early in its exit, before its memory and files are freed. */
 #include <sys/param.h>
 #include <sys/stat.h>
 #include <sys/xattr.h>
@@ -9,6 +10,9 @@
 #include "stat/sources/tool_source.h"
 #include "util/clock.h"
 #include "util/text.h"
+
+/* Time is split into user and system by samples, which are at most this far apart. */
+#define TICK_NS (10 * NS_PER_MS)
 
 /* Accounting also covers the start of an exec, the freeing of memory at an exit, and the edges of
  * each context switch. These bounds are several times what those cost. */
@@ -42,22 +46,28 @@ static bool is_privileged_program(const char *program)
     return false;
 }
 
-static bool was_detached(const struct perf_state *state, const struct usage *usage)
+/* A task's counters are enabled for as long as it runs. */
+static uint64_t seen_cpu_ns(const struct perf_state *state)
 {
-    const uint64_t accounted = usage->user_ns + usage->system_ns;
-    uint64_t seen = 0; /* a task's counters are enabled for as long as it runs */
+    uint64_t seen = 0;
     VEC_EACH (handle, &state->open.handles)
         seen = MAX(seen, handle->enabled_ns);
-    if (config_covers_command(state->config) && accounted > seen + expected_gap_ns(usage))
-        return true;
-    return seen < accounted / 4 && is_privileged_program(state->config->target.program);
+    return seen;
 }
 
-void perf_check_detached(struct perf_state *state, struct round *round, size_t first)
+/* Freeing is system time, and costs less than making did. No exit explains a gap beyond that. */
+static bool was_detached(const struct perf_stat_config *config, const struct usage *usage,
+                         uint64_t seen)
 {
-    struct perf_stat_config *config = state->config;
-    if (!round->has_usage || !state->open.handles.length || !was_detached(state, &round->usage))
-        return;
+    const uint64_t accounted = usage->user_ns + usage->system_ns, gap = expected_gap_ns(usage);
+    if (config_covers_command(config) &&
+        (usage->user_ns > seen + gap + TICK_NS || accounted > 4 * seen + gap))
+        return true;
+    return seen < accounted / 4 && is_privileged_program(config->target.program);
+}
+
+static void replace_readings(struct perf_stat_config *config, struct round *round, size_t first)
+{
     const bool can_stand_in = config_counts_whole_runs(config);
     note_add(&config->notes, can_stand_in ? NOTE_WARNING : NOTE_LOST, round->time_ns,
              "the kernel detached the counters, as it does from a setuid program; %s",
@@ -72,4 +82,20 @@ void perf_check_detached(struct perf_state *state, struct round *round, size_t f
         reading->enabled_ns = reading->running_ns =
             reading->not_counted ? 0 : round->usage.user_ns + round->usage.system_ns;
     }
+}
+
+void perf_check_detached(struct perf_state *state, struct round *round, size_t first)
+{
+    struct perf_stat_config *config = state->config;
+    const struct usage *usage = &round->usage;
+    if (!round->has_usage || !state->open.handles.length)
+        return;
+    const uint64_t seen = seen_cpu_ns(state);
+    if (was_detached(config, usage, seen))
+        replace_readings(config, round, first);
+    else if (config_covers_command(config) &&
+             usage->user_ns + usage->system_ns > seen + expected_gap_ns(usage))
+        note_add(&config->notes, NOTE_LOST, round->time_ns,
+                 "the counts lack some of the user and sys time: no counter sees an exiting "
+                 "process free its memory and files, or a setuid program");
 }

@@ -172,7 +172,8 @@ int perf_open_on_cpus(struct perf_state *state, struct error *err)
 static int open_on_each(struct perf_state *state, const pid_list *tids, struct error *err)
 {
     struct perf_handles *open = &state->open;
-    TRY(check_room(tids->length * members_in_all(state), err));
+    const size_t tripwires = state->config->target.ids.length;
+    TRY(check_room(tids->length * members_in_all(state) + tripwires, err));
     VEC_EACH (tid, tids) {
         const size_t handles = open->handles.length, slots = open->slots.length;
         const int result = open_on_task(state, *tid, err);
