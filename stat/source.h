@@ -17,9 +17,10 @@ struct source {
     void *state; /* the source's own */
 
     /* open() may set these. */
-    bool needs_held_child; /* attach() must get the command's own process, before its exec */
-    int poll_fd;           /* for on_readable(), or -1 */
-    bool wants_to_stop;    /* set at any time to end the run, as a timeout would */
+    bool needs_held_child;   /* attach() must get the command's own process, before its exec */
+    bool needs_usage_so_far; /* in each interval's round, not just at the end of a run */
+    int poll_fd;             /* for on_readable(), or -1 */
+    bool wants_to_stop;      /* set at any time to end the run, as a timeout would */
 };
 
 struct source_ops {

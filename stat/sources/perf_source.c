@@ -24,13 +24,17 @@ static int perf_open(struct source *source, struct error *err)
         note_add(&config->notes, NOTE_INFO, 0, "%s", INHERITED_COUNTS_NOTE);
     if (is_launched(state))
         return 0;
-    return config->target.kind == TARGET_CPUS ? perf_open_on_cpus(state, err)
-                                              : perf_open_on_threads(state, err);
+    if (config->target.kind == TARGET_CPUS)
+        return perf_open_on_cpus(state, err);
+    TRY(perf_open_on_threads(state, err));
+    perf_open_tripwires(source);
+    return 0;
 }
 
 static void perf_close(struct source *source)
 {
     struct perf_state *state = source->state;
+    perf_close_tripwires(source);
     perf_close_handles(&state->open);
     VEC_EACH (fd, &state->warm_fds)
         close_fd(fd);
@@ -115,6 +119,7 @@ static int perf_read(struct source *source, struct round *round, struct error *e
     TRY(perf_read_handles(state, round, err));
     perf_mend_hybrid(state, round, first);
     perf_check_detached(state, round, first);
+    perf_mark_detached_tasks(state, round, first);
     return 0;
 }
 
@@ -126,4 +131,5 @@ const struct source_ops perf_source = {
     .detach = perf_detach,
     .enable = perf_enable,
     .read = perf_read,
+    .on_readable = perf_check_tripwires,
 };

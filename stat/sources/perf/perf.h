@@ -49,6 +49,14 @@ struct perf_handles {
     VEC(struct perf_sentinel) sentinels;
 };
 
+/* A counter that does nothing but hang up when the kernel takes the counters off its task. */
+struct perf_tripwire {
+    pid_t id;
+    int fd;
+    void *page;
+    bool was_detached;
+};
+
 struct perf_cgroup {
     const char *name;
     int fd;
@@ -61,6 +69,7 @@ struct perf_state {
     /* While one software counter of a kind is open, the next needs no patching of kernel text. */
     VEC(int) warm_fds;
     VEC(struct perf_cgroup) cgroups;
+    VEC(struct perf_tripwire) tripwires;
     VEC(uint64_t) read_buffer;
     bool has_run;
     bool is_hybrid; /* some counter is for one kind of core among several */
@@ -118,6 +127,12 @@ void perf_check_cpus(struct perf_state *state, const struct round *round);
 
 /* detach.c: if the kernel took the counters off the command, mend the readings from `first` on. */
 void perf_check_detached(struct perf_state *state, struct round *round, size_t first);
+
+/* tripwire.c: the same for the tasks of -p and -t. Opening sets the source's poll_fd. */
+void perf_open_tripwires(struct source *source);
+void perf_close_tripwires(struct source *source);
+int perf_check_tripwires(struct source *source, struct error *err);
+void perf_mark_detached_tasks(struct perf_state *state, struct round *round, size_t first);
 
 static inline struct counter *perf_member(const struct perf_state *state,
                                           const struct perf_group *group, size_t member)
