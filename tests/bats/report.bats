@@ -157,3 +157,24 @@ for order in "<>":
     assert_refused "cannot read 'none': No such file" report -i none
     cmp perf.data copy
 }
+
+# These two files must never be made anew: they stand for what users have kept.
+@test "a file of format version 1 gives its topology, intervals and metrics" {
+    run -0 cstat report -x, -i "$ROOT/tests/recordings/version-1.data"
+    assert_contains "$output" '0.020145771,S1-D0-C0,1,22.0,3.7,8.4,65.9'
+    run -0 cstat report -x, --global --no-metric-only -i "$ROOT/tests/recordings/version-1.data"
+    assert_contains "$output" '0.013655605,60960000000,,slots,6000000000,100.00,'
+    assert_contains "$output" 'summary,31616691,ns,duration_time,'
+    run -0 cstat report --format ndjson -i "$ROOT/tests/recordings/version-1.data"
+    assert_contains "$output" '"example"'
+}
+
+@test "a stream of format version 1 gives its runs, threads, statuses and syscall times" {
+    run -0 cstat report -i "$ROOT/tests/recordings/version-1.stream"
+    assert_contains "$output" "'work naps 2' (3 runs)"
+    assert_matches "$output" 'work-28826 +29 +faults +\( \+- +5.62% \)'
+    assert_matches "$output" '<not supported> +cycles.*no hardware counters'
+    assert_matches "$output" 'clock_nanosleep +2 +0 +2.172 +1.081 +1.086 +1.093 +0.18%'
+    assert_matches "$output" '0.02393 .*0.00335 .*0.01174 '
+    assert_contains "$output" '0.000471000 seconds user'
+}
