@@ -15,15 +15,10 @@ static bool has_children(void)
     return waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT) == 0;
 }
 
-static bool list_children(pid_list *pids)
-{
-    return proc_list_children(getpid(), getpid(), pids);
-}
-
 void children_begin_run(struct children *children)
 {
     children->strangers.length = 0;
-    children->strangers_unlisted = has_children() && !list_children(&children->strangers);
+    children->strangers_unlisted = has_children() && !proc_list_own_children(&children->strangers);
     prctl(PR_SET_CHILD_SUBREAPER, 1);
 }
 
@@ -45,7 +40,7 @@ bool children_orphans_remain(const struct children *children)
     if (children->strangers_unlisted || !has_children())
         return false;
     AUTO(pid_list_free) pid_list now = {0};
-    if (!children->strangers.length || !list_children(&now))
+    if (!children->strangers.length || !proc_list_own_children(&now))
         return true;
     VEC_EACH (pid, &now)
         if (children_is_orphan(children, *pid))
@@ -78,7 +73,7 @@ void children_add_living_usage(const struct children *children, pid_t launcher, 
     AUTO(pid_list_free) pid_list all = {0};
     AUTO(pid_list_free) pid_list family = {0};
     if (has_children())
-        list_children(&all);
+        proc_list_own_children(&all);
     VEC_EACH (pid, &all)
         if (*pid != launcher && children_is_orphan(children, *pid))
             *VEC_PUSH(&family) = *pid;

@@ -169,8 +169,8 @@ static int pass_deadlines(struct run *run, struct error *err)
         run->origin = run->now = clock_now_ns();
     }
     if (run->now >= timeout_deadline(run)) {
-        run->workload->exit.timed_out = true;
         stop(run);
+        run->workload->exit.timed_out = run->workload->was_ended || !run->workload->is_alive;
     }
     const bool is_due = shows_intervals(run) && run->now >= interval_deadline(run);
     /* A timeout that ends the run here leaves this interval to be the last one. */

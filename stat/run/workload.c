@@ -117,10 +117,15 @@ static void reap(struct workload *workload)
 }
 
 /* A stopped command would leave the signal pending, and cstat waiting for ever. */
-static void ask_to_end(const struct workload *workload, int signal_number)
+static bool ask_to_end(const struct workload *workload, int signal_number)
 {
-    if (kill(workload->pid, signal_number) == 0)
+    if (kill(workload->pid, signal_number) == 0) {
         kill(workload->pid, SIGCONT);
+        return true;
+    }
+    note_add(&workload->runner->config->notes, NOTE_WARNING, 0,
+             "cstat may not signal the command, which has changed its user, and so waited for it");
+    return false;
 }
 
 int workload_take_signals(struct workload *workload, struct error *err)
@@ -142,11 +147,10 @@ void workload_terminate(struct workload *workload)
     struct error ignored;
     if (!workload->pid)
         workload_settle(workload, &ignored);
-    if (!workload->is_alive || workload->was_ended)
+    if (!workload->is_alive || workload->was_ended || !ask_to_end(workload, SIGTERM))
         return;
     workload->was_ended = true;
     workload->kill_at_ns = clock_now_ns() + GRACE_NS;
-    ask_to_end(workload, SIGTERM);
 }
 
 void workload_kill_if_due(struct workload *workload, uint64_t now)

@@ -100,7 +100,7 @@ void usage_add(struct usage *total, const struct usage *part)
     total->write_bytes += known(part->write_bytes);
 }
 
-bool proc_list_children(pid_t pid, pid_t tid, pid_list *children)
+static bool list_children(pid_t pid, pid_t tid, pid_list *children)
 {
     AUTO_FREE char *text = file_read_text("/proc/%d/task/%d/children", pid, tid);
     for (char *at = text, *end = NULL; at; at = end) {
@@ -110,6 +110,12 @@ bool proc_list_children(pid_t pid, pid_t tid, pid_list *children)
         *VEC_PUSH(children) = child;
     }
     return text != NULL;
+}
+
+bool proc_list_own_children(pid_list *children)
+{
+    return file_exists("/proc/self/task/%d", getpid()) &&
+           list_children(getpid(), getpid(), children);
 }
 
 static uint64_t read_switches(pid_t pid, pid_t tid)
@@ -130,7 +136,7 @@ void proc_add_family_usage(struct usage *total, pid_list *family)
         VEC_EACH (name, &threads) {
             const pid_t tid = (pid_t)strtol(*name, NULL, 10);
             usage.context_switches += read_switches(pid, tid);
-            proc_list_children(pid, tid, family);
+            list_children(pid, tid, family);
         }
         usage_add(total, &usage);
     }

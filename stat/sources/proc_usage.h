@@ -21,8 +21,8 @@ struct proc_usage {
 void proc_usage_update(struct proc_usage *usage, const struct target *target);
 void proc_usage_free(struct proc_usage *usage);
 
-/* Append the children that one thread has made or adopted. False if the kernel does not say. */
-bool proc_list_children(pid_t pid, pid_t tid, pid_list *children);
+/* Append cstat's own. False if the kernel does not say, or /proc is another PID namespace's. */
+bool proc_list_own_children(pid_list *children);
 /* Add what these processes and all their descendants have used so far. They join the list. */
 void proc_add_family_usage(struct usage *total, pid_list *family);
 

@@ -4,7 +4,6 @@
 #include <sys/param.h>
 
 #include "stat/sources/proc_usage.h"
-#include "util/file.h"
 #include "util/text.h"
 
 enum tool_key {
@@ -109,9 +108,9 @@ static const char *obstacle(const struct perf_stat_config *config, const struct 
     if (kind == TARGET_COMMAND && !config_covers_command(config))
         return "resource accounting covers all of a command and its descendants, so not -D, -i or "
                "--control";
-    if (kind == TARGET_COMMAND && config->options.interval_ms &&
-        !file_exists("/proc/thread-self/children"))
-        return "this kernel does not list a process's children, which -I needs for accounting";
+    AUTO(pid_list_free) pid_list children = {0};
+    if (kind == TARGET_COMMAND && config->options.interval_ms && !proc_list_own_children(&children))
+        return "accounting under -I needs /proc to list the command's processes";
     if (config->options.control || counter->cgroup || kind == TARGET_ALL_THREADS)
         return "resource accounting cannot follow --control, cgroups or -a --per-thread";
     if (kind == TARGET_CPUS && !tool_counters[counter->source_key].known_for_cpus)

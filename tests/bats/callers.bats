@@ -15,7 +15,6 @@ setup() {
 }
 
 # Without it, as with perf, some names end in :u and some rows are not supported.
-needs_kernel_events() { ((EUID == 0 || $(paranoid_level) <= 1)) || skip "may not count the kernel"; }
 on_server() { on_machine sapphirerapids "$@"; }
 with_any_event() { SIM_ANY_EVENT=1 on_server "$@"; }
 

@@ -94,9 +94,10 @@ assert "(4 runs)" in text and "seconds user" in text and "seconds sys" in text'
 
 @test "-D leaves out the start, in the counts and in the elapsed time" {
     needs_perf_events
+    began=$(date +%s%N)
     run -0 cstat -x, -D 700 -e faults:u,duration_time sh -c 'work faults 9000; sleep 1; work faults 2000'
     assert_between 2000 "$(count_of faults:u)" 2500
-    assert_between 0.2e9 "$(count_of duration_time)" 0.99e9
+    assert_between 0.2e9 "$(count_of duration_time)" $(($(date +%s%N) - began - 700000000))
     assert_contains "$output" $'Events disabled\nEvents enabled'
 }
 
@@ -107,7 +108,7 @@ assert "(4 runs)" in text and "seconds user" in text and "seconds sys" in text'
 }
 
 @test "user and kernel faults add up, by modifier and by option" {
-    needs_root
+    needs_kernel_events
     run -0 cstat -x, -e faults,faults:u,faults:k dd if=/dev/zero of=/dev/null bs=1M count=1 status=none
     assert_equal $(($(count_of faults:u) + $(count_of faults:k))) "$(count_of faults)"
     run -0 cstat -x, --all-kernel -e faults work faults 2000

@@ -15,6 +15,7 @@ load ../helpers
 
 @test "without privilege, intervals mark what is user-only and never show a false 0" {
     (($(paranoid_level) == 2)) || skip "needs perf_event_paranoid 2"
+    needs_perf_events
     run -0 as_nobody cstat -x, -I 60000 -e task-clock,cs,faults work naps 20
     check "$output" 'assert [(r[3], r[1] == "<not supported>") for r in rows()] == [
         ("task-clock", False), ("cs", True), ("faults:u", False)]'
@@ -45,6 +46,7 @@ load ../helpers
 
 make_setuid_workload() {
     needs_root
+    needs_perf_events
     install -o 65534 -m 4755 "$WORKLOADS/work" suid
     [[ $(findmnt -no OPTIONS -T .) != *nosuid* ]] || skip "the directory is mounted nosuid"
 }
@@ -110,4 +112,20 @@ threading.Thread(target=replace).start()' >threaded
     run -0 cstat -e task-clock -p "$PID" sh -c 'touch cue; exec sleep 100'
     assert_lacks "$output" "detached"
     assert_between 99 "$(awk '/task-clock/ { print $1 }' <<<"$output")" 5000
+}
+
+@test "a command that cstat may not signal is not said to have been ended" {
+    make_setuid_workload
+    install -o 1 -m 4755 "$(command -v setpriv)" become
+    run -3 as_nobody cstat --timeout 1000 ./become --reuid 1 sh -c 'sleep 1.5; exit 3'
+    assert_contains "$output" "may not signal the command"
+    assert_lacks "$output" "was ended"
+}
+
+@test "the /proc of another PID namespace adds nothing to the accounting" {
+    unshare -pf true || skip "may not make a PID namespace"
+    run -0 unshare -pf cstat -x, -e user_time,system_time sh -c 'sleep 60 &'
+    assert_between 1 $(($(count_of user_time) + $(count_of system_time))) 100e6
+    run -0 unshare -pf cstat -x, -I 60000 -e user_time true
+    assert_contains "$output" "<not supported>"
 }

@@ -1,5 +1,6 @@
 /* tasks.c - processes in unusual states: tasks MODE [ARGUMENT...] */
 #include <linux/capability.h>
+#include <linux/perf_event.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -78,16 +79,26 @@ static int run_capable(char **args)
     return 1;
 }
 
+/* Succeed if perf_event_open lets this process count "user", "kernel" or "cpus". */
+static int may_count(char **args)
+{
+    struct perf_event_attr attr = {
+        .size = PERF_ATTR_SIZE_VER0,
+        .type = PERF_TYPE_SOFTWARE,
+        .config = PERF_COUNT_SW_DUMMY,
+        .exclude_kernel = strcmp(args[0], "user") == 0,
+    };
+    return syscall(SYS_perf_event_open, &attr, strcmp(args[0], "cpus") == 0 ? -1 : 0, 0, -1, 0) < 0;
+}
+
 int main(int argc, char **argv)
 {
     static const struct {
         const char *name;
         int (*run)(char **args);
     } modes[] = {
-        {"leader", lose_leader},
-        {"thread", lose_thread},
-        {"zombie", leave_zombie},
-        {"capable", run_capable},
+        {"leader", lose_leader},  {"thread", lose_thread},  {"zombie", leave_zombie},
+        {"capable", run_capable}, {"may-count", may_count},
     };
     for (size_t i = 0; argc > 2 && i < sizeof(modes) / sizeof(modes[0]); i++)
         if (strcmp(argv[1], modes[i].name) == 0)

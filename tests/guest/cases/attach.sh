@@ -15,3 +15,12 @@ test_threads_born_meanwhile_are_counted_once() {
     assert_lacks "$output" "# cstat"
     assert_between 4000 "$(count_of faults:u)" 4200
 }
+
+test_a_setuid_exec_is_reported_without_privilege() {
+    cp /bin/work suid
+    chown 1 suid
+    chmod 4755 suid
+    run 0 as_nobody sh -c '(until test -e cue; do sleep 0.01; done; exec ./suid spin 50) &
+        cstat -x, -e instructions -p $! sh -c ": >cue; exec sleep 9"'
+    assert_contains "$output" "# cstat: the kernel detached the counters from"
+}
