@@ -82,8 +82,10 @@ as_nobody() {
 
 paranoid_level() { cat /proc/sys/kernel/perf_event_paranoid; }
 needs_root() { ((EUID == 0)) || skip "needs root"; }
-needs_perf_events() { ((EUID == 0 || $(paranoid_level) <= 2)) || skip "perf_event_open is refused"; }
-needs_cpu_events() { ((EUID == 0 || $(paranoid_level) <= 0)) || skip "may not count whole CPUs"; }
+# A container may refuse even root, so these ask the kernel.
+needs_perf_events() { "$WORKLOADS/tasks" may-count user || skip "perf_event_open is refused"; }
+needs_kernel_events() { "$WORKLOADS/tasks" may-count kernel || skip "may not count the kernel"; }
+needs_cpu_events() { "$WORKLOADS/tasks" may-count cpus || skip "may not count whole CPUs"; }
 
 # Run a command with a terminal for its three streams.
 on_terminal() { TERM=xterm script -qefc "$(printf '%q ' "$@")" /dev/null; }
