@@ -171,8 +171,11 @@ switching() {
 delays() {
     run -0 counted -x, -D 60000 -e syscall.getppid syscalls mark 5
     assert_counts "$output" 'getppid=<not counted>'
-    run -0 counted -x, -D 1 -e syscall.getppid,syscall.sched_yield syscalls sleep 100
-    assert_counts "$output" getppid=0
+    start_waiting cstat --syscall-collector "$COLLECTOR" -x, -D 1 -e syscall.getppid syscalls blocked 5 2>counts
+    eventually grep -q 'Events enabled' counts
+    release
+    finish
+    assert_counts "$(<counts)" getppid=5
 }
 
 @test "-D delays them" { under_each_collector delays; }
@@ -193,7 +196,7 @@ replay() {
     under_each_collector replay --errno-summary
     under_each_collector replay -s --per-thread
     run -0 cstat report -i data --syscalls-top 3
-    assert_equal "$(grep -cE '^ [a-z_0-9]+ +[0-9]+ +[0-9]+ ' <<<"$output")" 3
+    assert_equal "$(grep -cE '^ [a-z_0-9]+ +[0-9]+ +[0-9]+ ' <<<"$output")" $((3 * 5))
 }
 
 @test "without privilege it is ptrace, and what that inflates is marked" {

@@ -119,12 +119,17 @@ without_children() {
 
 @test "-i leaves the children out" { under_each_collector without_children; }
 
-attach_during_births() {
-    start_waiting syscalls births 100
-    start_counting -e syscall.getppid -p "$TARGET"
+# assert_marks_after_release COUNT OPTION...
+assert_marks_after_release() {
+    start_counting -e syscall.getppid "${@:2}"
     release
     finish "$COUNTER"
-    assert_counts "$(<counts)" getppid=3000
+    assert_counts "$(<counts)" "getppid=$1"
+}
+
+attach_during_births() {
+    start_waiting syscalls births 100
+    assert_marks_after_release 3000 -p "$TARGET"
 }
 
 @test "attaching while threads are born" {
@@ -134,10 +139,7 @@ attach_during_births() {
 
 attach_to_thread() {
     start_waiting syscalls pair 25
-    start_counting -e syscall.getppid -t "$(head -1 ready)"
-    release
-    finish "$COUNTER"
-    assert_counts "$(<counts)" getppid=25
+    assert_marks_after_release 25 -t "$(head -1 ready)"
 }
 
 @test "-t counts that thread alone" {

@@ -6,6 +6,8 @@
 #include <sys/stat.h>
 #include <sys/syscall.h>
 
+#include "util/file.h"
+
 #define ATTACH_UPROBE_MULTI 48 /* BPF_TRACE_UPROBE_MULTI, from Linux 6.6 */
 #define KERNEL_ENOTSUPP 524
 
@@ -58,13 +60,15 @@ static bool has_probe(const probe_list *probes, const struct probe *wanted)
 
 static int explain_refusal(const char *path, uint64_t offset, int code, struct error *err)
 {
-    if (code == KERNEL_ENOTSUPP || code == EOPNOTSUPP || code == ENOEXEC)
+    if (!file_exists("/sys/bus/event_source/devices/uprobe"))
+        return error_set(err, ENOTSUP, "the kernel has no uprobes (CONFIG_UPROBE_EVENTS)");
+    if (code == KERNEL_ENOTSUPP || code == EOPNOTSUPP || code == ENOEXEC || code == EINVAL)
         return error_set(err, ENOTSUP, "the kernel cannot probe the instruction at %s+%#" PRIx64,
                          path, offset);
     error_format(err, code, true, "cannot set a uprobe at %s+%#" PRIx64, path, offset);
     if (code == EACCES || code == EPERM)
         return error_hint(err, "before Linux 6.6 that takes root");
-    return error_hint(err, "the kernel needs CONFIG_UPROBE_EVENTS");
+    return error_result(err);
 }
 
 int probes_add(probe_list *probes, struct loader *loader, const char *program, const char *path,

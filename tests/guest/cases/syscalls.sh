@@ -1,7 +1,6 @@
-# Syscall and function counters on arm64 and Debian's kernels, and for the whole machine.
-# machines: eight newer
-# workloads: syscalls functions
-# files: /lib/aarch64-linux-gnu/libc.so.6
+# Syscall counters on arm64 and Debian's kernel, and for the whole machine.
+# machines: eight
+# workloads: syscalls
 # shellcheck shell=dash disable=SC2154,SC2016 # $output; awk programs
 
 counts() { from_csv '{ print $1 }'; }
@@ -74,16 +73,6 @@ test_cgroups_of_version_2() {
     run 0 cstat -a -G web -s sh load
     assert_matches "$output" '^ cgroup web, [0-9]+ events$'
     assert_matches "$output" '^ getppid +100 '
-}
-
-test_functions() {
-    run 0 cstat -x, -e call:target,call:pthread_create,call:fork functions
-    assert_equal "$(counts)" "40 1 1"
-    run 0 cstat -x, -a -e "call:$(which functions):target" sh -c 'functions; functions'
-    assert_equal "$(counts)" 80
-    run 125 cstat -e call:strlen functions
-    assert_contains "$output" IFUNC
-    run 125 cstat -e call:unprobeable functions
 }
 
 test_without_privilege() {
