@@ -25,15 +25,14 @@ static void add_cell(struct json_object *object, const char *key, enum cstat_typ
 
 static void add_arguments(struct json_object *event, const struct cstat_table *table)
 {
-    struct json_object arguments = {.stream = event->stream};
-    json_add_number(event, "args", "");
+    struct json_object arguments = json_add_inner(event, "args");
     for (uint32_t i = EVENT_ARGUMENTS; i < table->column_count; i++) {
         const struct cstat_column *column = table->columns[i];
         const bool is_remark = *column->unit == *UNIT_PATH || *column->unit == *UNIT_COMM;
         AUTO_FREE char *key = is_remark ? xasprintf("%s_%s", column->id, column->unit) : NULL;
         add_cell(&arguments, key ? key : column->id, column->type, &table->cells[i]);
     }
-    fputs_unlocked(arguments.has_members ? "}" : "{}", event->stream);
+    json_end_inner(&arguments);
 }
 
 static void json_print_table(struct cstat_output *output, const struct cstat_table *table)

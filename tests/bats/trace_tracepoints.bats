@@ -55,11 +55,24 @@ with_tracefs() {
 
 @test "lost tracepoints are counted" {
     run -0 with_tracefs cstat trace -m 1 -e syscalls:sys_enter_lseek arguments calls 100000
-    # The records of the task's name and end share the ring.
+    # Before Linux 6.0 the records of the task's name, code and end count too.
     check "$output" '
+import os
+slack = 0 if int(os.uname().release.split(".")[0]) >= 6 else 4
 lost = sum(int(n) for n in re.findall(r"LOST (\d+) events!", text))
-assert lost and 100000 <= lost + text.count("sys_enter_lseek(") <= 100002
+assert lost and 0 <= lost + text.count("sys_enter_lseek(") - 100000 <= slack
 assert f"Lost: {lost} events in all" in text'
+}
+
+@test "the end of tracepoints at a setuid exec is told, and an ordinary exec or exit is not" {
+    install -o 65534 -m 4755 "$WORKLOADS/arguments" suid
+    [[ $(findmnt -no OPTIONS -T .) != *nosuid* ]] || skip "the directory is mounted nosuid"
+    run -0 with_tracefs cstat trace -e syscalls:sys_enter_lseek ./suid calls 1
+    assert_contains "$output" "Lost: the tracepoints of 'suid'"
+    run -0 with_tracefs cstat trace -e syscalls:sys_enter_lseek \
+        sh -c 'arguments thread-exec; ./suid calls 1; arguments threads 1'
+    assert_equal "$(grep -o "Lost: [^:]*" <<<"$output")" \
+        "Lost: the tracepoints of 'suid' and its children"
 }
 
 @test "-p traces the tracepoints of a running process" {

@@ -134,7 +134,7 @@ static void late_arguments_reach_the_first_line_that_can_take_them(void **state)
     const struct trace_settings settings = {.splits_calls = true, .sink = {&output, print_event}};
     AUTO(queue_free) struct queue queue = {0};
     struct calls *calls = calls_new(&settings.selection, settings.filter);
-    struct lines *lines = lines_new(&settings, calls, &queue);
+    struct lines *lines = lines_new(&settings, calls, &queue, NULL);
     add_chdir(&queue, (struct record){.kind = RECORD_ENTRY, .tid = 1}, 10, NULL);
     add_chdir(&queue, (struct record){.kind = RECORD_ENTRY, .tid = 2}, 11, NULL);
     queue_add_loss(&queue, 12000, 7);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "trace/events/captures.h"
+#include "trace/events/detached.h"
 
 /* The call that a thread is in. */
 struct pending {
@@ -19,23 +20,26 @@ struct lines {
     const struct trace_settings *settings;
     struct calls *calls;
     struct queue *queue;
+    note_list *notes;
     uint64_t origin_ns, printed, lost;
     pid_t command;
     void *threads;          /* a tree of struct pending */
     struct pending *recent; /* the last that was looked up */
     struct pending *held;   /* the one that gets a whole line if its exit comes next */
+    struct detached detached;
     struct names names;
     struct row row;
     struct buffer paths[SYSCALL_ARGUMENTS];
 };
 
 struct lines *lines_new(const struct trace_settings *settings, struct calls *calls,
-                        struct queue *queue)
+                        struct queue *queue, note_list *notes)
 {
     struct lines *lines = xcalloc(1, sizeof(*lines));
     lines->settings = settings;
     lines->calls = calls;
     lines->queue = queue;
+    lines->notes = notes;
     return lines;
 }
 
@@ -51,6 +55,7 @@ void lines_free(struct lines *lines)
     if (!lines)
         return;
     tdestroy(lines->threads, free_pending);
+    detached_free(&lines->detached);
     row_free(&lines->row);
     for (size_t i = 0; i < SYSCALL_ARGUMENTS; i++)
         buffer_free(&lines->paths[i]);
@@ -344,6 +349,12 @@ static void take(struct lines *lines, const struct record *record)
         break;
     case RECORD_LOST:
         take_loss(lines, record);
+        detached_take(&lines->detached, record, lines->notes);
+        break;
+    case RECORD_LOADING:
+    case RECORD_MAPPED:
+    case RECORD_UNWATCHED:
+        detached_take(&lines->detached, record, lines->notes);
         break;
     }
 }

@@ -1,6 +1,7 @@
 /* lines.h - turn records, in time order, into events: pair each call's entry with its exit. */
 #pragma once
 
+#include "stat/notes.h"
 #include "trace/events/calls.h"
 #include "trace/events/queue.h"
 #include "trace/events/settings.h"
@@ -9,7 +10,7 @@ struct lines;
 
 /* Everything is borrowed. `calls` is NULL if only tracepoints are traced. */
 NEVER_NULL struct lines *lines_new(const struct trace_settings *settings, struct calls *calls,
-                                   struct queue *queue);
+                                   struct queue *queue, note_list *notes);
 void lines_free(struct lines *lines);
 
 /* Times count from `origin_ns`, or with 0 from the first record. `command` is 0 without one. */

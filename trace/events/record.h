@@ -17,6 +17,9 @@ enum record_kind {
     RECORD_GONE,       /* a task has ended */
     RECORD_TRACEPOINT, /* `number` is its index, and its raw data follows */
     RECORD_LOST,       /* `result` events are missing here */
+    RECORD_LOADING,    /* a task with tracepoints has its new name, in an exec */
+    RECORD_MAPPED,     /* it has mapped code */
+    RECORD_UNWATCHED,  /* the kernel has taken its tracepoints off */
 };
 
 enum record_flag {

@@ -61,7 +61,7 @@ static int trace_open(struct source *source, struct error *err)
     struct trace *trace = source->state = xcalloc(1, sizeof(*trace));
     if (settings->prints_events && selection_has_any_call(&settings->selection))
         TRY(open_calls(source, err));
-    trace->lines = lines_new(settings, trace->calls, &trace->queue);
+    trace->lines = lines_new(settings, trace->calls, &trace->queue, &source->config->notes);
     if (!settings->prints_events)
         return 0;
     source->needs_held_child = true;

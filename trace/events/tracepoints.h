@@ -12,6 +12,8 @@ struct tracepoints {
     struct perf_stat_config *config;
     VEC(struct ring) rings;
     VEC(int) fds;
+    VEC(int) sampling_fds;     /* those among them that are tracepoints */
+    bool follows_tasks;        /* not whole CPUs */
     bool counts_losses;        /* the kernel tells them on a read, from Linux 6.0 */
     VEC(uint32_t) index_by_id; /* in the selection */
 

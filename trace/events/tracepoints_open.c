@@ -87,14 +87,15 @@ static int refuse(const char *what, int code, struct error *err)
     return error_hint(err, "syscalls can be traced without privilege");
 }
 
-/* An event of its own reports the births and new names of tasks. It also asks for the kernel's
- * side, so a lack of privilege shows here. */
+/* An event of its own reports the births and new names of tasks, and the mappings that
+ * detached.h needs. It also asks for the kernel's side, so a lack of privilege shows here. */
 static int open_names(struct tracepoints *tracepoints, struct site site, struct error *err)
 {
     struct perf_event_attr attr = common_attr(tracepoints);
     attr.type = PERF_TYPE_SOFTWARE;
     attr.config = PERF_COUNT_SW_DUMMY;
     attr.comm = attr.task = 1;
+    attr.mmap = tracepoints->follows_tasks;
     int fd = open_in_target(tracepoints, &attr, site);
     if (fd == -EINVAL && !tracepoints->fds.length) {
         attr.read_format = tracepoints->counts_losses = false;
@@ -120,6 +121,7 @@ static int open_tracepoint(struct tracepoints *tracepoints,
     }
     if (fd < 0)
         return refuse(name, -fd, err);
+    *VEC_PUSH(&tracepoints->sampling_fds) = fd;
     if (selected->filter && ioctl(fd, PERF_EVENT_IOC_SET_FILTER, selected->filter) < 0)
         return error_system(err, errno, "the kernel refuses the filter '%s' for %s",
                             selected->filter, name);
@@ -203,6 +205,7 @@ int tracepoints_open(struct tracepoints *tracepoints, const struct trace_setting
     const struct target *target = &config->target;
     *tracepoints = (struct tracepoints){
         .settings = settings, .config = config, .counts_losses = true, .own_pid = getpid()};
+    tracepoints->follows_tasks = target->kind == TARGET_COMMAND || target->ids.length;
     TRY(machine_load_cpus(&config->machine, err));
     VEC_EACH (cpu, target->kind == TARGET_CPUS ? &target->cpus : &config->machine.online)
         VEC_PUSH(&tracepoints->rings)->cpu = *cpu;
@@ -229,5 +232,6 @@ void tracepoints_close(struct tracepoints *tracepoints)
         close(*fd);
     VEC_FREE(&tracepoints->rings);
     VEC_FREE(&tracepoints->fds);
+    VEC_FREE(&tracepoints->sampling_fds);
     VEC_FREE(&tracepoints->index_by_id);
 }

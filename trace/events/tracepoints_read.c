@@ -1,5 +1,6 @@
 /* tracepoints_read.c - turn the kernel's perf records into the queue's. */
 #include <string.h>
+#include <sys/param.h>
 
 #include "trace/events/tracepoints.h"
 #include "util/clock.h"
@@ -19,9 +20,14 @@ struct comm_record {
     char comm[];
 };
 
-struct fork_record {
+struct task_record {
     struct perf_event_header header;
     uint32_t pid, parent_pid, tid, parent_tid;
+};
+
+struct mmap_record {
+    struct perf_event_header header;
+    uint32_t pid, tid;
 };
 
 struct lost_record {
@@ -70,25 +76,52 @@ static void take_sample(struct tracepoints *tracepoints, const struct sample *sa
 
 static void take_comm(struct tracepoints *tracepoints, const struct comm_record *comm)
 {
-    struct record record = {
-        .kind = RECORD_NAME, .time_ns = time_of(&comm->header), .tid = comm->tid};
+    const bool is_exec =
+        tracepoints->follows_tasks && comm->header.misc & PERF_RECORD_MISC_COMM_EXEC;
+    struct record record = {.kind = is_exec ? RECORD_LOADING : RECORD_NAME,
+                            .time_ns = time_of(&comm->header),
+                            .tid = comm->tid};
     memcpy(record.comm, comm->comm, strnlen(comm->comm, sizeof(record.comm) - 1));
     queue_add_parts(tracepoints->queue, record, NULL, 0);
 }
 
-static void take_fork(struct tracepoints *tracepoints, const struct fork_record *fork)
+static void take_task(struct tracepoints *tracepoints, const struct task_record *task)
 {
-    const struct record record = {.kind = RECORD_FORK,
-                                  .time_ns = time_of(&fork->header),
-                                  .tid = fork->tid,
-                                  .result = fork->parent_tid};
+    const struct record record = {.kind = task->header.type == PERF_RECORD_FORK ? RECORD_FORK
+                                                                                : RECORD_UNWATCHED,
+                                  .time_ns = time_of(&task->header),
+                                  .tid = task->tid,
+                                  .result = task->parent_tid};
     queue_add_parts(tracepoints->queue, record, NULL, 0);
 }
 
+static void take_mapping(struct tracepoints *tracepoints, const struct mmap_record *mapping)
+{
+    const struct record record = {
+        .kind = RECORD_MAPPED, .time_ns = time_of(&mapping->header), .tid = mapping->tid};
+    queue_add_parts(tracepoints->queue, record, NULL, 0);
+}
+
+static uint64_t untold_losses(const struct tracepoints *tracepoints)
+{
+    uint64_t total = 0;
+    VEC_EACH (fd, &tracepoints->sampling_fds) {
+        struct {
+            uint64_t value, lost;
+        } counts;
+        if (read(*fd, &counts, sizeof(counts)) == sizeof(counts))
+            total += counts.lost;
+    }
+    return total > tracepoints->lost ? total - tracepoints->lost : 0;
+}
+
+/* The ring's number includes the records about tasks, which would never have been lines. */
 static void take_loss(struct tracepoints *tracepoints, const struct lost_record *lost)
 {
-    tracepoints->lost += lost->count;
-    queue_add_loss(tracepoints->queue, time_of(&lost->header), lost->count);
+    const uint64_t most = tracepoints->counts_losses ? untold_losses(tracepoints) : UINT64_MAX;
+    const uint64_t count = MIN(lost->count, most);
+    tracepoints->lost += count;
+    queue_add_loss(tracepoints->queue, time_of(&lost->header), count);
 }
 
 static void take(void *context, const struct perf_event_header *record)
@@ -97,8 +130,10 @@ static void take(void *context, const struct perf_event_header *record)
         take_sample(context, (const struct sample *)record);
     else if (record->type == PERF_RECORD_COMM)
         take_comm(context, (const struct comm_record *)record);
-    else if (record->type == PERF_RECORD_FORK)
-        take_fork(context, (const struct fork_record *)record);
+    else if (record->type == PERF_RECORD_FORK || record->type == PERF_RECORD_EXIT)
+        take_task(context, (const struct task_record *)record);
+    else if (record->type == PERF_RECORD_MMAP)
+        take_mapping(context, (const struct mmap_record *)record);
     else if (record->type == PERF_RECORD_LOST)
         take_loss(context, (const struct lost_record *)record);
 }
@@ -113,14 +148,6 @@ void tracepoints_drain(struct tracepoints *tracepoints, struct queue *queue)
 
 void tracepoints_add_last_losses(struct tracepoints *tracepoints, struct queue *queue)
 {
-    uint64_t total = 0;
-    VEC_EACH (fd, &tracepoints->fds) {
-        struct {
-            uint64_t value, lost;
-        } counts;
-        if (tracepoints->counts_losses && read(*fd, &counts, sizeof(counts)) == sizeof(counts))
-            total += counts.lost;
-    }
-    if (total > tracepoints->lost)
-        queue_add_loss(queue, clock_now_ns(), total - tracepoints->lost);
+    if (tracepoints->counts_losses)
+        queue_add_loss(queue, clock_now_ns(), untold_losses(tracepoints));
 }
