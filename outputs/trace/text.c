@@ -263,6 +263,7 @@ struct cstat_writer trace_text_writer(void)
         .flags = CSTAT_WANTS_SYSCALL_TABLE,
         .state_size = sizeof(struct trace_page),
         .open = text_open,
+        .begin_round = line_begin_round,
         .print_table = text_print_table,
         .print_note = page_print_note,
     };
