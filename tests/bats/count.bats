@@ -43,7 +43,7 @@ load ../helpers
 @test "max_rss is the command's own, and the footer shows it" {
     run -0 cstat -x, -e max_rss work faults 0
     small=$(count_of max_rss)
-    assert_between 100e3 "$small" 8e6
+    assert_between 100e3 "$small" 30e6 # the sanitizers enlarge the launcher
     [[ $SANITIZED ]] || assert_between 100e3 "$small" 2e6
     run -0 cstat work faults 25600
     assert_between 102400 "$(awk '/KiB peak memory/ { print $1 }' <<<"$output")" 104400

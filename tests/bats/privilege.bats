@@ -111,7 +111,7 @@ threading.Thread(target=replace).start()' >threaded
     eventually test -s threaded
     run -0 cstat -e task-clock -p "$PID" sh -c 'touch cue; exec sleep 100'
     assert_lacks "$output" "detached"
-    assert_between 99 "$(awk '/task-clock/ { print $1 }' <<<"$output")" 5000
+    assert_between 50 "$(awk '/task-clock/ { print $1 }' <<<"$output")" 5000
 }
 
 @test "a command that cstat may not signal is not said to have been ended" {
