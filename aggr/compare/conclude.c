@@ -180,6 +180,21 @@ static void note_tails(const struct comparison *comparison, const struct quantit
     }
 }
 
+/* Too few slow runs to prove anything are trimmed away, but must not go unmentioned. */
+static void note_doubtful_passes(const struct comparison *comparison, const struct gate *gate,
+                                 note_list *notes)
+{
+    for (size_t side = 1; side < comparison->sides.length; side++) {
+        const double mean = comparison_change(comparison, gate->name, side).of_means.value;
+        if (comparison_judge(comparison, gate, side) == VERDICT_PASS &&
+            gate_judge(gate, (struct interval){mean, mean, mean}) == VERDICT_FAIL)
+            note_add(notes, NOTE_WARNING, 0,
+                     "the typical runs of %c pass '%s', but a few others put its mean past the "
+                     "threshold; more runs would tell whether by chance",
+                     comparison_letter(side), gate->text);
+    }
+}
+
 void comparison_conclude(struct comparison *comparison, note_list *notes)
 {
     AUTO(string_list_free) string_list names = {0};
@@ -192,4 +207,6 @@ void comparison_conclude(struct comparison *comparison, note_list *notes)
     note_omissions(&omissions, notes);
     VEC_EACH (quantity, &comparison->quantities)
         note_tails(comparison, quantity, notes);
+    VEC_EACH (gate, &comparison->gates)
+        note_doubtful_passes(comparison, gate, notes);
 }

@@ -4,6 +4,9 @@
 
 #define FIRST_LOOK 8
 #define CLEAR_LOOKS_TO_STOP 2
+/* A few runs can show a change, but not that there is none: they may all have missed a slow path.
+ * The look after this one comes at 27 turns or more, which miss one run in ten 6% of the time. */
+#define FIRST_LOOK_TO_ACQUIT 18
 
 /* Without a gate, intervals this narrow are an answer even if they hold 0. In percent. */
 #define TIGHT_WIDTH 1.0
@@ -56,22 +59,24 @@ void schedule_begin_turn(struct schedule *schedule)
 }
 
 /* The means must agree, so that it does not stop while outliers could still turn the answer. */
-static bool change_is_clear(const struct change *change, const struct gate *gate)
+static bool change_is_clear(const struct change *change, const struct gate *gate, bool may_acquit)
 {
     if (!change->known)
         return false;
     if (gate) {
         const enum verdict verdict = gate_judge(gate, change->strict);
-        return verdict != VERDICT_UNDECIDED && verdict == gate_judge(gate, change->of_means);
+        const bool is_decided = verdict == VERDICT_FAIL || (verdict == VERDICT_PASS && may_acquit);
+        return is_decided && verdict == gate_judge(gate, change->of_means);
     }
     if (interval_excludes_zero(change->strict) && interval_excludes_zero(change->of_means))
         return true;
-    return change->percent.high - change->percent.low <= TIGHT_WIDTH &&
+    return may_acquit && change->percent.high - change->percent.low <= TIGHT_WIDTH &&
            change->of_means.high - change->of_means.low <= TIGHT_WIDTH_OF_MEANS;
 }
 
 /* A recording cannot be given more runs, so two of them are as clear as they will get. */
-static bool is_clear(const struct comparison *comparison, const char *name, const struct gate *gate)
+static bool is_clear(const struct comparison *comparison, uint32_t turns, const char *name,
+                     const struct gate *gate)
 {
     const struct side *sides = comparison->sides.items;
     const struct series *baseline = side_find(&sides[0], name);
@@ -82,19 +87,19 @@ static bool is_clear(const struct comparison *comparison, const char *name, cons
         const struct change change =
             change_between(&baseline->values, &other->values, comparison_design(comparison, i),
                            &comparison->logarithms);
-        if (!change_is_clear(&change, gate))
+        if (!change_is_clear(&change, gate, turns >= FIRST_LOOK_TO_ACQUIT))
             return false;
     }
     return true;
 }
 
-static bool all_are_clear(const struct comparison *comparison)
+static bool all_are_clear(const struct comparison *comparison, uint32_t turns)
 {
     VEC_EACH (gate, &comparison->gates)
-        if (!is_clear(comparison, gate->name, gate))
+        if (!is_clear(comparison, turns, gate->name, gate))
             return false;
-    return comparison->gates.length ||
-           (is_clear(comparison, ELAPSED_NAME, NULL) && is_clear(comparison, CPU_TIME_NAME, NULL));
+    return comparison->gates.length || (is_clear(comparison, turns, ELAPSED_NAME, NULL) &&
+                                        is_clear(comparison, turns, CPU_TIME_NAME, NULL));
 }
 
 /* Each look is a chance to stop on a fluke, so they grow ever rarer. */
@@ -103,7 +108,8 @@ bool schedule_may_stop(struct schedule *schedule, struct comparison *comparison)
     if (schedule->turns < schedule->next_look)
         return false;
     schedule->next_look = end_of_block(schedule->turns + schedule->turns / 2, schedule->commands);
-    schedule->clear_looks = all_are_clear(comparison) ? schedule->clear_looks + 1 : 0;
+    schedule->clear_looks =
+        all_are_clear(comparison, schedule->turns) ? schedule->clear_looks + 1 : 0;
     comparison->stopped_early = schedule->clear_looks >= CLEAR_LOOKS_TO_STOP;
     return comparison->stopped_early;
 }

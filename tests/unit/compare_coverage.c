@@ -189,6 +189,31 @@ static void a_slow_tail_is_not_trimmed_away(void **state)
     assert_true(rates.failed >= 0.8 && rates.passed <= 0.01);
 }
 
+/* Twelve turns miss all of these slow runs one time in seven. */
+static void stopping_early_does_not_pass_a_slow_tail(void **state)
+{
+    const struct rates rates =
+        simulate((struct experiment){&machines[0], .slow_share = 0.15, .gate = "duration_time>3%",
+                                     .turns = 100, .stops_early = true});
+    assert_true(rates.passed <= 0.025);
+}
+
+/* Runs wait for a CPU longer than they use it, and the time is spent after a few of them. */
+static void an_overloaded_machine_seldom_gives_a_wrong_verdict(void **state)
+{
+    static const struct machine_model overloaded = {"overloaded", .noise = 0.15, .queueing = 1.5,
+                                                    .memory = 0.5};
+    static const uint32_t turns[] = {3, 7, 14, 30};
+    for (size_t i = 0; i < ARRAY_SIZE(turns); i++) {
+        struct experiment experiment = {&overloaded, 10, .gate = "duration_time>3%",
+                                        .turns = turns[i], .stops_early = true};
+        const struct rates slower = simulate(experiment);
+        experiment.percent = 0;
+        assert_true(slower.passed <= 0.025 && slower.covered >= LEAST_COVERAGE);
+        assert_true(simulate(experiment).failed <= 0.025);
+    }
+}
+
 /* Drift between two recordings cannot be told from a difference, so those machines are left out. */
 static void unpaired_intervals_cover_the_truth(void **state)
 {
@@ -210,6 +235,8 @@ int main(void)
         cmocka_unit_test(a_gate_keeps_its_error_rates),
         cmocka_unit_test(a_clear_case_stops_soon),
         cmocka_unit_test(a_slow_tail_is_not_trimmed_away),
+        cmocka_unit_test(stopping_early_does_not_pass_a_slow_tail),
+        cmocka_unit_test(an_overloaded_machine_seldom_gives_a_wrong_verdict),
         cmocka_unit_test(unpaired_intervals_cover_the_truth),
     };
 #ifdef __SANITIZE_ADDRESS__
