@@ -1,5 +1,8 @@
 #include "cli/commands/compare.h"
 
+#include <sys/stat.h>
+
+#include "cli/commands/record.h"
 #include "cli/compare/implied.h"
 #include "cli/compare/live.h"
 #include "cli/compare/recorded.h"
@@ -18,7 +21,27 @@ struct session {
     struct comparison comparison;
     struct live *live; /* NULL if every side is a recording */
     bool has_recording;
+    struct metric_request recorded_metrics;
 };
+
+static bool can_be_overwritten(const char *path)
+{
+    struct stat file;
+    return path && !text_equal(path, "-") && stat(path, &file) == 0 && S_ISREG(file.st_mode);
+}
+
+static int protect_inputs(const struct compare_settings *settings,
+                          const struct output_settings *outputs, struct error *err)
+{
+    VEC_EACH (operand, &settings->operands)
+        if (operand->is_recording && can_be_overwritten(operand->text))
+            TRY(record_check_outputs(outputs, operand->text, err));
+    if (can_be_overwritten(settings->input) &&
+        record_check_outputs(outputs, settings->input, err) < 0)
+        return error_set(err, EINVAL, "an output would overwrite '%s', the file of --stdin",
+                         settings->input);
+    return 0;
+}
 
 static int read_settings(struct session *session, struct error *err)
 {
@@ -26,6 +49,7 @@ static int read_settings(struct session *session, struct error *err)
     struct comparison *comparison = &session->comparison;
     bool has_command = false;
     TRY(compare_settings_check(settings, err));
+    TRY(protect_inputs(settings, &session->cli->outputs, err));
     VEC_EACH (text, &settings->gates)
         TRY(gate_parse(VEC_PUSH(&comparison->gates), *text, err));
     for (size_t i = 0; i < settings->operands.length; i++) {
@@ -61,9 +85,10 @@ static int prepare(struct session *session, struct error *err)
     TRY(session->live ? live_prepare(session->live, err) : outputs_check(&cli->outputs, err));
     TRY(logarithms_load(&session->comparison.logarithms, err));
     if (session->has_recording)
-        TRY(recorded_load(cli, session->settings, &session->comparison, err));
+        TRY(recorded_load(cli, session->settings, &session->comparison, &session->recorded_metrics,
+                          err));
     if (session->live)
-        implied_add_events(cli, &session->comparison);
+        implied_add_events(cli, &session->comparison, &session->recorded_metrics);
     name_report(&cli->config.target, &session->comparison);
     TRY(pipeline_open(cli, clock_read_ns(CLOCK_REALTIME), err));
     if (session->live)
@@ -147,6 +172,7 @@ static int compare_main(struct cli *cli, void *settings, char **args, struct err
     cli->runner = NULL;
     live_free(session.live);
     comparison_free(&session.comparison);
+    metric_request_free(&session.recorded_metrics);
     return status < 0 ? EXIT_CSTAT_FAILED : status;
 }
 

@@ -44,12 +44,36 @@ static void count_as_recorded(struct perf_stat_config *config, const struct side
         count_also(config, *pattern);
 }
 
-void implied_add_events(struct cli *cli, const struct comparison *comparison)
+/* This machine may lack what the metrics need; they are then left out like any other. */
+static void compute_as_recorded(struct cli *cli, const struct metric_request *recorded)
 {
+    struct perf_stat_config *config = &cli->config;
+    const struct metric_request *asked = &cli->metrics.request;
+    const size_t known = config->counters.length;
+    struct error fault;
+    if (asked->lists.length || asked->definitions.length || asked->files.length ||
+        (!recorded->lists.length && !recorded->definitions.length))
+        return;
+    if (metrics_add(config, recorded, &cli->target, &fault) >= 0 &&
+        metrics_bind(config, &fault) >= 0)
+        return;
+    note_add(&config->notes, NOTE_WARNING, 0, "the recorded metrics cannot be measured here: %s",
+             fault.what);
+    metrics_free(config->metrics);
+    config->metrics = NULL;
+    drop_from(&config->counters, known);
+}
+
+void implied_add_events(struct cli *cli, const struct comparison *comparison,
+                        const struct metric_request *recorded)
+{
+    const bool follows_recordings = !cli->events.steps.length && !cli->events.no_defaults;
+    if (follows_recordings)
+        compute_as_recorded(cli, recorded);
     if (!cli->events.no_defaults)
         count_also(&cli->config, CPU_TIME_NAME);
     VEC_EACH (side, &comparison->sides)
-        if (side->recording && !cli->events.steps.length && !cli->events.no_defaults)
+        if (side->recording && follows_recordings)
             count_as_recorded(&cli->config, side);
     VEC_EACH (gate, &comparison->gates)
         count_also(&cli->config, gate->name);

@@ -64,7 +64,25 @@ static int check_runs(const struct side *side, bool ignore_failure, struct error
     return error_hint(err, "--ignore-failure counts such runs like any other");
 }
 
-static int load(struct cli *cli, struct side *side, struct origin *origin, struct error *err)
+/* The definitions of a --metrics-file have no form on a command line. */
+static void list_metrics(const struct perf_stat_config *config, struct metric_request *recorded)
+{
+    VEC_EACH (instance, metrics_instances(config->metrics)) {
+        const struct metric_definition *definition = instance->metric->definition;
+        const char *modifiers = instance->metric->modifiers;
+        const bool is_formula = definition->origin == ORIGIN_COMMAND_LINE;
+        string_list *list = is_formula ? &recorded->definitions : &recorded->lists;
+        AUTO_FREE char *text = is_formula
+                                   ? xasprintf("%s=%s", definition->name, definition->expression)
+                               : modifiers ? xasprintf("%s:%s", definition->name, modifiers)
+                                           : xstrdup(definition->name);
+        if (definition->origin != ORIGIN_FILE && !string_list_has(list, text))
+            string_list_add(list, text);
+    }
+}
+
+static int load(struct cli *cli, struct side *side, struct origin *origin,
+                struct metric_request *metrics, struct error *err)
 {
     AUTO(reader_free) struct reader reader = {.config.options = STAT_OPTIONS_DEFAULT};
     struct perf_stat_config *config = &reader.config;
@@ -72,6 +90,7 @@ static int load(struct cli *cli, struct side *side, struct origin *origin, struc
     TRY(recording_open(&reader.recording, side->recording, config, err));
     TRY(metrics_replay(config, &cli->metrics.request, recording_metrics(reader.recording), err));
     TRY(read_runs(&reader, err));
+    list_metrics(config, metrics);
     side->command = xstrdup_or_null(config->target.command);
     VEC_EACH (note, &config->notes)
         note_add(&cli->config.notes, note->kind, 0, "%s: %s", side->recording, note->text);
@@ -131,11 +150,13 @@ static void imply_gated_syscalls(struct comparison *comparison)
 }
 
 static int load_all(struct cli *cli, const struct compare_settings *settings,
-                    struct comparison *comparison, struct origin *origins, struct error *err)
+                    struct comparison *comparison, struct origin *origins,
+                    struct metric_request *metrics, struct error *err)
 {
     for (size_t i = 0; i < comparison->sides.length; i++) {
         struct side *side = &comparison->sides.items[i];
-        TRY(side->recording ? load(cli, side, &origins[i], err) : describe_here(&origins[i], err));
+        TRY(side->recording ? load(cli, side, &origins[i], metrics, err)
+                            : describe_here(&origins[i], err));
         if (side->recording)
             TRY(check_runs(side, settings->ignore_failure, err));
         note_differences(&origins[0], &origins[i], comparison_letter(i), &cli->config.notes);
@@ -152,10 +173,10 @@ static int load_all(struct cli *cli, const struct compare_settings *settings,
 }
 
 int recorded_load(struct cli *cli, const struct compare_settings *settings,
-                  struct comparison *comparison, struct error *err)
+                  struct comparison *comparison, struct metric_request *metrics, struct error *err)
 {
     AUTO_FREE struct origin *origins = xcalloc(comparison->sides.length, sizeof(*origins));
-    const int result = load_all(cli, settings, comparison, origins, err);
+    const int result = load_all(cli, settings, comparison, origins, metrics, err);
     for (size_t i = 0; i < comparison->sides.length; i++)
         machine_free(&origins[i].machine);
     return result;

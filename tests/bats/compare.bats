@@ -114,6 +114,14 @@ assert len(text.strip()) == 120 and set(blocks) == {'abba', 'baab'}"
     run -2 cstat compare "${arguments[@]}" --fail-undecided
 }
 
+@test "compare: a pass that rests on trimming says so" {
+    local once='test -e seen && exec work faults 1000; : >seen; exec work faults 5000'
+    run -0 cstat compare -r 10 --fail-if 'page-faults>10%' ':; exec work faults 1000' "$once"
+    assert_matches "$output" 'page-faults>10% +pass.*a few others put its mean past the threshold'
+    run -0 cstat compare -r 10 --fail-if 'page-faults>10%' ':; exec work faults 1000' "$once"
+    assert_lacks "$output" "a few others"
+}
+
 @test "compare: a gate's event is counted without being named again" {
     EXPECT=1 compare_check "assert verdicts == ['fail'] and 'minor-faults' in counters" \
         -r 3 -e cs --fail-if 'minor-faults>3%' 'work faults 10' 'work faults 500'
@@ -122,6 +130,8 @@ assert len(text.strip()) == 120 and set(blocks) == {'abba', 'baab'}"
 @test "compare: it stops when the result is clear, or the time is spent" {
     EXPECT=1 compare_check "assert row('page-faults')['runs'] == 12" \
         --max-time 1h --fail-if 'page-faults>3%' 'work faults 100' 'work faults 500'
+    compare_check "assert row('page-faults')['runs'] == 28" \
+        --max-time 1h --fail-if 'page-faults>50%' 'work faults 100' 'work faults 100'
     compare_check "assert row('page-faults')['runs'] == 2" --max-time 10ms 'sleep 0.02' true
 }
 
@@ -261,6 +271,18 @@ assert 1.5 < row('kilo')['mean'] < 1.6 and 45 < row('kilo')['change'] < 52 and v
     [[ ! -e ran ]]
 }
 
+@test "compare: a command takes on the metrics of a recording" {
+    cstat record -r 3 --define-metric 'kilo=minor\-faults / 1000' --quiet -o a.data work faults 1000
+    EXPECT=1 compare_check "assert 45 < row('kilo')['change'] < 52" \
+        --fail-if 'kilo>3%' -r 3 -i a.data 'work faults 1500'
+    on_machine skylakex cstat record -r 2 -M TopdownL1 --quiet -o b.data true
+    run -0 on_machine skylakex cstat compare -r 2 -i b.data true --fail-if 'tma_retiring<-3%'
+    assert_matches "$output" 'tma_retiring<-3% +pass'
+    run -0 on_machine alderlake cstat compare -r 2 -i a.data -i b.data true
+    run -0 work deny 38 cstat compare -r 2 -i b.data true
+    assert_matches "$output" 'left out [^:]*tma_retiring'
+}
+
 @test "compare: hardware counters bring their metrics, and -M its own" {
     run -0 on_machine skylakex cstat compare -r 2 --fail-if 'insn_per_cycle<-3%' true true
     assert_matches "$output" 'instructions +A.*insn_per_cycle +A.*insn_per_cycle<-3% +pass'
@@ -302,6 +324,18 @@ assert 'cost of tracing' in table('compare_summary')[0]['sentence']" "${traced[@
     assert_refused "is empty" compare 'touch ran' ' '
     assert_refused "at most 26" compare {a..z} 'touch ran'
     [[ ! -e ran ]]
+}
+
+@test "compare: an output does not overwrite an input" {
+    cstat record -r 2 -e faults --quiet -o a.data true
+    cp a.data kept
+    assert_refused "overwrite the recording 'a.data'" compare -i kept -i a.data -o ./a.data
+    assert_refused "overwrite the recording 'a.data'" compare -i a.data true --export html:a.data
+    assert_refused "the file of --stdin" compare --stdin a.data -o a.data cat cat
+    cmp a.data kept
+    cstat compare -r 2 --stdin /dev/null -o /dev/null true true
+    cstat compare -r 2 --stdin - --export markdown:- true true <kept
+    cstat compare -i kept -i - --export markdown:- <a.data
 }
 
 @test "compare: lost output is an error" {
