@@ -1,6 +1,8 @@
 /* event_table.h - the table in which one event of `cstat trace` reaches a writer.
- * It has one row: these columns, and then one or two for each argument. */
+ * It has one row: these columns, and then one or more for each argument. */
 #pragma once
+
+#include <cstat/output.h>
 
 #define EVENT_TABLE_ID "event"
 
@@ -30,9 +32,16 @@ enum event_form {
 };
 
 /* A column's unit says what its value is. They differ in their first letters. */
-#define UNIT_STRING "string"     /* the program's own bytes */
-#define UNIT_PATH "path"         /* of the descriptor in the column before, whose id it shares */
-#define UNIT_COMM "comm"         /* likewise, the name of a pid */
+#define UNIT_STRING "string" /* the program's own bytes */
+#define UNIT_PATH "path"     /* of the descriptor in the column before, whose id it shares */
+#define UNIT_COMM "comm"     /* likewise, the name of a pid */
+#define UNIT_ITEM "item" /* a string of a list, whose columns share an id; unknown if more follow  \
+                          */
 #define UNIT_VERBATIM "verbatim" /* all the arguments, as text */
 #define UNIT_HEX "hex"           /* a result that is an address */
 #define UNIT_OCTAL "octal"       /* a result that is a file mode */
+
+static inline bool event_has_item_at(const struct cstat_table *event, uint32_t column)
+{
+    return column < event->column_count && *event->columns[column]->unit == *UNIT_ITEM;
+}

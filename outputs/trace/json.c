@@ -23,6 +23,20 @@ static void add_cell(struct json_object *object, const char *key, enum cstat_typ
     }
 }
 
+static void add_item(struct json_object *arguments, const struct cstat_table *table, uint32_t index)
+{
+    const struct cstat_cell *cell = &table->cells[index];
+    if (!event_has_item_at(table, index - 1)) {
+        json_add_key(arguments, table->columns[index]->id);
+        putc_unlocked('[', arguments->stream);
+    }
+    if (cell->known)
+        json_print_string(arguments->stream, cell->as.text);
+    else
+        fputs_unlocked("null", arguments->stream);
+    fputs_unlocked(event_has_item_at(table, index + 1) ? ", " : "]", arguments->stream);
+}
+
 static void add_arguments(struct json_object *event, const struct cstat_table *table)
 {
     struct json_object arguments = json_add_inner(event, "args");
@@ -30,7 +44,10 @@ static void add_arguments(struct json_object *event, const struct cstat_table *t
         const struct cstat_column *column = table->columns[i];
         const bool is_remark = *column->unit == *UNIT_PATH || *column->unit == *UNIT_COMM;
         AUTO_FREE char *key = is_remark ? xasprintf("%s_%s", column->id, column->unit) : NULL;
-        add_cell(&arguments, key ? key : column->id, column->type, &table->cells[i]);
+        if (event_has_item_at(table, i))
+            add_item(&arguments, table, i);
+        else
+            add_cell(&arguments, key ? key : column->id, column->type, &table->cells[i]);
     }
     json_end_inner(&arguments);
 }

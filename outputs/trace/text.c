@@ -1,5 +1,6 @@
 /* text.c - the lines of `cstat trace`, in the form of perf trace's, and its summary. */
 #include <inttypes.h>
+#include <sys/param.h>
 
 #include "outputs/text/page.h"
 #include "outputs/trace/writers.h"
@@ -66,12 +67,23 @@ static size_t put_unusual(struct pen *pen, const char *text, char closing)
     return 1;
 }
 
-/* `closing` is what will follow the text to end it, or 0. */
-static void put_text(struct pen *pen, const char *text, char closing)
+/* Copies as far as the text is plain and there is room, and returns the rest. */
+static inline const char *put_plain(struct pen *pen, const char *text, char closing)
 {
-    while (*text) {
-        if (*text >= ' ' && *text <= '~' && *text != '\\' && *text != closing)
-            put_char(pen, *text++);
+    char *to = pen->bytes + pen->length;
+    const char *const end = pen->bytes + sizeof(pen->bytes);
+    for (char c; (c = *text) >= ' ' && c <= '~' && c != '\\' && c != closing && to < end; text++)
+        *to++ = c;
+    pen->length = (size_t)(to - pen->bytes);
+    return text;
+}
+
+/* `closing` is what will follow the text to end it, or 0. */
+static inline void put_text(struct pen *pen, const char *text, char closing)
+{
+    while (*(text = put_plain(pen, text, closing))) {
+        if (pen->length == sizeof(pen->bytes))
+            flush(pen);
         else
             text += put_unusual(pen, text, closing);
     }
@@ -101,13 +113,14 @@ static void put_milliseconds(struct pen *pen, uint64_t ns, int width)
 {
     char number[LONGEST_NUMBER], *const end = number + sizeof(number), *at = end;
     uint64_t us = (ns + NS_PER_US / 2) / NS_PER_US;
-    for (int digit = 0; digit <= DECIMALS || us; digit++, us /= 10) {
-        if (digit == DECIMALS)
-            *--at = '.';
+    memset(number, ' ', sizeof(number));
+    for (int digit = 0; digit < DECIMALS; digit++, us /= 10)
         *--at = (char)('0' + us % 10);
-    }
-    while (end - at < width)
-        *--at = ' ';
+    *--at = '.';
+    do
+        *--at = (char)('0' + us % 10);
+    while (us /= 10);
+    at = MIN(at, end - width);
     put_bytes(pen, at, (size_t)(end - at));
 }
 
@@ -118,12 +131,32 @@ static void put_comm(struct pen *pen, const char *comm)
     put_char(pen, ')');
 }
 
-static void put_argument(struct pen *pen, const struct cstat_column *column,
-                         const struct cstat_cell *cell)
+static void put_item(struct pen *pen, const struct cstat_table *table, uint32_t index)
 {
+    if (table->cells[index].known)
+        put_between(pen, '"', table->cells[index].as.text, '"');
+    else
+        PUT(pen, "...");
+    if (!event_has_item_at(table, index + 1))
+        put_char(pen, ']');
+}
+
+static void put_argument(struct pen *pen, const struct cstat_table *table, uint32_t index)
+{
+    const struct cstat_column *column = table->columns[index];
+    const struct cstat_cell *cell = &table->cells[index];
+    if (index > EVENT_ARGUMENTS)
+        PUT(pen, ", ");
+    if (*column->unit == *UNIT_ITEM && event_has_item_at(table, index - 1)) {
+        put_item(pen, table, index);
+        return;
+    }
     put_text(pen, column->id, 0);
     PUT(pen, ": ");
-    if (column->type == CSTAT_INTEGER)
+    if (*column->unit == *UNIT_ITEM) {
+        put_char(pen, '[');
+        put_item(pen, table, index);
+    } else if (column->type == CSTAT_INTEGER)
         put_integer(pen, cell->as.integer);
     else if (column->type == CSTAT_COUNT)
         put_count(pen, cell->as.count);
@@ -146,10 +179,8 @@ static void put_arguments(struct pen *pen, const struct cstat_table *table)
             put_comm(pen, cell->as.text);
         else if (unit == *UNIT_VERBATIM)
             put_text(pen, cell->as.text, 0);
-        else {
-            put_bytes(pen, ", ", i > EVENT_ARGUMENTS ? 2 : 0);
-            put_argument(pen, table->columns[i], cell);
-        }
+        else
+            put_argument(pen, table, i);
     }
     put_char(pen, ')');
 }

@@ -4,9 +4,10 @@ load ../helpers
 
 collectors() { if ((EUID == 0)); then echo bpf ptrace; else echo ptrace; fi; }
 
-# Trace into $output, and put the lines without their times and threads into $calls.
+# Trace into $output, less ptrace's note, and put the lines without times and threads in $calls.
 trace() {
     cstat trace ${collector:+--syscall-collector "$collector"} -o trace.txt "$@" >stdout.txt
+    sed -i '/^ Note: ptrace stops/d' trace.txt
     output=$(<trace.txt)
     calls=$(sed -E 's/^ *[0-9.?]+ \([ 0-9.ms]+\): [^/]*\/[0-9]+ //; s/0x[0-9a-f]{5,}/ADDRESS/g
                     s/:\[[0-9]+\]/:[N]/' trace.txt)
@@ -128,8 +129,24 @@ EOT
         assert_calls <<'EOT'
 chdir(filename: "/cold/missing") = -1 ENOENT (No such file or directory)
 bind(fd: 5<socket:[N]>, umyaddr: { .family: LOCAL, path: cold-socket }, addrlen: 110) = 0
-execve(filename: "/proc/self/exe", argv: ADDRESS, envp: ADDRESS) = 0
 EOT
+        assert_matches "$calls" 'execve\(filename: "/proc/self/exe", argv: .*, envp: ADDRESS\) = 0'
+    done
+}
+
+@test "an exec shows its argv, and says where a long one is cut" {
+    for collector in $(collectors); do
+        trace -e execve env /bin/true '' 'a "b' $'\e'
+        assert_calls <<<'execve(filename: "/bin/true", argv: ["/bin/true", "", "a \"b", "\x1b"], envp: ADDRESS) = 0'
+        trace -e execve env /bin/true a "$(printf %5000s b)" c
+        assert_contains "$calls" 'argv: ["/bin/true", "a", ...], envp'
+        for count in 254 255; do
+            # shellcheck disable=SC2046
+            run -127 cstat trace --syscall-collector "$collector" -o trace.txt -j --failure \
+                -e execve env /missing $(seq $count)
+            check "$(<trace.txt)" "assert objects()[0]['args']['argv'] == \
+                ['/missing', *map(str, range(1, 255))] + [None] * ($count - 254)"
+        done
     done
 }
 
@@ -309,6 +326,8 @@ for line in text.split("\n"):
 @test "without privilege calls come through ptrace, and the rest is refused" {
     run -0 as_nobody cstat trace -S -e lseek arguments calls 2
     assert_matches "$output" 'offset: 2, whence: SET\) = -1 EBADF.* lseek +2 +2 '
+    run -0 as_nobody cstat trace -e lseek arguments calls 1
+    assert_contains "$output" "Note: ptrace stops"
     run -125 as_nobody cstat trace -e sched:sched_switch touch ran
     assert_matches "$output" 'tracefs|perf_event_paranoid'
     [[ ! -e ran ]]

@@ -19,6 +19,8 @@ static enum capture_kind capture_for(enum kind_id kind)
         return CAPTURE_FILE;
     if (kind == KIND_TEXT)
         return CAPTURE_STRING;
+    if (kind == KIND_TEXTS)
+        return CAPTURE_LIST;
     if (kind == KIND_ADDRESS)
         return CAPTURE_ADDRESS;
     return kind_struct_size(kind) ? CAPTURE_STRUCT : CAPTURE_NONE;

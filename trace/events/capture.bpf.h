@@ -88,9 +88,17 @@ struct walk {
     struct file_capture file;
 };
 
+/* Likewise for a list of strings. */
+struct list {
+    uint64_t next; /* the address of a pointer */
+    uint32_t limit;
+    bool is_whole;
+};
+
 /* A record while it is being made. */
 struct draft {
     struct walk walk;
+    struct list list;
     struct call_plan plan;
     uint32_t length;
     union {
@@ -250,6 +258,45 @@ __noinline int capture_file(struct draft *draft, uint32_t argument, uint32_t fd)
     return 0;
 }
 
+static long list_step(uint32_t step, struct draft **context)
+{
+    struct draft *draft = *context;
+    struct list *list = &draft->list;
+    const uint32_t width = draft->call.head.flags & RECORD_COMPAT_CALL ? 4 : 8;
+    uint64_t string = 0;
+    if (bpf_probe_read_user(&string, width, (const void *)list->next) < 0)
+        return WALK_DONE;
+    list->next += width;
+    list->is_whole = !string;
+    char *to = draft_at(draft, draft->length);
+    if (!string || !to || step == CAPTURE_MOST_ITEMS)
+        return WALK_DONE;
+    const long length = bpf_probe_read_user_str(to, CAPTURE_MOST_BYTES, (const void *)string);
+    if (length <= 0 || draft->length + length >= list->limit)
+        return WALK_DONE;
+    draft->length += length;
+    return WALK_ON;
+}
+
+/* There is no second try, since only an exec has a list. If its name could not be read, the record
+ * that brings it replaces this one, and must be the larger. */
+__noinline int capture_list(struct draft *draft, uint32_t argument, uint64_t address)
+{
+    if (!draft || draft->call.head.flags & RECORD_INCOMPLETE)
+        return 0;
+    const uint32_t start = draft->length;
+    draft->length += sizeof(struct capture);
+    draft->list = (struct list){.next = address, .limit = draft->length + CAPTURE_MOST_BYTES};
+    struct draft *context = draft;
+    bpf_loop(CAPTURE_MOST_ITEMS + 1, list_step, &context, 0);
+    char *end = draft_at(draft, draft->length);
+    if (end)
+        *end = CAPTURE_CUT_MARK;
+    draft->length += !draft->list.is_whole;
+    draft_close_capture(draft, start, argument, CAPTURE_LIST);
+    return 0;
+}
+
 __noinline int capture_arguments(struct draft *draft)
 {
     if (!draft)
@@ -260,6 +307,8 @@ __noinline int capture_arguments(struct draft *draft)
         const uint8_t kind = plan->captures[i];
         if (kind == CAPTURE_FILE)
             capture_file(draft, i, value);
+        else if (kind == CAPTURE_LIST)
+            capture_list(draft, i, value);
         else if (kind != CAPTURE_NONE) {
             const uint32_t size = capture_size(plan, i, draft->call.values);
             if (size || kind == CAPTURE_STRING)

@@ -10,7 +10,7 @@
 #define PROC_PATH_SIZE 64
 
 /* Reads as far as the memory goes. Returns the length, or -1. */
-static ssize_t read_memory(pid_t tid, uint64_t address, char *bytes, size_t size)
+static ssize_t read_memory(pid_t tid, uint64_t address, void *bytes, size_t size)
 {
     const struct iovec local = {bytes, size}, remote = {(void *)(uintptr_t)address, size};
     return process_vm_readv(tid, &local, 1, &remote, 1, 0);
@@ -18,8 +18,7 @@ static ssize_t read_memory(pid_t tid, uint64_t address, char *bytes, size_t size
 
 static ssize_t read_string(pid_t tid, uint64_t address, char bytes[CAPTURE_MOST_BYTES])
 {
-    /* Touching the next page without need could block, or fill a page that the program never does.
-     */
+    /* Touching the next page without need could block, or fill a page that is never used. */
     const size_t first = CAPTURE_MOST_BYTES - address % CAPTURE_MOST_BYTES;
     if (read_memory(tid, address, bytes, first) < 0)
         return -1;
@@ -28,6 +27,27 @@ static ssize_t read_string(pid_t tid, uint64_t address, char bytes[CAPTURE_MOST_
     if (read_memory(tid, address + first, bytes + first, CAPTURE_MOST_BYTES - first) < 0)
         return -1;
     return (ssize_t)strnlen(bytes, CAPTURE_MOST_BYTES - 1);
+}
+
+static ssize_t read_list(const struct traced_call *call, uint64_t address,
+                         char bytes[CAPTURE_MOST_BYTES])
+{
+    const ssize_t width = call->abi == ABI_COMPAT ? sizeof(uint32_t) : sizeof(uint64_t);
+    uint64_t pointer = 0;
+    ssize_t length = 0;
+    for (uint32_t i = 0; read_memory(call->tid, address + i * width, &pointer, width) == width;
+         i++) {
+        char string[CAPTURE_MOST_BYTES];
+        if (!pointer)
+            return length;
+        const ssize_t size = read_string(call->tid, pointer, string) + 1;
+        if (!size || i == CAPTURE_MOST_ITEMS || length + size >= CAPTURE_MOST_BYTES)
+            break;
+        memcpy(bytes + length, string, (size_t)size);
+        length += size;
+    }
+    bytes[length] = CAPTURE_CUT_MARK;
+    return length + 1;
 }
 
 static ssize_t read_path(pid_t tid, int32_t fd, char bytes[CAPTURE_MOST_BYTES])
@@ -44,6 +64,8 @@ static ssize_t read_argument(const struct traced_call *call, const struct call_p
     const uint32_t size = capture_size(plan, index, call->arguments);
     if (plan->captures[index] == CAPTURE_FILE)
         return read_path(call->tid, (int32_t)value, bytes);
+    if (plan->captures[index] == CAPTURE_LIST)
+        return read_list(call, value, bytes);
     if (plan->captures[index] == CAPTURE_STRING && value)
         return read_string(call->tid, value, bytes);
     return size && value && read_memory(call->tid, value, bytes, size) == size ? (ssize_t)size : -1;

@@ -8,6 +8,8 @@
 #define RECORD_ALIGNMENT 8
 #define CAPTURE_MOST_BYTES 4096 /* PATH_MAX */
 #define CAPTURE_MOST_ADDRESS 128
+#define CAPTURE_MOST_ITEMS 255
+#define CAPTURE_CUT_MARK '.'
 
 enum record_kind {
     RECORD_ENTRY,
@@ -55,6 +57,7 @@ enum capture_kind {
     CAPTURE_STRUCT,
     CAPTURE_ADDRESS, /* as long as the next argument says */
     CAPTURE_FILE,    /* of a descriptor: a file_capture, then the path's parts from last to first */
+    CAPTURE_LIST, /* as argv: whole strings with their NULs, then CAPTURE_CUT_MARK if more follow */
 };
 
 struct capture {

@@ -24,6 +24,7 @@ static const struct {
     [KIND_CHILD] = {"child", true},
     [KIND_SIGNAL] = {"signal", true},
     [KIND_TEXT] = {"text"},
+    [KIND_TEXTS] = {"texts"},
     [KIND_ADDRESS] = {"address"},
     [KIND_TIMESPEC] = {"timespec", .struct_size = TIMESPEC_BYTES},
     [KIND_OPEN_HOW] = {"open_how", .struct_size = OPEN_HOW_BYTES},
@@ -66,6 +67,23 @@ static void print_content(struct row *row, const struct argument *argument, cons
     const struct content *content = &argument->content;
     buffer_append(row_add_text(row, argument->name, unit), content->bytes,
                   strnlen(content->bytes, content->length));
+}
+
+static bool has_whole_text(const struct content *content)
+{
+    return content->bytes && memchr(content->bytes, '\0', content->length);
+}
+
+static void print_texts(struct row *row, const struct argument *argument)
+{
+    struct argument rest = *argument;
+    while (has_whole_text(&rest.content)) {
+        const uint32_t size = (uint32_t)strlen(rest.content.bytes) + 1;
+        print_content(row, &rest, UNIT_ITEM);
+        rest.content = (struct content){rest.content.bytes + size, rest.content.length - size};
+    }
+    if (rest.content.length)
+        row_add_unknown(row, argument->name, UNIT_ITEM);
 }
 
 static void print_descriptor(struct row *row, const struct argument *argument)
@@ -129,6 +147,8 @@ void argument_print(struct row *row, const struct argument *argument, struct nam
         print_pid(row, argument, names);
     else if (id == KIND_TEXT && argument->content.bytes)
         print_content(row, argument, UNIT_STRING);
+    else if (id == KIND_TEXTS && has_whole_text(&argument->content))
+        print_texts(row, argument);
     else
         append_text(row_add_text(row, argument->name, ""), argument);
 }

@@ -19,6 +19,7 @@ enum kind_id {
     KIND_CHILD, /* a result: the pid of a new task */
     KIND_SIGNAL,
     KIND_TEXT,
+    KIND_TEXTS,   /* as argv. Its content ends in a NUL unless more follow. */
     KIND_ADDRESS, /* of a socket; the next argument is its length */
     KIND_TIMESPEC,
     KIND_OPEN_HOW,

@@ -66,6 +66,11 @@ void row_add_count(struct row *row, const char *name, uint64_t count)
     add_column(row, name, "", CSTAT_COUNT)->as.count = count;
 }
 
+void row_add_unknown(struct row *row, const char *name, const char *unit)
+{
+    *add_column(row, name, unit, CSTAT_TEXT) = (struct cstat_cell){.known = false};
+}
+
 struct buffer *row_add_text(struct row *row, const char *name, const char *unit)
 {
     buffer_append(&row->texts, "", 1); /* ends the text before */

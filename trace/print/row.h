@@ -7,7 +7,7 @@
 #include "util/buffer.h"
 #include "util/event_table.h"
 
-/* Further arguments are left out. No tracepoint has a quarter of this. */
+/* Further arguments are left out. No tracepoint has a quarter of this, and no argv half. */
 #define ROW_MOST_COLUMNS 512
 
 struct row {
@@ -37,6 +37,7 @@ void row_set_result(struct row *row, int64_t result, const char *unit);
 /* Append an argument. Its name and unit are borrowed. */
 void row_add_integer(struct row *row, const char *name, int64_t integer);
 void row_add_count(struct row *row, const char *name, uint64_t count);
+void row_add_unknown(struct row *row, const char *name, const char *unit);
 /* Its text is whatever is appended to the result before the next call. */
 struct buffer *row_add_text(struct row *row, const char *name, const char *unit);
 

@@ -15,6 +15,8 @@ test_arguments_by_content() {
     assert_contains "$output" 'chdir(filename: "/cold/missing") = -1 ENOENT'
     assert_contains "$output" 'execve(filename: "/proc/self/exe"'
     assert_equal "$(count_lines 'clone(.*) = [0-9]')" 2
+    run 0 cstat trace --syscall-collector bpf -e execve sh -c 'arguments calls 1; true'
+    assert_contains "$output" 'argv: ["arguments", "calls", "1"]'
     run 0 as_nobody cstat trace -e chdir arguments refused
     assert_contains "$output" 'chdir(filename: "/refused") = -1 EPERM'
 }
