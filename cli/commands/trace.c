@@ -180,6 +180,12 @@ static bool is_selected(const void *selection, const char *name)
     return selection_has_call(selection, name);
 }
 
+static bool chooses_lines(const struct trace_settings *settings)
+{
+    return filter_is_set(&settings->filter) || settings->max_events ||
+           settings->selection.tracepoints.length;
+}
+
 static void ask_for_summary(struct cli *cli, const struct trace_options *options)
 {
     cli->syscalls.summary = true;
@@ -188,6 +194,10 @@ static void ask_for_summary(struct cli *cli, const struct trace_options *options
     cli->syscalls.filter_context = &options->settings.selection;
     cli->target.sources_name_threads = true;
     cli->aggregations_asked |= 1U << AGGR_THREAD;
+    if (!options->settings.prints_events && chooses_lines(&options->settings))
+        note_add(&cli->config.notes, NOTE_WARNING, 0,
+                 "--failure, --duration, --max-events and tracepoints do not affect the summary; "
+                 "-S prints the lines too");
 }
 
 static int trace_main(struct cli *cli, void *own, char **args, struct error *err)
@@ -199,6 +209,7 @@ static int trace_main(struct cli *cli, void *own, char **args, struct error *err
                              options->errno_summary || cli->config.options.syscalls_top;
     TRY(read_config(&cli->perfconfig, options, err));
     TRY(choose_target(cli, settings, err));
+    TRY(selection_check(&settings->selection, err));
     if (options->force_syscalls && !selection_has_any_call(&settings->selection))
         TRY(selection_add(&settings->selection, "*", err));
     settings->collector = cli->syscalls.collector;

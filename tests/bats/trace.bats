@@ -246,6 +246,9 @@ for tid in tids:
     trace --errno-summary -e 'clos?' arguments descriptors
     assert_matches "$output" '^[^=]* close +9 +1 [^=]*EBADF: 1'
     assert_lacks "$output" openat
+    assert_lacks "$output" Warning
+    trace -s --failure -e close arguments descriptors
+    assert_matches "$output" ' close +9 +1 .*Warning: --failure, .* do not affect the summary'
 }
 
 @test "-j prints one object for each event" {
@@ -336,6 +339,7 @@ for line in text.split("\n"):
 @test "bad options are refused by name" {
     assert_refused "did you mean 'openat'?" trace -e opnat true
     assert_refused "no syscall matches 'zz*'" trace -e 'zz*' true
+    assert_refused "leave nothing to trace" trace -e 'read,!rea*' true
     assert_refused "empty name" trace -e 'read,,write' true
     assert_refused "--duration takes milliseconds" trace --duration -1 true
     assert_refused "max-events" trace --max-events 0 true

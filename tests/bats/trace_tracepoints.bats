@@ -49,6 +49,8 @@ with_tracefs() {
         ("tracepoint", "arguments", {"fd": -1, "offset": n, "whence": "SET"}) for n in (9, 10)]'
     run -125 with_tracefs cstat trace -e sched:sched_switch --filter 'nothing == 1' true
     assert_contains "$output" "refuses the filter"
+    run -125 with_tracefs cstat trace -e sched:sched_switch --filter 'next_pid > 1' --filter 'prev_pid > 1' true
+    assert_contains "$output" "takes one --filter"
     run -125 with_tracefs cstat trace -e sched:sched_swich true
     assert_contains "$output" "sched:sched_switch"
 }
@@ -68,6 +70,8 @@ assert f"Lost: {lost} events in all" in text'
     install -o 65534 -m 4755 "$WORKLOADS/arguments" suid
     [[ $(findmnt -no OPTIONS -T .) != *nosuid* ]] || skip "the directory is mounted nosuid"
     run -0 with_tracefs cstat trace -e syscalls:sys_enter_lseek ./suid calls 1
+    assert_contains "$output" "Lost: the tracepoints of 'suid'"
+    run -0 with_tracefs cstat trace -D 60000 -e syscalls:sys_enter_lseek ./suid calls 1
     assert_contains "$output" "Lost: the tracepoints of 'suid'"
     run -0 with_tracefs cstat trace -e syscalls:sys_enter_lseek \
         sh -c 'arguments thread-exec; ./suid calls 1; arguments threads 1'

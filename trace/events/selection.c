@@ -104,9 +104,24 @@ int selection_add_filter(struct selection *selection, const char *filter, struct
 {
     if (selection->last_list == selection->tracepoints.length)
         return error_set(err, EINVAL, "--filter must follow an -e that names a tracepoint");
+    if (selection->tracepoints.items[selection->last_list].filter)
+        return error_set(err, EINVAL, "an -e takes one --filter: join the conditions with &&");
     for (size_t i = selection->last_list; i < selection->tracepoints.length; i++)
         selection->tracepoints.items[i].filter = filter;
     return 0;
+}
+
+int selection_check(const struct selection *selection, struct error *err)
+{
+    if (selection->tracepoints.length || !selection->unwanted.length)
+        return 0;
+    for (size_t i = 0; syscall_name_at(i); i++)
+        if (selection_has_call(selection, syscall_name_at(i)))
+            return 0;
+    VEC_EACH (pattern, &selection->wanted)
+        if (is_unnamed_number(*pattern) && selection_has_call(selection, *pattern))
+            return 0;
+    return error_set(err, EINVAL, "the exclusions of -e leave nothing to trace");
 }
 
 void selection_free(struct selection *selection)

@@ -20,6 +20,8 @@ struct selection {
 int selection_add(struct selection *selection, const char *list, struct error *err);
 /* Give the tracepoints of the last -e a kernel filter. */
 int selection_add_filter(struct selection *selection, const char *filter, struct error *err);
+/* After the last list: refuse a selection that is empty. */
+int selection_check(const struct selection *selection, struct error *err);
 void selection_free(struct selection *selection);
 
 bool selection_has_any_call(const struct selection *selection);

@@ -46,8 +46,11 @@ static int open_in_target(struct tracepoints *tracepoints, struct perf_event_att
                           struct site site)
 {
     const struct perf_stat_config *config = tracepoints->config;
-    attr->disabled = 1;
-    attr->enable_on_exec = config_starts_at_exec(config);
+    /* What becomes of a task must be known even during the delay of -D. */
+    const bool is_about_tasks = attr->task && tracepoints->follows_tasks;
+    attr->enable_on_exec =
+        is_about_tasks ? config->target.kind == TARGET_COMMAND : config_starts_at_exec(config);
+    attr->disabled = attr->enable_on_exec || !is_about_tasks;
     attr->inherit = config->options.inherit && site.pid > 0 && !site.flags;
     return open_event(tracepoints, attr, site);
 }
