@@ -230,6 +230,12 @@ static int list_requests(const struct output_settings *settings, request_list *r
 
 static int add_output(struct perf_stat_config *config, struct request request, struct error *err)
 {
+    if (request.writer->flags & CSTAT_REPLACES_FILE && request.destination.path &&
+        request.destination.append) {
+        error_format(err, EINVAL, false, "cannot append to '%s': a file holds only one %s text",
+                     request.destination.path, request.writer->name);
+        return error_hint(err, "--append applies to -o and to every --export");
+    }
     if (request.writer->flags & CSTAT_WANTS_MACHINE)
         machine_load_identity(&config->machine);
     if (request.writer->flags & CSTAT_REPLACES_FILE)

@@ -73,7 +73,8 @@ static void html_end_round(struct cstat_output *output, const struct cstat_round
     html->round = NULL;
 }
 
-static void keep_table(struct html *html, const struct cstat_table *table)
+static void keep_table(struct html *html, const struct cstat_report *report,
+                       const struct cstat_table *table)
 {
     const bool is_of_interval = html->round && html->round->kind == CSTAT_ROUND_INTERVAL;
     AUTO_FREE char *title =
@@ -88,7 +89,7 @@ static void keep_table(struct html *html, const struct cstat_table *table)
     struct kept_table *kept = &html->tables.items[html->tables.length - 1];
     const size_t room = (MOST_CELLS - html->table_cells) / MAX(table->column_count, 1);
     const uint32_t rows = (uint32_t)MIN(table->row_count, room);
-    listing_add_table(&kept->listing, table, rows, html->round);
+    listing_add_table(&kept->listing, table, rows, report, html->round);
     html->table_cells += (size_t)rows * table->column_count;
     kept->rows += table->row_count;
     kept->rows_kept += rows;
@@ -106,7 +107,7 @@ static void html_print_table(struct cstat_output *output, const struct cstat_tab
     if (text_equal(table->id, "compare_runs"))
         html_print_compared_runs(spool_stream(&html->compared_runs), table);
     if (!table_lists_runs(table))
-        keep_table(html, table);
+        keep_table(html, output->report, table);
 }
 
 static void html_print_note(struct cstat_output *output, const struct cstat_note *note)
@@ -222,7 +223,8 @@ const struct cstat_writer html_writer = {
     CSTAT_WRITER_HEADER,
     .name = "html",
     .help = "a report with charts, in one self-contained page",
-    .flags = CSTAT_WANTS_RUNS | CSTAT_WANTS_MACHINE | CSTAT_WANTS_SYSCALL_TABLE,
+    .flags =
+        CSTAT_WANTS_RUNS | CSTAT_WANTS_MACHINE | CSTAT_WANTS_SYSCALL_TABLE | CSTAT_SUMS_INTERVALS,
     .state_size = sizeof(struct html),
     .close = html_close,
     .begin_round = html_begin_round,

@@ -152,7 +152,7 @@ static void markdown_print_table(struct cstat_output *output, const struct cstat
         return;
     print_counters(output);
     AUTO(listing_free) struct listing listing = {0};
-    listing_add_table(&listing, table, table->row_count, markdown->counters.round);
+    listing_add_table(&listing, table, table->row_count, output->report, markdown->counters.round);
     if (table_changes_shape(table, table->title, &markdown->table_shape) ||
         markdown->position != IN_TABLE) {
         fputs("\n#### ", output->stream);

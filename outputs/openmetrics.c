@@ -1,6 +1,7 @@
 /* openmetrics.c - the text that Prometheus gathers. Names of events and metrics are labels, since
  * they may hold anything; a family's name gives the base unit. */
 #include <math.h>
+#include <sys/param.h>
 
 #include "outputs/common/exposition.h"
 #include "outputs/common/line.h"
@@ -18,6 +19,8 @@ struct openmetrics {
     struct exposition exposition;
     struct buffer name, labels;
     uint64_t elapsed_ns; /* of all intervals so far */
+    bool has_usage;
+    uint64_t user_ns, system_ns, peak_memory_bytes; /* of the runs that have ended */
     uint32_t notes[CSTAT_NOTE_LOST + 1];
     struct buffer last_notes[CSTAT_NOTE_LOST + 1];
     bool has_exit;
@@ -130,7 +133,8 @@ static void add_value(struct openmetrics *state, const struct cstat_counter *cou
         counter->is_maximum
             ? find_sample(state, "cstat_event_peak", base->suffix, "", "The largest value seen.")
             : find_sample(state, *base->suffix ? "cstat_event" : "cstat_events", base->suffix,
-                          "_total", "The sum since cstat started; with -r, the mean of a run.");
+                          "_total",
+                          "The sum since cstat started; for the total of -r, the mean of a run.");
     const bool is_mean = value_has_spread(state->line.round);
     const double factor = counter->scale * base->factor;
     sample->count += counter->count;
@@ -180,6 +184,27 @@ static void openmetrics_new_line(struct cstat_output *output)
     line_end(output->state);
 }
 
+/* They cover the same runs as the sums do. */
+static void set_usage_gauges(struct openmetrics *state, const struct cstat_round *round)
+{
+    if (round->has_usage) {
+        const bool goes_on = round->kind != CSTAT_ROUND_TOTAL;
+        state->has_usage = true;
+        state->user_ns = (goes_on ? state->user_ns : 0) + round->user_ns;
+        state->system_ns = (goes_on ? state->system_ns : 0) + round->system_ns;
+        state->peak_memory_bytes =
+            MAX(goes_on ? state->peak_memory_bytes : 0, round->peak_memory_bytes);
+    }
+    if (!state->has_usage)
+        return;
+    set_gauge(state, "cstat_user_seconds", "The command's user time.",
+              (double)state->user_ns / NS_PER_SECOND);
+    set_gauge(state, "cstat_system_seconds", "The command's system time.",
+              (double)state->system_ns / NS_PER_SECOND);
+    set_gauge(state, "cstat_peak_memory_bytes", "The command's peak resident memory.",
+              (double)state->peak_memory_bytes);
+}
+
 static void set_run_gauges(struct openmetrics *state, const struct cstat_round *round)
 {
     state->labels.length = 0;
@@ -193,14 +218,7 @@ static void set_run_gauges(struct openmetrics *state, const struct cstat_round *
     if (state->has_exit)
         set_gauge(state, "cstat_exit_status", "The exit status of the first run that failed, or 0.",
                   state->exit_status);
-    if (!round->has_usage)
-        return;
-    set_gauge(state, "cstat_user_seconds", "The command's user time.",
-              (double)round->user_ns / NS_PER_SECOND);
-    set_gauge(state, "cstat_system_seconds", "The command's system time.",
-              (double)round->system_ns / NS_PER_SECOND);
-    set_gauge(state, "cstat_peak_memory_bytes", "The command's peak resident memory.",
-              (double)round->peak_memory_bytes);
+    set_usage_gauges(state, round);
 }
 
 static void print_info(const struct cstat_output *output, const struct openmetrics *state)
@@ -237,7 +255,8 @@ static void openmetrics_end_round(struct cstat_output *output, const struct csta
 {
     struct openmetrics *state = output->state;
     set_run_gauges(state, round);
-    if (round->kind == CSTAT_ROUND_INTERVAL || (round->kind == CSTAT_ROUND_RUN && output->replaces))
+    /* No parser takes two texts in a row, so a pipe gets one, at the end. */
+    if (round->kind != CSTAT_ROUND_TOTAL && (output->replaces || output->is_terminal))
         print_all(output);
     state->line.round = NULL;
 }
@@ -325,7 +344,7 @@ const struct cstat_writer openmetrics_writer = {
     CSTAT_WRITER_HEADER,
     .name = "openmetrics",
     .help = "for Prometheus; a file is replaced atomically at each interval",
-    .flags = CSTAT_REPLACES_FILE,
+    .flags = CSTAT_REPLACES_FILE | CSTAT_WANTS_EARLY_NOTES | CSTAT_SUMS_INTERVALS,
     .state_size = sizeof(struct openmetrics),
     .close = openmetrics_close,
     .begin_round = openmetrics_begin_round,

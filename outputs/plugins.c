@@ -9,7 +9,7 @@
 
 #define SUFFIX ".so"
 #define SYMBOL "cstat_plugin"
-#define KNOWN_FLAGS (CSTAT_TAKES_DECIMAL_COMMA * 2U - 1)
+#define KNOWN_FLAGS (CSTAT_SUMS_INTERVALS * 2U - 1)
 /* The size of a writer in the first release of this version of the interface. */
 #define LEAST_SIZE (offsetof(struct cstat_writer, print_note) + sizeof(void (*)(void)))
 

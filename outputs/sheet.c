@@ -14,6 +14,7 @@ struct sheet {
     struct grid grid;
     column_map counters, metrics; /* from the round's columns to the grid's */
     bool skips_round;
+    bool has_row;         /* in this round */
     bool waits_for_end;   /* more columns may come */
     bool has_urgent_note; /* it is worth a row of its own, if no other is left */
 };
@@ -103,8 +104,12 @@ static void set_ending(const struct cstat_output *output, struct sheet *sheet)
 static void add_columns(struct grid *grid, column_map *map,
                         const struct cstat_series *const *series, uint32_t count)
 {
-    for (size_t i = map->length; i < count; i++)
-        *VEC_PUSH(map) = grid_add_column(grid, series[i]->name, series[i]->unit);
+    for (size_t i = map->length; i < count; i++) {
+        const uint32_t column = grid_add_column(grid, series[i]->name, series[i]->unit);
+        *VEC_PUSH(map) = column;
+        if (series[i]->omits_zeros)
+            grid_make_sparse(grid, column);
+    }
 }
 
 /* Rows must add up, so a round that sums others is left out unless --summary asks for it. */
@@ -120,6 +125,7 @@ static void sheet_begin_round(struct cstat_output *output, const struct cstat_ro
     struct sheet *sheet = output->state;
     line_begin_round(output, round);
     sheet->skips_round = repeats_other_rows(output->report, round->kind);
+    sheet->has_row = false;
 }
 
 static void start_row(const struct cstat_output *output, struct sheet *sheet)
@@ -129,6 +135,8 @@ static void start_row(const struct cstat_output *output, struct sheet *sheet)
     add_columns(&sheet->grid, &sheet->counters, round->counters, round->counter_columns);
     add_columns(&sheet->grid, &sheet->metrics, round->metrics, round->metric_columns);
     set_ending(output, sheet);
+    if (!round->has_gaps)
+        grid_set_zeros(&sheet->grid);
 }
 
 static void sheet_print_counter(struct cstat_output *output, const struct cstat_counter *counter)
@@ -167,6 +175,7 @@ static void sheet_new_line(struct cstat_output *output)
         return;
     set_subject(output, sheet); /* again, now that the number of CPUs is known */
     grid_end_row(&sheet->grid);
+    sheet->has_row = true;
     sheet->has_urgent_note = false;
     line_end(&sheet->line);
 }
@@ -174,8 +183,10 @@ static void sheet_new_line(struct cstat_output *output)
 static void sheet_end_round(struct cstat_output *output, const struct cstat_round *round)
 {
     struct sheet *sheet = output->state;
-    /* Without any counter, as under --null, the times still make a row. */
-    if (!round->counter_columns && !sheet->skips_round) {
+    const struct cstat_report *report = output->report;
+    const bool is_whole = report->aggregation == CSTAT_AGGR_GLOBAL && !report->has_cgroups;
+    /* Under --null, or when no syscall occurred, the times still make a row. */
+    if (!sheet->has_row && !sheet->skips_round && (is_whole || !round->counter_columns)) {
         sheet->line.place = (struct cstat_place){.cpu = -1, .tid = -1};
         start_row(output, sheet);
         sheet_new_line(output);
@@ -218,14 +229,15 @@ static void sheet_print_note(struct cstat_output *output, const struct cstat_not
 {
     struct sheet *sheet = output->state;
     grid_add_note(&sheet->grid, value_note_lead(note->kind), note->text);
-    if (!grid_move_notes_up(&sheet->grid))
-        sheet->has_urgent_note |= note->kind != CSTAT_NOTE_INFO;
+    sheet->has_urgent_note |= note->kind != CSTAT_NOTE_INFO;
+    if (note->kind == CSTAT_NOTE_LOST)
+        grid_move_notes_up(&sheet->grid);
 }
 
 static int sheet_close(struct cstat_output *output)
 {
     struct sheet *sheet = output->state;
-    if (sheet->has_urgent_note && sheet->grid.notes.length)
+    if (!grid_move_notes_up(&sheet->grid) && sheet->grid.notes.length && sheet->has_urgent_note)
         grid_end_row(&sheet->grid);
     grid_write(&sheet->grid);
     grid_free(&sheet->grid);
@@ -239,7 +251,7 @@ const struct cstat_writer sheet_writer = {
     .name = "sheet",
     .help = "CSV for spreadsheets: one header, a column for each counter and metric",
     .order = CSTAT_ORDER_BY_PLACE,
-    .flags = CSTAT_WANTS_RUNS | CSTAT_TAKES_DECIMAL_COMMA,
+    .flags = CSTAT_WANTS_RUNS | CSTAT_WANTS_EARLY_NOTES | CSTAT_TAKES_DECIMAL_COMMA,
     .state_size = sizeof(struct sheet),
     .open = sheet_open,
     .close = sheet_close,

@@ -117,6 +117,7 @@ struct cstat_series {
     const char *name;  /* "task-clock"; "insn_per_cycle" */
     const char *unit;  /* of `value`: "msec", ""; "%", "GHz", "/sec" */
     const char *title; /* perf's heading: "task-clock"; "insn per cycle", "%  tma_retiring" */
+    bool omits_zeros;  /* a counter of `syscall.*` or -s: it gets no row where it is 0 */
 };
 
 enum cstat_round_kind {
@@ -144,6 +145,7 @@ struct cstat_round {
 
     uint32_t counter_columns, metric_columns;
     const struct cstat_series *const *counters, *const *metrics;
+    bool has_gaps; /* counting was off, or --syscalls-top cuts: an omitted counter need not be 0 */
 };
 
 struct cstat_counter {
@@ -252,9 +254,13 @@ enum cstat_writer_flag {
      * and in place of notes cstat tells stderr of lost data. */
     CSTAT_FIXED_FIELDS = 1 << 4,
     /* The writer prints whole documents. If its destination is a regular file, whatever it prints
-     * in a round, for a table outside one, or in close() replaces that file atomically. */
+     * in a round, for a table outside one, or in close() replaces that file atomically. --append is
+     * refused. */
     CSTAT_REPLACES_FILE = 1 << 5,
     CSTAT_TAKES_DECIMAL_COMMA = 1 << 6, /* without such a writer, --decimal-comma is an error */
+    /* Among intervals and runs, a note comes before the next round once it is known. */
+    CSTAT_WANTS_EARLY_NOTES = 1 << 7,
+    CSTAT_SUMS_INTERVALS = 1 << 8, /* so with -I, --syscalls-top cuts nothing */
 };
 
 struct cstat_writer {

@@ -11,8 +11,10 @@ uint32_t grid_column(struct grid *grid, const char *title, const char *unit)
 {
     AUTO_FREE char *whole = *unit ? value_title_with_unit(title, unit) : NULL;
     const uint32_t column = name_index_add(&grid->titles, whole ? whole : title);
-    if (column >= grid->cells.length)
+    if (column >= grid->cells.length) {
         VEC_RESIZE(&grid->cells, column + 1);
+        VEC_RESIZE(&grid->is_sparse, column + 1);
+    }
     return column;
 }
 
@@ -51,6 +53,19 @@ void grid_set_number(struct grid *grid, uint32_t column, const char *number)
     char *point = grid->output->decimal_comma ? memchr(cell->data, '.', cell->length) : NULL;
     if (point)
         *point = ',';
+}
+
+void grid_make_sparse(struct grid *grid, uint32_t column)
+{
+    grid->is_sparse.items[column] = true;
+}
+
+void grid_set_zeros(struct grid *grid)
+{
+    grid->has_zeros = true;
+    for (uint32_t i = 0; i < grid->cells.length; i++)
+        if (grid->is_sparse.items[i])
+            grid_set_number(grid, i, "0");
 }
 
 void grid_add_note(struct grid *grid, const char *subject, const char *text)
@@ -93,8 +108,10 @@ void grid_end_row(struct grid *grid)
     *VEC_PUSH(&grid->rows) = (struct grid_row){
         .end = spool_content(&grid->spool)->length,
         .cells = (uint32_t)grid->cells.length,
+        .has_zeros = grid->has_zeros,
         .notes = grid->notes.length ? buffer_release(&grid->notes) : NULL,
     };
+    grid->has_zeros = false;
 }
 
 bool grid_move_notes_up(struct grid *grid)
@@ -157,7 +174,7 @@ void grid_write(struct grid *grid)
         start = row->end;
         out.has_fields = row->cells > 0;
         for (size_t i = row->cells; i < grid->cells.length; i++)
-            csv_add_text(&out, "");
+            csv_add_text(&out, row->has_zeros && grid->is_sparse.items[i] ? "0" : "");
         print_text(&out, row->notes ? row->notes : "");
         csv_end_row(&out);
         free(row->notes);
@@ -172,6 +189,7 @@ void grid_free(struct grid *grid)
     VEC_EACH (row, &grid->rows)
         free(row->notes);
     VEC_FREE(&grid->cells);
+    VEC_FREE(&grid->is_sparse);
     VEC_FREE(&grid->rows);
     name_index_free(&grid->titles);
     buffer_free(&grid->notes);

@@ -9,6 +9,7 @@
 struct grid_row {
     size_t end; /* of its text in the spool */
     uint32_t cells;
+    bool has_zeros;
     char *notes; /* or NULL */
 };
 
@@ -17,6 +18,8 @@ struct grid {
     struct name_index titles;
     VEC(struct buffer) cells; /* of the row that is being filled */
     struct buffer notes;      /* for that row; they stand in the last column */
+    bool has_zeros;           /* that row does, in the columns that are sparse */
+    VEC(bool) is_sparse;      /* by column */
     struct spool spool;
     VEC(struct grid_row) rows;
     bool has_header;
@@ -27,6 +30,11 @@ struct grid {
 uint32_t grid_column(struct grid *grid, const char *title, const char *unit);
 /* Always a new column: a title that is taken gets " #2". */
 uint32_t grid_add_column(struct grid *grid, const char *title, const char *unit);
+
+/* A row that has zeros has one in this column, even if the row is older than the column. */
+void grid_make_sparse(struct grid *grid, uint32_t column);
+/* Give the row that is being filled its zeros. Cells that are set later replace them. */
+void grid_set_zeros(struct grid *grid);
 
 /* NULL leaves the cell empty. */
 void grid_set_text(struct grid *grid, uint32_t column, const char *text);

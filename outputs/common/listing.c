@@ -39,18 +39,29 @@ static bool is_interval(const struct cstat_round *round)
     return round && round->kind == CSTAT_ROUND_INTERVAL;
 }
 
-static void add_time(struct listing *listing, const struct cstat_round *round)
+/* The time starts anew in each run. */
+static void add_time_columns(struct listing *listing, const struct cstat_report *report,
+                             const struct cstat_round *round)
+{
+    if (is_interval(round) && report->repeat != 1)
+        listing_add_column(listing, "run", LISTED_NUMBER);
+    if (is_interval(round))
+        listing_add_column(listing, "time (s)", LISTED_NUMBER);
+}
+
+static void add_time(struct listing *listing, const struct cstat_report *report,
+                     const struct cstat_round *round)
 {
     char number[NUMBER_MAX];
+    if (is_interval(round) && report->repeat != 1)
+        listing_add(listing, "%u", round->run);
     if (is_interval(round))
         add_text(listing, prose_fixed(number, (double)round->time_ns / NS_PER_SECOND, 3));
 }
 
 static void add_table_columns(struct listing *listing, const struct cstat_table *table,
-                              const struct listing_layout *layout, const struct cstat_round *round)
+                              const struct listing_layout *layout)
 {
-    if (is_interval(round))
-        listing_add_column(listing, "time (s)", LISTED_NUMBER);
     if (table->place)
         listing_add_column(listing, "place", LISTED_NAME);
     if (table->cgroup)
@@ -66,14 +77,16 @@ static void add_table_columns(struct listing *listing, const struct cstat_table 
 }
 
 void listing_add_table(struct listing *listing, const struct cstat_table *table, uint32_t rows,
-                       const struct cstat_round *round)
+                       const struct cstat_report *report, const struct cstat_round *round)
 {
     const struct listing_layout *layout = listing_layout_find(table->id);
     char number[NUMBER_MAX];
-    if (!listing->columns.length)
-        add_table_columns(listing, table, layout, round);
+    if (!listing->columns.length) {
+        add_time_columns(listing, report, round);
+        add_table_columns(listing, table, layout);
+    }
     for (uint32_t row = 0; row < rows; row++) {
-        add_time(listing, round);
+        add_time(listing, report, round);
         if (table->place)
             add_text(listing, table->place->label);
         if (table->cgroup)
@@ -92,8 +105,7 @@ void listing_begin_round(struct cstat_output *output, const struct cstat_round *
     struct listing *listing = &state->listing;
     state->round = round;
     listing_free(listing);
-    if (round->kind == CSTAT_ROUND_INTERVAL)
-        listing_add_column(listing, "time (s)", LISTED_NUMBER);
+    add_time_columns(listing, output->report, round);
     if (format->key)
         listing_add_column(listing, format->key, LISTED_NAME);
     if (format->has_cpu_count)
@@ -114,7 +126,7 @@ void listing_take_counter(struct cstat_output *output, const struct cstat_counte
     struct listing_state *state = output->state;
     struct listing *listing = &state->listing;
     char text[NUMBER_MAX];
-    add_time(listing, state->round);
+    add_time(listing, output->report, state->round);
     if (format->key)
         add_text(listing, counter->place->label);
     if (format->has_cpu_count)

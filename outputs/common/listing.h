@@ -36,7 +36,7 @@ void listing_free(struct listing *listing);
 /* Append a table's first rows, and its columns if the listing has none yet. `round` is NULL for a
  * table outside any. */
 void listing_add_table(struct listing *listing, const struct cstat_table *table, uint32_t rows,
-                       const struct cstat_round *round);
+                       const struct cstat_report *report, const struct cstat_round *round);
 
 /* listing_layouts.c: how a known table is shown; NULL for one that is shown column by column. */
 const struct listing_layout *listing_layout_find(const char *table_id);

@@ -131,13 +131,70 @@ assert [len(sheet(table)) for table in load("log").split("\n\n")] == [2, 2]'
     read_back '
 rows = sheet(load("sheet"))
 name = "rmdir" if "syscall.rmdir" in rows[0] else "unlinkat"
-assert sum(int(row[f"syscall.{name}"] or 0) for row in rows) == 2
+assert sum(int(row[f"syscall.{name}"]) for row in rows) == 2
 assert sum(c["value"] for c in ndjson(load("ndjson"), "counter") if c["name"] == f"syscall.{name}") == 2
 assert sample(samples(load("openmetrics")), "cstat_events_total", event=f"syscall.{name}") == 2
 assert f"{name}.ENOENT" in markdown(load("markdown")).text
 page = report(load("html"))
 assert sum(int(r["calls"]) for r in page.table("syscall") if r["syscall"] == name) == 2
 assert "syscalls" in page.having("id")'
+}
+
+@test "sheet: a syscall that did not occur is 0, unless it may have gone unseen" {
+    local once='test -e made || mkdir made'
+    cstat --format sheet -o runs -r 3 -e 'syscall.mkdir*' sh -c "$once"
+    cstat --format sheet -o late -I 10 -e 'syscall.mkdir*' sh -c 'sleep 0.1; mkdir late.d'
+    cstat --format sheet -o top --syscalls-top 1 -e faults true
+    mkfifo control ack
+    cstat record -o data --quiet --export sheet:off -D -1 --control fifo:control,ack -I 10 -e 'syscall.mkdir*' \
+        sh -c 'mkdir unseen; sleep 0.2; echo enable >control; read -r _ <ack; mkdir seen' 2>/dev/null
+    cstat report -i data --format sheet -o replayed
+    read_back '
+def mkdirs(file):
+    return [value for row in sheet(load(file)) for title, value in row.items() if re.fullmatch("syscall.mkdir(at)?", title)]
+assert mkdirs("runs") == ["1", "0", "0"]
+assert set(mkdirs("late")) == {"0", "1"}
+assert mkdirs("off")[0] == "" and mkdirs("off").count("1") == 1 and mkdirs("replayed") == mkdirs("off")
+row, = sheet(load("top"))
+assert [bool(value) for title, value in row.items() if re.fullmatch(r"syscall\.\w+", title)].count(True) == 1'
+}
+
+@test "sheet: hidden zeros leave out whole rows, and no single cell" {
+    cstat --format sheet -o sheet --hide-zero-events -e faults,dummy true
+    read_back 'assert [value for title, value in sheet(load("sheet"))[0].items() if re.fullmatch("dummy(:u)?", title)] == ["0"]'
+}
+
+@test "among intervals, notes do not wait for the end" {
+    start cstat --quiet --export sheet:sheet --export openmetrics:live.prom -I 10 -e faults,software/config=99/ sleep 60
+    eventually grep -q "Note: " sheet
+    eventually grep -q '^cstat_notes{kind="info"' live.prom
+    kill -TERM "$PID"
+    finish
+    assert_equal "$(grep -c "Note: " sheet)" 1
+}
+
+@test "sums over intervals are whole under --syscalls-top" {
+    cstat --quiet --syscalls-top 1 -I 10 -e faults "${EXPORT_ALL[@]}" sh -c 'mkdir a; sleep 0.05; mkdir b'
+    read_back '
+assert sample(samples(load("openmetrics")), "cstat_events_total", event="syscall.exit_group") in (3, 4)
+assert sum(int(r["calls"]) for r in report(load("html")).table("syscall") if r["syscall"].startswith("mkdir")) == 2'
+}
+
+@test "intervals of several runs say which run, and usage covers them all" {
+    cstat --quiet -r 2 -I 10 -e faults "${EXPORT_ALL[@]}" sleep 0.01
+    read_back '
+assert [row["run"] for row in markdown(load("markdown")).table("run")] == [row["run"] for row in sheet(load("sheet"))]
+rounds = [r for r in ndjson(load("ndjson"), "round") if r["round"] == "run"]
+found = samples(load("openmetrics"))
+for name in "user", "system":
+    assert abs(sample(found, f"cstat_{name}_seconds") - sum(r[f"{name}_ns"] for r in rounds) / 1e9) < 1e-9'
+}
+
+@test "openmetrics: a pipe gets one text, and a file is never appended to" {
+    run -0 cstat --format openmetrics -I 10 -e faults sleep 0.05
+    assert_equal "$(grep -c '^# EOF' <<<"$output")" 1
+    assert_refused "cannot append to 'file'" --append -o log --export openmetrics:file touch ran
+    [[ ! -e log && ! -e file && ! -e ran ]]
 }
 
 @test "html: a syscall's bar is as long as its calls are many" {
@@ -271,14 +328,13 @@ for replayed, live in zip(values("."), values("live")):
 @test "openmetrics: a thread keeps its sum while idle, and is dropped after ten minutes" {
     read_back '
 from script import INTERVAL, THREAD, Cell, Place, Script
-script, length = Script(), 400 * 10 ** 9
+script, length, sums = Script(), 400 * 10 ** 9, []
 script.open("threads", THREAD, interval_ms=400000)
 script.series("faults", "", "rate", "")
 stays, goes = ((Place(name, name, tid), [Cell(0, 5)]) for tid, name in enumerate([b"stays", b"goes"]))
 for number, rows in enumerate([[goes, stays], [stays], [stays]], 1):
     script.round(INTERVAL, 1, number * length, length, rows)
-script.play("openmetrics")
-texts = load("openmetrics").split("# EOF\n")[:-1]
-sums = [{s[1]["thread"]: s[2] for s in samples(text + "# EOF\n") if "event" in s[1]} for text in texts]
+    script.play("openmetrics")
+    sums.append({s[1]["thread"]: s[2] for s in samples(load("openmetrics")) if "event" in s[1]})
 assert sums == [{"goes": 5, "stays": 5}, {"goes": 5, "stays": 10}, {"stays": 15}], sums'
 }

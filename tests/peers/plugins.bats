@@ -2,7 +2,7 @@
 # The installed plug-in directory, for which one object is built anew, and plug-ins in C++.
 load ../helpers
 
-@test "with file capabilities, plug-ins load from the installed directory only" {
+@test "with file capabilities or setuid, plug-ins load from the installed directory only" {
     needs_root
     mkdir -m 755 tree installed other
     cp -a "$CSTAT_BUILD"/{obj,generated} tree
@@ -23,6 +23,11 @@ load ../helpers
         run -125 as_nobody tree/cstat --export "$path:-" true
         assert_contains "$output" "loads plug-ins from $PWD/installed only"
     done
+    chown nobody tree/cstat
+    chmod u+s tree/cstat
+    run -125 tree/cstat --format other/foreign.so true
+    assert_contains "$output" "loads plug-ins from $PWD/installed only"
+    run -0 tree/cstat --format good -e duration_time true
 }
 
 @test "a plug-in may be written in C++" {

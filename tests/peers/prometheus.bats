@@ -26,6 +26,7 @@ passes_promtool() { "$PROMETHEUS/promtool" check metrics <"$1" || fail "in: $(ca
 END
     cstat compare -r 3 --fail-if 'task-clock>1000000%' --format openmetrics -o compared true true
     passes_promtool compared
+    cstat --quiet --export openmetrics:- -I 10 sleep 0.05 | passes_promtool /dev/stdin
 }
 
 scrape() {

@@ -177,8 +177,8 @@ def check_html(case):
 
 
 def check_openmetrics(case):
-    """The last exposition has the sums of all rounds, and the metrics of the last."""
-    found = readers.samples(load("openmetrics").split("# EOF\n")[-2] + "# EOF\n")
+    """The exposition has the sums of all rounds, and the metrics of the last."""
+    found = readers.samples(load("openmetrics"))
     assert readers.sample(found, "cstat_notes", text=printable(case.note)) == 1
     for place, cells in case.rounds[-1]:
         labels = {"thread": printable(place.comm), "tid": str(place.number),
