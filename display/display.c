@@ -164,6 +164,25 @@ static void print_new_losses(const struct display *display, struct output *outpu
             print_note(output, &notes->items[i]);
 }
 
+static void print_once(struct output *output, const struct note *note)
+{
+    VEC_EACH (told, &output->told)
+        if (text_equal(told->text, note->text))
+            return;
+    note_add(&output->told, note->kind, note->time_ns, "%s", note->text);
+    print_note(output, note);
+}
+
+static void print_early_notes(const struct display *display, struct output *output)
+{
+    VEC_EACH (counter, &display->config->counters)
+        if (counter->reason)
+            print_once(output, &(struct note){.kind = NOTE_INFO, .text = counter->reason});
+    VEC_EACH (note, &display->config->notes)
+        if (note->kind != NOTE_LOST)
+            print_once(output, note);
+}
+
 void display_round(struct display *display, const struct tally *tally, enum cstat_round_kind kind)
 {
     const struct perf_stat_config *config = display->config;
@@ -172,7 +191,10 @@ void display_round(struct display *display, const struct tally *tally, enum csta
         if (!takes_round(display, output, kind))
             continue;
         layout_update(&output->layout, config, &output->writer);
-        const struct cstat_round round = describe_round(tally, kind, &output->layout);
+        struct cstat_round round = describe_round(tally, kind, &output->layout);
+        round.has_gaps = rows_have_gaps(output, config, tally);
+        if (kind != CSTAT_ROUND_TOTAL && output->writer.flags & CSTAT_WANTS_EARLY_NOTES)
+            print_early_notes(display, output);
         OUTPUT_CALL(output, begin_round, &round);
         rows_print(output, config, tally);
         tables_print(output, config, tally, kind);
@@ -266,7 +288,7 @@ int display_close(struct display *display, struct error *err)
         struct output *output = *entry;
         VEC_EACH (note, &notes)
             if (output->is_open)
-                print_note(output, note);
+                print_once(output, note);
         close_output(output);
         losses_unseen |= output->writer.flags & CSTAT_FIXED_FIELDS || !output->writer.print_note;
     }
@@ -283,6 +305,7 @@ void display_free(struct display *display)
         close_output(*output);
         sink_free(&(*output)->sink);
         layout_free(&(*output)->layout);
+        note_list_free(&(*output)->told);
         free((*output)->own_state);
         free(*output);
     }

@@ -88,6 +88,9 @@ static void add_row(struct layout *layout, const struct perf_stat_config *config
     struct layout_counter row = {.counter = index, .anchor = counter->anchor};
     row.cgroup = number_cgroup(layout, counter->cgroup);
     row.column = counter_column(layout, counter, row.cgroup);
+    /* Cgroups share the column, and only the summary is sure to watch them all. */
+    layout->counters.items[row.column]->series.omits_zeros =
+        counter->hide_zero && (counter->in_summary || !counter->cgroup);
     for (uint32_t i = 0; i < bindings->length; i++) {
         const struct shadow_binding *binding = &bindings->items[i];
         if (metrics_only ? binding->tier == layout->best_tier : binding->tier != TIER_LAST_RESORT)

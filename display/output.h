@@ -11,7 +11,16 @@ struct output {
     bool is_open;
     struct sink sink;
     struct layout layout;
+    note_list told; /* the notes that it got early */
 };
+
+/* Whether --syscalls-top applies to what this writer gets. */
+static inline bool output_takes_top(const struct output *output,
+                                    const struct perf_stat_config *config)
+{
+    return config->options.syscalls_top &&
+           !(config->options.interval_ms && output->writer.flags & CSTAT_SUMS_INTERVALS);
+}
 
 /* Call a writer's callback, if it has that one. */
 #define OUTPUT_CALL(output, callback, ...)                                                         \
@@ -23,6 +32,9 @@ struct output {
 /* rows.c: hand the writer every counter and metric of a tally. */
 void rows_print(struct output *output, const struct perf_stat_config *config,
                 const struct tally *tally);
+/* Whether a counter that hides its zeros may lack a row for another reason. */
+bool rows_have_gaps(const struct output *output, const struct perf_stat_config *config,
+                    const struct tally *tally);
 /* A place as writers see it. Its strings are borrowed. */
 struct cstat_place rows_describe_place(const struct perf_stat_config *config, uint32_t place);
 

@@ -14,6 +14,7 @@ struct walk {
     const struct place *places;
     uint32_t place_count;
     const bool *is_cut; /* by cell; may be NULL */
+    bool fills_line;    /* zeros are shown even if the options hide them */
 };
 
 static struct cstat_place describe(enum aggr_mode mode, const struct aggr_id *id, const char *label)
@@ -52,7 +53,8 @@ static bool hides_zero(const struct walk *walk, const struct counter *counter)
 {
     const bool asked =
         walk->config->options.hide_zero || walk->config->target.kind == TARGET_ALL_THREADS;
-    return counter->hide_zero || (asked && !(walk->output->writer.flags & CSTAT_METRICS_ONLY));
+    return counter->hide_zero ||
+           (asked && !walk->fills_line && !(walk->output->writer.flags & CSTAT_METRICS_ONLY));
 }
 
 /* What the counter's row in this place holds. Returns false if it has no row there. */
@@ -199,10 +201,29 @@ static void walk_one_place(const struct walk *walk, uint32_t place)
     }
 }
 
+static bool has_any_row(const struct walk *walk, uint32_t place)
+{
+    struct cell cell;
+    VEC_EACH (entry, &walk->output->layout.rows)
+        if (find_cell(walk, entry->counter, place, &cell))
+            return true;
+    return false;
+}
+
+bool rows_have_gaps(const struct output *output, const struct perf_stat_config *config,
+                    const struct tally *tally)
+{
+    VEC_EACH (cell, &tally->cells)
+        if (config->counters.items[cell->counter].sparse && !cell->counted)
+            return true;
+    return output_takes_top(output, config);
+}
+
 void rows_print(struct output *output, const struct perf_stat_config *config,
                 const struct tally *tally)
 {
-    AUTO_FREE bool *is_cut = syscall_summary_cut_cells(config, tally);
+    AUTO_FREE bool *is_cut =
+        output_takes_top(output, config) ? syscall_summary_cut_cells(config, tally) : NULL;
     const struct walk walk = {
         .is_cut = is_cut,
         .output = output,
@@ -217,6 +238,10 @@ void rows_print(struct output *output, const struct perf_stat_config *config,
         walk_by_counter(&walk);
         return;
     }
+    /* In a line of many counters, a hidden zero would pass for a missing value. */
+    struct walk filling = walk;
+    filling.fills_line = order == CSTAT_ORDER_BY_PLACE;
     for (uint32_t place = 0; place < walk.place_count; place++)
-        walk_one_place(&walk, place);
+        if (!filling.fills_line || has_any_row(&walk, place))
+            walk_one_place(&filling, place);
 }

@@ -139,7 +139,7 @@ static void print_table(struct output *output, const struct perf_stat_config *co
     struct builder builder = {.has_fractions = has_fractions(first, end)};
     add_columns(&builder);
     for (const struct summary_line *line = first; line < end; line++)
-        if (syscall_summary_keeps(config, line))
+        if (!output_takes_top(output, config) || syscall_summary_keeps(config, line))
             add_line(&builder, line);
     const struct cstat_place place = rows_describe_place(config, first->place);
     AUTO_FREE char *title = make_title(&place, first->cgroup, count_calls(first, end), all_calls);

@@ -104,7 +104,7 @@ static void mark_what_was_off(struct source_set *set, struct round *round)
     for (uint32_t i = 0; i < set->switches.length; i++) {
         const struct counter *counter = &set->config->counters.items[i];
         any |= was_off(set, i);
-        if (was_off(set, i) && counter->sparse && !counter->hidden && !counter->hide_zero)
+        if (was_off(set, i) && counter->sparse && !counter->hide_zero)
             add_blind_readings(set, round, i);
     }
     for (size_t i = 0; any && i < round->readings.length; i++)
