@@ -10,8 +10,12 @@ static const struct rule {
     char event[28];    /* in sysfs; or empty */
     char encoding[24]; /* how that event starts */
     char cpuid[64];    /* as in mapfile.csv; or empty */
-    char tables[2][24];
+    char tables[3][24];
 } rules[] = {
+    {"topdown-heavy-ops",
+     "",
+     "GenuineIntel-6-(BD|C5|C6)",
+     {"intel/lioncove", "intel/goldencove", "intel/slots"}},
     {"topdown-heavy-ops", "", "", {"intel/goldencove", "intel/slots"}},
     {"topdown-retiring", "event=0x00,umask=0x80", "", {"intel/icelake", "intel/slots"}},
     {"topdown-fe-bound",

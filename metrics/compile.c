@@ -1,6 +1,8 @@
 /* compile.c - make one program of a definition and those that it names. Each of them is in it
  * once, and nothing is that a constant condition rules out. */
 
+#include <math.h>
+
 #include "metrics/set.h"
 #include "util/buffer.h"
 #include "util/text.h"
@@ -101,6 +103,9 @@ static bool is_question(const struct expr_step *step)
 static int answer(struct compiler *compiler, struct expr_step *step, struct error *err)
 {
     TRY(facts_answer(compiler->set, step, compiler->metric->pmu, &step->number, err));
+    if (isnan(step->number))
+        note_add(&compiler->set->config->notes, NOTE_WARNING, 0,
+                 "the machine does not tell %s, so what depends on it is empty", step->name);
     step->op = EXPR_NUMBER;
     return 0;
 }

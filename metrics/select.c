@@ -153,7 +153,7 @@ static int refuse_unknown(struct metric_set *set, const char *name, struct error
         error_format_hint(err, "did you mean '%s'?", suggestion.best);
     return error_hint(err, "%s",
                       set_is_replayed(set)
-                          ? "--define-metric and --metrics-file add metrics"
+                          ? "--define-metric, --metrics-file and --pmu-events add metrics"
                           : "cstat list shows this machine's; --pmu-events adds the vendor's");
 }
 
@@ -184,7 +184,7 @@ static bool note_left_out(struct metric_set *set, const struct choice *choice)
             buffer_printf(&names, "%s%s", names.length ? ", " : "", (*definition)->name);
     }
     if (names.length)
-        note_add(&set->config->notes, NOTE_WARNING, 0, "left out of %s for want of events: %s",
+        note_add(&set->config->notes, NOTE_LOST, 0, "left out of %s for want of events: %s",
                  choice->name, buffer_text(&names));
     return names.length;
 }

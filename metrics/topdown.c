@@ -102,6 +102,22 @@ static const char *find_deeper(struct metric_set *set, const struct metric *metr
                                                                  : part->related;
 }
 
+/* One share alone, as on Zen 2 and 3, cannot be called the largest. */
+static void explain_stalls(struct metric_set *set, struct metric *metric, bool is_alone)
+{
+    note_list *notes = &set->config->notes;
+    note_add(notes, NOTE_INFO, 0,
+             "this CPU counts no pipeline slots: these are shares of cycles stalled, "
+             "which do not add up to 100%%");
+    if (!is_alone || !metric->deeper)
+        return;
+    note_add(notes, NOTE_INFO, 0,
+             "the main bottleneck is unknown, as this CPU counts no back-end stalls; look deeper "
+             "with %s",
+             metric->deeper);
+    metric->deeper = NULL;
+}
+
 void topdown_arrange(struct metric_set *set, size_t first, int32_t level)
 {
     struct metric **metrics = set->metrics.items + first;
@@ -110,9 +126,7 @@ void topdown_arrange(struct metric_set *set, size_t first, int32_t level)
     for (size_t i = 0; i < count; i++) {
         metrics[i]->deeper = find_deeper(set, metrics[i], level);
         if (text_ends_with(metrics[i]->definition->name, "_stalled_cycles"))
-            note_add(&set->config->notes, NOTE_INFO, 0,
-                     "this CPU counts no pipeline slots: these are shares of cycles stalled, "
-                     "which do not add up to 100%%");
+            explain_stalls(set, metrics[i], count == 1);
     }
 }
 

@@ -158,6 +158,22 @@ assert abs(float(faults["metric-value"]) - ratio) < 1e-5'
     assert_contains "$output" "this machine lacks the events of 'Memory'"
 }
 
+@test "Memory sums AMD's memory controllers" {
+    copy_machine amdzen4
+    for number in 0 1; do
+        pmu=machine/sys/bus/event_source/devices/amd_umc_$number
+        mkdir -p $pmu/format
+        echo 4 >$pmu/type # the simulated kernel has no such PMU, so another answers
+        echo 0 >$pmu/cpumask
+        echo config:0-7 >$pmu/format/event
+        echo config:8-9 >$pmu/format/rdwrmask
+    done
+    # The made-up counts of 0x10a and 0x20a: 1266000 and 1522000 on each, in two seconds.
+    SIM_ANY_EVENT=1 SIM_FIXED_TIMES=1 run -0 on_machine ./machine cstat -M Memory --metric-only \
+        -x, true
+    assert_equal "${lines[-1]}" 81.0,97.4,
+}
+
 @test "each interval and each row has its metric" {
     run -0 on_machine sapphirerapids cstat -x, --metric-only -a --per-socket -I 10 --interval-count 2 \
         --define-metric 'a=msr@tsc@ / 1e9'

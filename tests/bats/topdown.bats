@@ -150,3 +150,43 @@ assert all(abs(sum(map(float, row)) - 100) < 0.3 for row in shares)'
     assert_contains "$output" "for want of events: tma_memory_bound, tma_core_bound"
     assert_lacks "$output" bottleneck
 }
+
+@test "shares that were left out are told of beside CSV and JSON too" {
+    copy_machine sapphirerapids
+    rm machine/sys/bus/event_source/devices/cpu/events/topdown-mem-bound
+    for format in -j '-x,'; do
+        run -0 on_machine ./machine cstat --td-level 2 "$format" true
+        assert_contains "${lines[-1]}" "# cstat: left out of TopdownL2"
+    done
+}
+
+@test "front-end stalls are no bottleneck where nothing else can be counted" {
+    run -0 on_machine amdzen3 cstat --topdown true
+    assert_matches "${lines[-1]}" 'bottleneck is unknown, .* -M Cache,TLB,Branch$'
+}
+
+@test "Lion Cove takes no dropped operations off its front end" {
+    run -0 on_machine lunarlake cstat -x, -e cpu_core/topdown-fe-bound/,slots true
+    local share
+    share=$(awk -F, '{ n[NR] = $1 } END { printf "%.1f", 100 * n[1] / n[2] }' <<<"$output")
+    assert_shares lunarlake "37.3,8.2,$share,31.8," --cputype core
+}
+
+@test "models keep their topdown with a kind of core less or more" {
+    local devices=machine/sys/bus/event_source/devices
+    copy_machine alderlake
+    cp -r $devices/cpu_atom $devices/cpu_lowpower
+    run -0 on_machine ./machine cstat --topdown -x, true
+    assert_contains "${lines[0]}" "tma_backend_bound [cpu_lowpower]"
+    assert_matches "${lines[1]}" '^([0-9.]+,){12}$'
+    rm -r $devices/cpu_atom $devices/cpu_lowpower
+    assert_shares ./machine 37.3,8.8,22.1,31.8,
+}
+
+@test "an Arm core that hides its width has empty shares, and a note says why" {
+    copy_machine neoverse-v2
+    echo 0x00000000 >machine/sys/bus/event_source/devices/armv9_neoverse_v2/caps/slots
+    assert_shares ./machine ,,,,
+    run -0 on_machine ./machine cstat --topdown true
+    assert_contains "$output" "does not tell #slots"
+}
