@@ -83,12 +83,26 @@ static int load_builtin(struct metric_set *set, const struct table_choice *choic
     return set_is_replayed(set) ? 0 : result;
 }
 
-int load_tables(struct metric_set *set, struct error *err)
+/* A recording reads the same everywhere, so it takes only the tables that --pmu-events names. */
+static int load_vendors(struct metric_set *set, struct error *err)
 {
     AUTO(metric_table_free) struct metric_table vendors = {0};
-    if (!set_is_replayed(set))
-        TRY(tables_read_vendor_metrics(&set->config->catalog, &vendors, err));
+    struct event_catalog *catalog = &set->config->catalog;
+    if (set_is_replayed(set)) {
+        if (!catalog->tables_directory)
+            return 0;
+        if (!set->cpuid)
+            return error_set(err, EINVAL, "--pmu-events: the recording does not tell its CPU");
+        catalog->cpuid = metric_library_keep(&set->library, set->cpuid);
+    }
+    TRY(tables_read_vendor_metrics(catalog, &vendors, err));
     add_table(set, &vendors, ORIGIN_VENDOR, NULL);
+    return 0;
+}
+
+int load_tables(struct metric_set *set, struct error *err)
+{
+    TRY(load_vendors(set, err));
     builtin_choose_tables(set);
     VEC_EACH (choice, &set->tables)
         if (is_wanted(set, choice->pmu))

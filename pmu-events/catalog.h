@@ -8,6 +8,7 @@ struct event_catalog {
     /* Settings; each may be NULL. */
     const char *tables_directory; /* --pmu-events */
     const char *pmu_filter;       /* --cputype and --pmu-filter */
+    const char *cpuid; /* a recording's, whose tables are wanted in place of this CPU's */
 
     /* Whose symbols `mem:` means: the ids of -p or -t, else a command, else the kernel. */
     const char *tasks, *program;

@@ -24,6 +24,7 @@ struct event_encoding {
     bool percore;     /* sum over the threads of a core */
     bool needs_slots; /* opens only in a group that `slots` leads */
     bool per_package; /* every CPU of a package reads the same counter */
+    bool is_level;    /* reads as a present amount, so differences between reads mean nothing */
     bool is_hybrid;   /* its PMU is that of one kind of core among several */
     bool from_libpfm;
     bool excludes_user, excludes_kernel, excludes_host; /* by libpfm4's own modifiers */

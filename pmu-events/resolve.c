@@ -1,5 +1,6 @@
 #include "pmu-events/resolve.h"
 
+#include <ctype.h>
 #include <stdio.h>
 
 #include "pmu-events/breakpoint.h"
@@ -115,12 +116,19 @@ static int take_libpfm_event(struct resolution *job)
     return 1;
 }
 
+/* "EVENT:UMASK". No system of tracepoints is in capitals. */
+static bool is_in_libpfms_style(const char *text)
+{
+    const size_t length = strspn(text, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_");
+    return text[length] == ':' && isupper((unsigned char)text[length + 1]);
+}
+
 /* Keeps the error at hand, unless libpfm4 knows the event and has its own complaint. */
 static int fall_back_on_libpfm(struct resolution *job)
 {
     const struct error earlier = *job->err;
     const int result = take_libpfm_event(job);
-    if (result > 0 || result == -EINVAL)
+    if (result > 0 || result == -EINVAL || (result == -ELIBACC && is_in_libpfms_style(job->text)))
         return result;
     *job->err = earlier;
     return error_result(job->err);

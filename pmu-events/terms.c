@@ -193,6 +193,7 @@ int terms_apply_alias(const char *alias, struct event_encoding *encoding, struct
     if (unit)
         snprintf(encoding->unit, sizeof(encoding->unit), "%s", text_trim(unit));
     encoding->per_package = file_exists("%s/events/%s.per-pkg", directory, alias);
+    encoding->is_level = file_exists("%s/events/%s.snapshot", directory, alias);
     return apply_fields(fields, encoding, err);
 }
 

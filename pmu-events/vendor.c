@@ -67,10 +67,16 @@ static int look_up_model(const char *root, const char *cpuid, char **model, stru
     return 0;
 }
 
-static int add_model(vendor_file_list *files, const char *root, const struct pmu *core,
-                     struct error *err)
+static char *cpuid_of(const struct event_catalog *catalog, const struct pmu *core)
 {
-    AUTO_FREE char *cpuid = cpuid_read(core && core->cpus.length ? core->cpus.items[0] : 0);
+    return catalog->cpuid ? xstrdup(catalog->cpuid)
+                          : cpuid_read(core && core->cpus.length ? core->cpus.items[0] : 0);
+}
+
+static int add_model(const struct event_catalog *catalog, vendor_file_list *files, const char *root,
+                     const struct pmu *core, struct error *err)
+{
+    AUTO_FREE char *cpuid = cpuid_of(catalog, core);
     AUTO_FREE char *model = NULL;
     TRY(look_up_model(root, cpuid, &model, err));
     if (model)
@@ -83,12 +89,12 @@ static int add_architecture(struct event_catalog *catalog, vendor_file_list *fil
                             const char *root, bool is_arm64, struct error *err)
 {
     AUTO(pmu_list_free) pmu_list cores = {0};
-    if (is_arm64)
+    if (is_arm64 && !catalog->cpuid)
         pmu_find_cores(&catalog->pmus, &cores);
     if (cores.length < 2)
-        TRY(add_model(files, root, NULL, err));
+        TRY(add_model(catalog, files, root, NULL, err));
     for (size_t i = 0; cores.length > 1 && i < cores.length; i++)
-        TRY(add_model(files, root, cores.items[i], err));
+        TRY(add_model(catalog, files, root, cores.items[i], err));
     if (is_arm64)
         add_system_directories(files, root, SYSTEM_DEPTH);
     if (files->length)
@@ -103,7 +109,7 @@ static int search(struct event_catalog *catalog, vendor_file_list *files, const 
 {
     static const char levels[][32] = {"", "arch/", "pmu-events/arch/",
                                       "tools/perf/pmu-events/arch/"};
-    AUTO_FREE char *cpuid = cpuid_read(0);
+    AUTO_FREE char *cpuid = cpuid_of(catalog, NULL);
     const bool is_arm64 = cpuid_is_arm64(cpuid);
     for (size_t i = 0; i <= ARRAY_SIZE(levels); i++) {
         AUTO_FREE char *root = i < ARRAY_SIZE(levels) ? xasprintf("%s/%s%s", directory, levels[i],

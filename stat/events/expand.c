@@ -61,5 +61,9 @@ void expand_event(struct perf_stat_config *config, const char *typed,
         counter->encoding = nameless;
         counter->modifiers = modifiers;
         counter->modifiers.flags |= implied_modifiers(encoding);
+        if (encoding->is_level && config->options.interval_ms > 0)
+            counter_set_status(counter, COUNT_NOT_SUPPORTED,
+                               "%s is a level, which has no change by interval; leave out -I",
+                               name);
     }
 }

@@ -154,3 +154,23 @@ refused() {
     # Version 4.13 encodes this as `slots`.
     assert_lacks "$(encodings sapphirerapids -e topdown.bad_spec_slots)" 0x400
 }
+
+@test "without libpfm4 its names ask for the package, and other names are as before" {
+    touch libpfm.so.4
+    export LD_LIBRARY_PATH=$PWD
+    refused "install the package libpfm4" --pfm-events INST_RETIRED
+    refused "install the package libpfm4" -e INST_RETIRED:ANY_P
+    refused "did you mean 'cycles'" -e cyclez
+    assert_equal "$(encodings sapphirerapids --pmu-events tables -e toy.a)" 4:0x312:0
+}
+
+@test "report takes the metrics of the recorded CPU from --pmu-events" {
+    echo '[{"MetricName": "toys", "MetricExpr": "TOY.A / TOY.A + 6"}]' >tables/x86/new/metrics.json
+    echo '[{"MetricName": "toys", "MetricExpr": "1"}]' >tables/x86/old/metrics.json
+    run -0 on_machine sapphirerapids cstat record -o toy.data --pmu-events tables -e toy.a true
+    PERF_CPUID=GenuineIntel-6-55-4 run -0 cstat report -i toy.data --pmu-events tables -M toys \
+        --metric-only -x,
+    assert_equal "${lines[*]}" "toys, 7.00,"
+    CSTAT_PMU_EVENTS=tables run -125 cstat report -i toy.data -M toys
+    assert_contains "$output" "--pmu-events add metrics"
+}

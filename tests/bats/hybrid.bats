@@ -75,3 +75,12 @@ groups_of() {
     assert_equal "$(groups_of alderlake -e topdown-retiring)" \
         "cpu_atom/topdown-retiring/ slots,cpu_core/topdown-retiring/"
 }
+
+@test "turns on the only kind of core that is counted come with a warning" {
+    run -0 on_machine alderlake cstat --cputype core -e L1-dcache-loads,LLC-loads true
+    assert_contains "$output" "if every counter on cpu_core took turns"
+    run -0 on_machine alderlake cstat --cputype core -e cycles,instructions true
+    assert_lacks "$output" "took turns"
+    run -0 on_machine alderlake cstat -e L1-dcache-loads,LLC-loads true
+    assert_lacks "$output" "took turns"
+}

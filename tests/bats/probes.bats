@@ -109,3 +109,16 @@ needs_breakpoints() {
     assert_contains "$output" "config1 0x$address "
     assert_refused "the kernel has no symbol 'tally'" -a -e mem:tally watched 1
 }
+
+@test "without libelf a symbol asks for the package" {
+    touch libelf.so.1
+    LD_LIBRARY_PATH=$PWD assert_refused "install the package libelf1" -e mem:tally:w watched 1
+}
+
+@test "without libtraceevent tracepoints and their filters still count" {
+    needs_tracepoints
+    touch libtraceevent.so.1
+    LD_LIBRARY_PATH=$PWD run -0 with_tracefs cstat -x, -e syscalls:sys_enter_write \
+        --filter 'fd == 1' dd if=/dev/zero of=/dev/null count=5 status=none
+    assert_matches "$output" '^5,'
+}

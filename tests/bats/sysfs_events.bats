@@ -43,3 +43,11 @@ setup() {
     run -0 cstat true
     check "$output" 'assert re.search("<not supported> +cycles", text) and text.count("sees no PMU") == 1'
 }
+
+@test "an event that is a level has a value for a run, and none for an interval" {
+    echo 1 >"$pmu"/events/pages.snapshot
+    run -0 cstat -x, -e pages:u work faults 1000
+    assert_matches "$output" '^5[0-9][0-9]\.'
+    run -0 cstat -e pages:u -I 10 true
+    assert_matches "$output" "<not supported>.*pages:u is a level"
+}

@@ -4,6 +4,7 @@
  * just as it reports taking turns. Scaling each half up to the whole time would count the task
  * twice, so aggregation leaves them alone. Real turn-taking is corrected here instead, up to the
  * time on that kind of core, which the longest-running group there shows. */
+#include <math.h>
 #include <sys/param.h>
 
 #include "stat/sources/perf/perf.h"
@@ -11,10 +12,14 @@
 /* Groups are read one after another, so smaller differences in time mean nothing. */
 #define SKEW_SHARE 0.01
 
+/* The general counters of the smallest core in a hybrid CPU. */
+#define FEWEST_COUNTERS 6
+
 struct core_kind {
     const struct pmu *pmu;
-    double running_ns;
+    double running_ns, shortest_ns; /* of the groups that ran longest and shortest */
     uint32_t groups;
+    size_t events;
 };
 
 typedef VEC(struct core_kind) core_kind_list;
@@ -32,7 +37,18 @@ static struct core_kind *kind_for(core_kind_list *kinds, const struct pmu *pmu)
             return kind;
     struct core_kind *kind = VEC_PUSH(kinds);
     kind->pmu = pmu;
+    kind->shortest_ns = INFINITY;
     return kind;
+}
+
+static void note_unknown_time(struct perf_state *state, const struct core_kind *kind)
+{
+    if (state->config->options.scale &&
+        (kind->events > FEWEST_COUNTERS || kind->shortest_ns < kind->running_ns * (1 - SKEW_SHARE)))
+        note_add(&state->config->notes, NOTE_WARNING, 0,
+                 "if every counter on %s took turns, its counts are low by a common factor; "
+                 "count on all kinds of core to have that corrected",
+                 kind->pmu->name);
 }
 
 /* If even the longest groups of all kinds leave time over, they took turns too. */
@@ -48,9 +64,12 @@ static void share_out_unseen_time(struct perf_state *state, core_kind_list *kind
     if (unseen <= enabled_ns * SKEW_SHARE || contended == 0)
         return;
     pmu_find_cores(&state->config->catalog.pmus, &cores);
-    VEC_EACH (kind, kinds)
+    VEC_EACH (kind, kinds) {
         if (kind->groups > 1 && kinds->length == cores.length)
             kind->running_ns *= 1 + unseen / contended;
+        else if (kind->groups > 1)
+            note_unknown_time(state, kind);
+    }
 }
 
 static void correct_for_turns(struct reading *reading, double on_kind_ns, bool scale)
@@ -74,13 +93,16 @@ static size_t mend_task(struct perf_state *state, size_t first, struct reading *
     for (; end < state->open.handles.length && handles[end].site.pid == handles[first].site.pid;
          end++) {
         const struct event_encoding *encoding = encoding_of(state, *readings);
+        const size_t members = state->groups.items[handles[end].group].members.length;
         if (encoding->is_hybrid) {
             struct core_kind *kind = kind_for(&kinds, encoding->pmu);
             kind->running_ns = MAX(kind->running_ns, (double)(*readings)->running_ns);
+            kind->shortest_ns = MIN(kind->shortest_ns, (double)(*readings)->running_ns);
             kind->groups++;
+            kind->events += members;
             enabled_ns = MAX(enabled_ns, (*readings)->enabled_ns);
         }
-        *readings += state->groups.items[handles[end].group].members.length;
+        *readings += members;
     }
     share_out_unseen_time(state, &kinds, (double)enabled_ns);
     for (; reading < *readings; reading++) {
