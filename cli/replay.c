@@ -80,10 +80,11 @@ static int choose_rows(struct replay *replay, const struct stat_options *asked, 
 static int choose_metrics(const struct replay *replay, uint32_t undo, struct error *err)
 {
     struct cli *cli = replay->cli;
-    const struct metric_request *request = &cli->metrics.request;
-    TRY(metric_options_replay(cli, recording_metrics(replay->recording), err));
-    if (recording_metrics_are_columns(replay->recording) && !request->lists.length &&
-        !request->transaction)
+    struct metric_request *request = &cli->metrics.request;
+    const struct recorded_metrics recorded = recording_metric_options(replay->recording);
+    request->no_threshold |= recorded.no_threshold;
+    TRY(metric_options_replay(cli, recorded.definitions, err));
+    if (recorded.as_columns && !request->lists.length && !request->transaction)
         metric_options_prefer_columns(cli);
     cli->outputs.metric_only &= !(undo & UNDO_COLUMNS);
     return 0;

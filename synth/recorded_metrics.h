@@ -6,4 +6,5 @@
 struct recorded_metrics {
     char *definitions; /* from metrics_save(); NULL in perf's recordings */
     bool as_columns;   /* they implied --metric-only */
+    bool no_threshold;
 };

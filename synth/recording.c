@@ -76,13 +76,23 @@ static void take_stat(struct recording *recording, struct cursor *body)
     }
 }
 
-/* A task may have been idle. A CPU's counter was off, and user_time is not read in an interval. */
-static bool was_not_counting(const struct counter *counter, const struct reading *reading,
-                             const struct round *round)
+static bool has_ever_counted(struct recording *recording, const struct reading *reading)
 {
-    const bool is_tool = text_starts_with(counter->name, "user_time") ||
-                         text_starts_with(counter->name, "system_time");
-    return is_tool ? round->kind == ROUND_INTERVAL : reading->cpu != ANY_CPU;
+    const struct total_key key = {reading->counter, reading->cpu,
+                                  reading->thread == NO_INDEX ? 0 : reading->thread};
+    return totals_find(&recording->totals, key)->enabled_ns != 0;
+}
+
+/* What a reading of perf's with no enabled time means. A CPU's counter was off, and user_time is
+ * not read in an interval. A task may have been idle, but a command has run at least to start. */
+static bool was_not_counting(struct recording *recording, const struct reading *reading)
+{
+    const struct target *target = &recording->config->target;
+    const char *name = recording->config->counters.items[reading->counter].name;
+    if (text_starts_with(name, "user_time") || text_starts_with(name, "system_time"))
+        return recording->round.kind == ROUND_INTERVAL;
+    return reading->cpu != ANY_CPU ||
+           (target->kind == TARGET_COMMAND && !has_ever_counted(recording, reading));
 }
 
 /* perf may store duration_time once for each thread, so the round's own length is used. */
@@ -92,7 +102,7 @@ static void add_perf_readings(struct recording *recording)
     struct round *round = &recording->round;
     VEC_EACH (reading, &recording->stats.readings) {
         const struct counter *counter = &counters->items[reading->counter];
-        reading->not_counted |= !reading->enabled_ns && was_not_counting(counter, reading, round);
+        reading->not_counted |= !reading->enabled_ns && was_not_counting(recording, reading);
         if (!counter->whole_target)
             *VEC_PUSH(&round->readings) = *reading;
     }
@@ -293,7 +303,7 @@ const char *recording_metrics(const struct recording *recording)
     return recording->restorer.metrics.definitions;
 }
 
-bool recording_metrics_are_columns(const struct recording *recording)
+struct recorded_metrics recording_metric_options(const struct recording *recording)
 {
-    return recording->restorer.metrics.as_columns;
+    return recording->restorer.metrics;
 }

@@ -5,6 +5,7 @@
 
 #include "stat/config.h"
 #include "stat/round.h"
+#include "synth/recorded_metrics.h"
 
 /* The code of the error for a perf.data that holds samples. */
 #define NOT_A_STAT_RECORDING ENOMSG
@@ -33,5 +34,5 @@ uint64_t recording_started_at_ns(const struct recording *recording);
 const char *recording_name(const struct recording *recording);
 /* What metrics_save() gave when it was recorded, or NULL. */
 const char *recording_metrics(const struct recording *recording);
-/* Whether those metrics implied --metric-only. */
-bool recording_metrics_are_columns(const struct recording *recording);
+/* The same, with the options that shaped them. */
+struct recorded_metrics recording_metric_options(const struct recording *recording);

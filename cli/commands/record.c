@@ -47,6 +47,7 @@ static int on_opened(void *context, struct error *err)
     const struct metric_request *request = &run->cli->metrics.request;
     run->metrics.definitions = metrics_save(&run->cli->config);
     run->metrics.as_columns = request->topdown || request->smi_cost;
+    run->metrics.no_threshold = request->no_threshold;
     return 0;
 }
 

@@ -172,7 +172,6 @@ const struct subcommand report_command = {
                                             "transaction smi-cost metric-no-threshold "},
                                            {&event_options, " pmu-events "},
                                            {&aggregation_options},
-                                           {&syscall_options, " syscalls-top "},
                                            {&output_options},
                                            {&general_options},
                                            {0}},

@@ -100,6 +100,7 @@ static const struct field counter_fields[] = {
     FLAG(27, "in_summary", counter.in_summary),
     FLAG(28, "user_only", counter.user_only),
     NUMBER(29, "instances", instances),
+    NUMBER(30, "forced_modifiers", counter.modifiers.forced),
 };
 #undef OWNER
 
@@ -123,6 +124,7 @@ static const struct field note_fields[] = {
 static const struct field metrics_fields[] = {
     TEXT(1, "definitions", definitions),
     FLAG(2, "as_columns", as_columns),
+    FLAG(3, "no_threshold", no_threshold),
 };
 #undef OWNER
 

@@ -55,7 +55,8 @@ static void add_counter(const struct perf_head *head, size_t index, bool was_rea
     struct counter *counter = counter_add(counters, name, NULL);
     counter->encoding.type = event->attr.type;
     counter->encoding.config[0] = event->attr.config;
-    counter->modifiers.flags = levels_of(&event->attr);
+    /* Those that the name lacks came from --all-user or --all-kernel. */
+    counter->modifiers.flags = counter->modifiers.forced = levels_of(&event->attr);
     counter->whole_target = text_starts_with(name, "duration_time");
     if (event->unit)
         counter_set_unit(counter, event->unit);

@@ -195,7 +195,7 @@ const char *restore_message(struct restorer *restorer, struct cursor message)
         wire_free_item(type, &item);
         if (!fits)
             return is_whole ? "an item of cstat's contradicts those before it"
-                            : "an item of cstat's is malformed";
+                            : "an item of cstat's is malformed, or has a value of a later release";
     }
     return message.failed ? "an item of cstat's has an impossible size" : NULL;
 }

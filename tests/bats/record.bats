@@ -73,6 +73,49 @@ has_lines() { (($(grep -c "$2" "$3") >= $1)); }
     assert_matches "$(<replay)" '# +8[.0]* +cpus'
 }
 
+@test "a metric stands on the same counters as it did live, whatever their modifiers" {
+    local MACHINE=skylakex metric=(--define-metric 'a=instructions / cycles')
+    for events in '{cycles,instructions}:u' '{cycles,instructions}:k' cycles:u,cycles,instructions; do
+        for levels in '' --all-user --all-kernel; do
+            replays '--format ndjson' -e "$events" ${levels:+"$levels"} "${metric[@]}" true
+        done
+    done
+    replays '--format ndjson' --topdown --metric-no-threshold true
+    assert_lacks "$(<replay)" '"rating":"'
+    replays '' -e '{cycles,instructions}:k' true
+    assert_refused "no event 'instructions'" report -i data "${metric[@]}"
+    run -0 cstat report -i data --define-metric 'a=instructions:k / cycles:k'
+}
+
+@test "so it is without privilege, where events lose the kernel's side after metrics have chosen them" {
+    needs_perf_events
+    for events in task-clock,faults,cs minor-faults:u,minor-faults '{minor-faults,task-clock}:u'; do
+        for rows in --summary --per-thread; do
+            as_nobody cstat -o live record -o data -e "$events" "$rows" -I 10 \
+                --define-metric 'a=minor\-faults / duration_time' work faults 100
+            as_nobody cstat report -i data -o replay
+            assert_matches "$(<live)" ' a\b'
+            same_text live replay
+        done
+    done
+}
+
+@test "so it is for cgroups" {
+    needs_cpu_events
+    cstat --quiet -a -e cpu-clock -G / --require true || skip 'cannot count in cgroups'
+    replays '' -a -e cpu-clock,cs,faults -G /,,/ -I 10 --summary sleep 0.02
+    replays -x, -A -e cs --for-each-cgroup / --define-metric 'a=2 * cs' true
+    assert_contains "$(<replay)" ,cs,/,
+}
+
+@test "so it is on a terminal, in colour" {
+    CSTAT_BUILD=$CSTAT_BUILD on_terminal "$ROOT/tests/sim/on-machine" skylakex \
+        cstat record -o data --topdown -I 10 --interval-clear sleep 0.03 >live
+    on_terminal cstat report -i data --interval-clear >replay
+    assert_matches "$(<live)" $'\e\\[[0-9;]*3[12]m'
+    cmp live replay
+}
+
 @test "a report computes new metrics from the recorded counts, or says what is missing" {
     on_machine skylakex cstat -x, -o live record -o data -e cycles,instructions true
     run -0 cstat report -i data -x, --define-metric 'twice=2 * cycles * #num_cpus / 8'

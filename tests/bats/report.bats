@@ -67,6 +67,17 @@ for order in "<>":
     assert_equal "$(cut -d, -f2 <<<"$output" | xargs)" '75 0 5 80'
 }
 
+@test "no enabled time is an idle task's 0, unless it is a command's counter that never started" {
+    for case in '-D 900 true:<not counted>' '-p 7:0'; do
+        make_data f "PerfData().command_line('perf stat record ${case%:*}').head('task').stat(-1, 0, time=0).round().file()"
+        run -0 cstat report -x, -i f
+        assert_equal "$(count_of page-faults:u)" "${case#*:}"
+    done
+    make_data f 'PerfData().head("task", interval=1).stat(-1, 0, time=0).round(False, 10).stat(-1, 75).round(False, 20).stat(-1, 75).round(False, 30).stream()'
+    run -0 cstat report -x, -i f
+    assert_equal "$(cut -d, -f2 <<<"$output" | paste -sd/)" '<not counted>/75/0'
+}
+
 @test "the title of perf's file names what was counted" {
     for case in "stat -x , record -o f -e cs ls -l:'ls -l'" "stat rec -aI100 --pre x -- make:'system wide'" \
         "stat record --pid 7 sleep 1:process id '7'"; do
