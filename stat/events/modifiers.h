@@ -26,6 +26,7 @@ enum modifier {
 
 struct modifiers {
     uint16_t flags;
+    uint16_t forced; /* the flags that --all-user or --all-kernel has flipped */
     uint8_t precise;
 };
 

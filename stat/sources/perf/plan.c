@@ -59,9 +59,12 @@ static struct perf_group *group_for(struct perf_state *state, const struct count
 
 static void apply_default_levels(const struct stat_options *options, struct counter *counter)
 {
-    if (options->all_user || options->all_kernel)
-        counter->modifiers.flags = (counter->modifiers.flags & ~MODIFIER_LEVELS) |
-                                   (options->all_user ? MODIFIER_USER : MODIFIER_KERNEL);
+    if (options->all_user || options->all_kernel) {
+        const uint16_t level = options->all_user ? MODIFIER_USER : MODIFIER_KERNEL;
+        const uint16_t flipped = (counter->modifiers.flags & MODIFIER_LEVELS) ^ level;
+        counter->modifiers.flags ^= flipped;
+        counter->modifiers.forced ^= flipped;
+    }
 }
 
 int perf_plan_groups(struct perf_state *state, struct error *err)
