@@ -11,7 +11,7 @@
 struct metric_text {
     struct page page;
     VEC(int) widths;
-    bool saw_implausible;
+    bool saw_scaled, saw_implausible;
     double least_running; /* in percent; 0 if no counter took turns */
 };
 
@@ -67,6 +67,7 @@ static void take_counter(struct cstat_output *output, const struct cstat_counter
     if (value_is_known(counter) && counter->percent_running < 100 &&
         (text->least_running == 0 || counter->percent_running < text->least_running))
         text->least_running = counter->percent_running;
+    text->saw_scaled |= counter->percent_running < 100 && counter->count != counter->raw_count;
 }
 
 static void print_caveat(struct cstat_output *output, const char *text)
@@ -79,14 +80,14 @@ static void print_caveats(struct cstat_output *output)
 {
     struct metric_text *text = output->state;
     AUTO_FREE char *estimates =
-        xasprintf("these are estimates: some counters ran for only %d%% of the time",
-                  (int)text->least_running);
+        xasprintf("%ssome counters ran for only %d%% of the time",
+                  text->saw_scaled ? "these are estimates: " : "", (int)text->least_running);
     if (text->least_running > 0)
         print_caveat(output, estimates);
     if (text->saw_implausible)
         print_caveat(output, "a share marked ? is implausible: it lies outside 0-100%");
     text->least_running = 0;
-    text->saw_implausible = false;
+    text->saw_implausible = text->saw_scaled = false;
 }
 
 /* Losses are told as they happen. The other notes end the report, topdown's bottleneck last. */
