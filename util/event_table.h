@@ -2,8 +2,6 @@
  * It has one row: these columns, and then one or more for each argument. */
 #pragma once
 
-#include <cstat/output.h>
-
 #define EVENT_TABLE_ID "event"
 
 enum event_column {
@@ -40,8 +38,3 @@ enum event_form {
 #define UNIT_VERBATIM "verbatim" /* all the arguments, as text */
 #define UNIT_HEX "hex"           /* a result that is an address */
 #define UNIT_OCTAL "octal"       /* a result that is a file mode */
-
-static inline bool event_has_item_at(const struct cstat_table *event, uint32_t column)
-{
-    return column < event->column_count && *event->columns[column]->unit == *UNIT_ITEM;
-}

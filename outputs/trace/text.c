@@ -3,6 +3,7 @@
 #include <sys/param.h>
 
 #include "outputs/text/page.h"
+#include "outputs/trace/items.h"
 #include "outputs/trace/writers.h"
 #include "util/buffer.h"
 #include "util/clock.h"
