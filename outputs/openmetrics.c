@@ -13,6 +13,7 @@
 
 /* Threads come and go, and their series must not pile up in a cstat that runs for months. */
 #define IDLE_THREAD_NS (600 * NS_PER_SECOND)
+#define MOST_NOTES 16U
 
 struct openmetrics {
     struct line line;
@@ -21,8 +22,10 @@ struct openmetrics {
     uint64_t elapsed_ns; /* of all intervals so far */
     bool has_usage;
     uint64_t user_ns, system_ns, peak_memory_bytes; /* of the runs that have ended */
-    uint32_t notes[CSTAT_NOTE_LOST + 1];
-    struct buffer last_notes[CSTAT_NOTE_LOST + 1];
+    struct notes {
+        uint32_t count;
+        struct buffer labels[MOST_NOTES]; /* the last place goes to the latest note */
+    } notes[CSTAT_NOTE_LOST + 1];
     bool has_exit;
     int32_t exit_status; /* of the first run that failed */
     bool is_printed;
@@ -129,6 +132,9 @@ static void openmetrics_begin_round(struct cstat_output *output, const struct cs
 static void add_value(struct openmetrics *state, const struct cstat_counter *counter)
 {
     const struct base_unit *base = find_base_unit(counter->unit, &state->labels);
+    /* The sum outlasts the interval, whose status would tell. */
+    if (counter->status == CSTAT_DISTORTED)
+        exposition_add_label(&state->labels, "distorted", "true");
     struct sample *sample =
         counter->is_maximum
             ? find_sample(state, "cstat_event_peak", base->suffix, "", "The largest value seen.")
@@ -221,7 +227,7 @@ static void set_run_gauges(struct openmetrics *state, const struct cstat_round *
     set_usage_gauges(state, round);
 }
 
-static void print_info(const struct cstat_output *output, const struct openmetrics *state)
+static void print_info(const struct cstat_output *output)
 {
     AUTO_BUFFER struct buffer labels = {0};
     exposition_add_label(&labels, "version", output->report->cstat_version);
@@ -230,14 +236,18 @@ static void print_info(const struct cstat_output *output, const struct openmetri
             "# HELP cstat_target What is measured, and by which cstat.\n"
             "# TYPE cstat_target gauge\ncstat_target{%s} 1\n",
             buffer_text(&labels));
-    for (size_t kind = 0, shown = 0; kind < ARRAY_SIZE(state->notes); kind++) {
-        if (state->notes[kind] && !shown++)
-            fputs("# HELP cstat_notes The number of remarks of a kind, and the last one.\n"
-                  "# TYPE cstat_notes gauge\n",
-                  output->stream);
-        if (state->notes[kind])
-            fprintf(output->stream, "cstat_notes{%.*s} %u\n", (int)state->last_notes[kind].length,
-                    state->last_notes[kind].data, state->notes[kind]);
+}
+
+static void print_notes(FILE *stream, const struct openmetrics *state)
+{
+    const char *heading =
+        "# HELP cstat_notes 1 for a remark; the latest also counts those left out.\n"
+        "# TYPE cstat_notes gauge\n";
+    for (size_t kind = 0; kind < ARRAY_SIZE(state->notes); kind++) {
+        const struct notes *notes = &state->notes[kind];
+        for (uint32_t i = 0; i < MIN(notes->count, MOST_NOTES); i++, heading = "")
+            fprintf(stream, "%scstat_notes{%.*s} %u\n", heading, (int)notes->labels[i].length,
+                    notes->labels[i].data, i + 1 < MOST_NOTES ? 1 : notes->count - i);
     }
 }
 
@@ -245,7 +255,8 @@ static void print_info(const struct cstat_output *output, const struct openmetri
 static void print_all(struct cstat_output *output)
 {
     struct openmetrics *state = output->state;
-    print_info(output, state);
+    print_info(output);
+    print_notes(output->stream, state);
     exposition_print(&state->exposition, output->stream,
                      output->path && text_ends_with(output->path, ".prom"));
     state->is_printed = true;
@@ -319,8 +330,9 @@ static void openmetrics_print_table(struct cstat_output *output, const struct cs
 static void openmetrics_print_note(struct cstat_output *output, const struct cstat_note *note)
 {
     struct openmetrics *state = output->state;
-    struct buffer *labels = &state->last_notes[note->kind];
-    state->notes[note->kind]++;
+    struct notes *notes = &state->notes[note->kind];
+    struct buffer *labels = &notes->labels[MIN(notes->count, MOST_NOTES - 1)];
+    notes->count++;
     labels->length = 0;
     exposition_add_label(labels, "kind", value_note_kind_name(note->kind));
     exposition_add_label(labels, "text", note->text);
@@ -335,8 +347,9 @@ static int openmetrics_close(struct cstat_output *output)
     exposition_free(&state->exposition);
     buffer_free(&state->name);
     buffer_free(&state->labels);
-    for (size_t kind = 0; kind < ARRAY_SIZE(state->last_notes); kind++)
-        buffer_free(&state->last_notes[kind]);
+    for (size_t kind = 0; kind < ARRAY_SIZE(state->notes); kind++)
+        for (size_t i = 0; i < MOST_NOTES; i++)
+            buffer_free(&state->notes[kind].labels[i]);
     return line_close(output);
 }
 

@@ -19,8 +19,9 @@ void dataset_begin_round(struct dataset *dataset, const struct cstat_round *roun
     const size_t count = dataset->rounds.length;
     const double start = count ? dataset->rounds.items[count - 1].end : 0;
     const double elapsed = (double)round->elapsed_ns / NS_PER_SECOND;
-    *VEC_PUSH(&dataset->rounds) = (struct kept_round){
-        round->run, (double)round->time_ns / NS_PER_SECOND, elapsed, start + elapsed};
+    *VEC_PUSH(&dataset->rounds) =
+        (struct kept_round){round->run, (double)round->time_ns / NS_PER_SECOND, elapsed,
+                            start + elapsed, round->has_gaps};
     for (size_t i = dataset->counters.length; i < round->counter_columns; i++)
         *VEC_PUSH(&dataset->counters) = add_series(dataset, round->counters[i], false);
     for (size_t i = dataset->metrics.length; i < round->metric_columns; i++)
@@ -115,6 +116,16 @@ static void add_to_bin(struct bin *bin, double value, uint32_t times)
     bin->mean += (value - bin->mean) * times / bin->known;
 }
 
+static uint32_t count_rounds_without_gaps(const struct dataset *dataset, uint32_t bin,
+                                          uint32_t count)
+{
+    const uint32_t end = dataset_bin_start(dataset, bin + 1, count);
+    uint32_t rounds = 0;
+    for (uint32_t i = dataset_bin_start(dataset, bin, count); i < end; i++)
+        rounds += !dataset->rounds.items[i].has_gaps;
+    return rounds;
+}
+
 struct bin *dataset_bin(const struct dataset *dataset, const struct series *series, uint32_t places,
                         uint32_t count)
 {
@@ -126,12 +137,11 @@ struct bin *dataset_bin(const struct dataset *dataset, const struct series *seri
         struct bin *bin = &bins[(size_t)point->place * count +
                                 (uint64_t)point->round * count / dataset->rounds.length];
         add_to_bin(bin, point->value, 1);
-        bin->points++;
+        bin->points += !dataset->rounds.items[point->round].has_gaps;
         is_present[point->place] |= !isnan(point->value);
     }
     for (size_t i = 0; i < (size_t)places * count; i++) {
-        const uint32_t rounds = dataset_bin_start(dataset, i % count + 1, count) -
-                                dataset_bin_start(dataset, i % count, count);
+        const uint32_t rounds = count_rounds_without_gaps(dataset, i % count, count);
         if (series_adds_up(series) && is_present[i / count] && bins[i].points < rounds)
             add_to_bin(&bins[i], 0, rounds - bins[i].points);
         if (!bins[i].known)

@@ -24,6 +24,7 @@ struct kept_round {
     uint32_t run;
     double time, elapsed; /* in seconds */
     double end;           /* with the runs laid end to end */
+    bool has_gaps;        /* a counter without a row need not be 0 */
 };
 
 struct dataset {
@@ -42,7 +43,7 @@ void dataset_free(struct dataset *dataset);
 /* The series that are worth a chart: the metrics, then the counters. Returns their number, and
  * puts the first `most` in `out`. */
 size_t dataset_choose_series(const struct dataset *dataset, const struct series **out, size_t most);
-/* A counter that has no row in a round was 0 there. */
+/* A counter that has no row in a round without gaps was 0 there. */
 bool series_adds_up(const struct series *series);
 
 /* A series in one place over some neighbouring rounds. The values are NAN if it has none. */

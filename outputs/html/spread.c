@@ -109,7 +109,8 @@ static void print_series(FILE *stream, const struct dataset *runs, const struct 
     lane->label = "";
     for (uint32_t round = 0; round < runs->rounds.length; round++) {
         double value = 0;
-        bool is_known = series_adds_up(series) && (next == end || next->round != round);
+        bool is_known = series_adds_up(series) && !runs->rounds.items[round].has_gaps &&
+                        (next == end || next->round != round);
         for (; next < end && next->round == round; next++) {
             is_known |= !isnan(next->value);
             if (!isnan(next->value))

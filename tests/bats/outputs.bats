@@ -146,7 +146,7 @@ assert "syscalls" in page.having("id")'
     cstat --format sheet -o late -I 10 -e 'syscall.mkdir*' sh -c 'sleep 0.1; mkdir late.d'
     cstat --format sheet -o top --syscalls-top 1 -e faults true
     mkfifo control ack
-    cstat record -o data --quiet --export sheet:off -D -1 --control fifo:control,ack -I 10 -e 'syscall.mkdir*' \
+    cstat record -o data --quiet --export sheet:off --export html:html -D -1 --control fifo:control,ack -I 10 -e 'syscall.mkdir*' \
         sh -c 'mkdir unseen; sleep 0.2; echo enable >control; read -r _ <ack; mkdir seen' 2>/dev/null
     cstat report -i data --format sheet -o replayed
     read_back '
@@ -155,6 +155,7 @@ def mkdirs(file):
 assert mkdirs("runs") == ["1", "0", "0"]
 assert set(mkdirs("late")) == {"0", "1"}
 assert mkdirs("off")[0] == "" and mkdirs("off").count("1") == 1 and mkdirs("replayed") == mkdirs("off")
+assert len(re.findall("[ML]", paths(report(load("html")), "line")[0])) == sum(map(bool, mkdirs("off")))
 row, = sheet(load("top"))
 assert [bool(value) for title, value in row.items() if re.fullmatch(r"syscall\.\w+", title)].count(True) == 1'
 }
@@ -188,6 +189,15 @@ rounds = [r for r in ndjson(load("ndjson"), "round") if r["round"] == "run"]
 found = samples(load("openmetrics"))
 for name in "user", "system":
     assert abs(sample(found, f"cstat_{name}_seconds") - sum(r[f"{name}_ns"] for r in rounds) / 1e9) < 1e-9'
+}
+
+@test "openmetrics: every note shows, and a distorted sum says so after its interval" {
+    cstat --quiet --syscall-collector ptrace -I 10 -e 'syscall.mkdir*.time,software/config=99/' \
+        "${EXPORT_ALL[@]}" sh -c 'mkdir a; sleep 0.05'
+    read_back '
+found, notes = samples(load("openmetrics")), [note["text"] for note in ndjson(load("ndjson"), "note")]
+assert sample(found, "cstat_event_seconds_total", distorted="true") > 0
+assert len(notes) > 1 and all(sample(found, "cstat_notes", text=text) == 1 for text in notes)'
 }
 
 @test "openmetrics: a pipe gets one text, and a file is never appended to" {
