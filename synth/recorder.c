@@ -93,12 +93,12 @@ static int finish_file(struct recorder *recorder, struct error *err)
     return flush(recorder, err);
 }
 
-int recorder_finish(struct recorder *recorder, struct error *err)
+int recorder_finish(struct recorder *recorder, const char *failure, struct error *err)
 {
     put_head_once(recorder);
     perf_view_put_means(&recorder->view, &recorder->out);
     describe_changes(&recorder->message, recorder->config, &recorder->described);
-    wire_put_item(&recorder->message, ITEM_END, NULL);
+    wire_put_item(&recorder->message, ITEM_END, &(struct end_item){(char *)failure});
     put_message(recorder);
     TRY(flush(recorder, err));
     if (recorder->outlet->path)

@@ -20,4 +20,5 @@ void recorder_free(struct recorder *recorder);
 
 /* After a failure of either, only recorder_free() may follow. */
 int recorder_add_round(struct recorder *recorder, const struct round *round, struct error *err);
-int recorder_finish(struct recorder *recorder, struct error *err);
+/* `failure` is why the measurement broke off, or NULL. */
+int recorder_finish(struct recorder *recorder, const char *failure, struct error *err);

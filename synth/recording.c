@@ -199,6 +199,11 @@ static int reach_end(struct recording *recording, uint64_t last_ns, struct error
         return refuse_samples(recording, err);
     if (is_cstats(recording) ? !recording->restorer.has_end : !recording->rounds)
         return container_cut_short(container, err);
+    if (recording->restorer.failure) {
+        AUTO_FREE char *failure = text_printable(recording->restorer.failure);
+        return error_set(err, ECANCELED, "the measurement in %s broke off: %s", container->name,
+                         failure);
+    }
     if (is_cstats(recording) || recording->run_has_ended)
         return 0;
     recording->round.time_ns = last_ns;
@@ -284,6 +289,7 @@ void recording_close(struct recording *recording)
     round_free(&recording->round);
     buffer_free(&recording->message);
     free(recording->restorer.metrics.definitions);
+    free(recording->restorer.failure);
     free(recording);
 }
 

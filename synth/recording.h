@@ -25,7 +25,8 @@ int recording_open_with_aux(struct recording **result, const char *path, struct 
 void recording_close(struct recording *recording);
 
 /* Returns 1 and a round, which lasts until the next call; 0 at the proper end; or an error if the
- * recording is damaged or cut short. Counters, threads and notes may be added to the config. */
+ * recording is damaged or cut short, or its measurement failed. Counters, threads and notes may be
+ * added to the config. */
 int recording_next(struct recording *recording, const struct round **round, struct error *err);
 
 /* Since 1970. perf does not record it, so there it is when the file was last written. */

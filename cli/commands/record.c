@@ -40,8 +40,11 @@ int record_check_outputs(const struct output_settings *outputs, const char *path
 static int on_opened(void *context, struct error *err)
 {
     struct recording_run *run = context;
-    if (run->outlet.path)
+    if (run->outlet.path) {
+        AUTO_FREE char *old = xasprintf("%s.old", run->outlet.path);
         TRY(record_check_outputs(&run->cli->outputs, run->outlet.path, err));
+        TRY(record_check_outputs(&run->cli->outputs, old, err));
+    }
     machine_load_identity(&run->cli->config.machine);
     TRY(machine_load_topology(&run->cli->config.machine, err));
     const struct metric_request *request = &run->cli->metrics.request;
@@ -79,11 +82,11 @@ static int on_round(void *context, const struct round *round, struct error *err)
     return stop_if_pointless(run, err);
 }
 
-static int on_finished(void *context, struct error *err)
+static int on_finished(void *context, const char *failure, struct error *err)
 {
     struct recording_run *run = context;
     if (run->recorder && !run->failure.code)
-        recorder_finish(run->recorder, &run->failure);
+        recorder_finish(run->recorder, failure, &run->failure);
     if (!run->failure.code)
         return 0;
     *err = run->failure;

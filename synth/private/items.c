@@ -174,6 +174,10 @@ static const struct field round_fields[] = {
 };
 #undef OWNER
 
+#define OWNER struct end_item
+static const struct field end_fields[] = {TEXT(1, "failure", failure)};
+#undef OWNER
+
 #define FIELDS(table) table, ARRAY_SIZE(table)
 
 static const struct item_type types[ITEM_TAGS] = {
@@ -187,7 +191,7 @@ static const struct item_type types[ITEM_TAGS] = {
     [ITEM_STATS] = {"stats", FIELDS(stats_fields)},
     [ITEM_READING] = {"reading", FIELDS(reading_fields)},
     [ITEM_ROUND] = {"round", FIELDS(round_fields)},
-    [ITEM_END] = {"end"},
+    [ITEM_END] = {"end", FIELDS(end_fields)},
 };
 
 const struct item_type *item_type_of(uint64_t tag)

@@ -62,6 +62,10 @@ struct reading_item {
     uint64_t samples, minimum, maximum, squares_low, squares_high;
 };
 
+struct end_item {
+    char *failure; /* why the measurement broke off, or NULL */
+};
+
 union item {
     struct session_item session;
     struct machine machine;
@@ -73,6 +77,7 @@ union item {
     struct stats_item stats;
     struct reading_item reading;
     struct round round;
+    struct end_item end;
 };
 
 enum field_kind {

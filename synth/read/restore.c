@@ -159,6 +159,7 @@ static bool restore_round(struct restorer *restorer, union item *item)
 static bool restore_end(struct restorer *restorer, union item *item)
 {
     restorer->has_end = true;
+    SWAP(restorer->failure, item->end.failure);
     return true;
 }
 

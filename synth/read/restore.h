@@ -14,6 +14,7 @@ struct restorer {
 
     uint64_t started_at_ns;
     struct recorded_metrics metrics;
+    char *failure; /* from the end item */
     uint64_t instances;
     bool has_session, has_round, has_end;
 };

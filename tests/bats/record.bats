@@ -193,6 +193,8 @@ has_lines() { (($(grep -c "$2" "$3") >= $1)); }
     run -125 cstat record -o data --pre false true
     assert_refused 'overwrite the recording' -o data record -o ./data true
     assert_equal "$(<data) $(ls)" 'first data'
+    assert_refused 'overwrite the recording' -o data.old record -o data true
+    rm -f data.old
     ln -s data link
     run -0 cstat record -o link true
     assert_equal "$(<data.old) $(readlink link)" 'first data'
@@ -229,6 +231,16 @@ has_lines() { (($(grep -c "$2" "$3") >= $1)); }
         run "-${case#*:}" cstat report -x, -i data
         assert_contains "$output" "$(grep duration_time live)"
         [[ $case == TERM:* ]] || assert_contains "${lines[-1]}" 'cut short'
+    done
+}
+
+@test "a measurement that broke off does not replay as a whole one" {
+    for path in data -; do
+        rm -f ran
+        run -125 sh -c "cstat -o live record -o $path -r 5 --pre 'test ! -e ran' touch ran >stream"
+        run -125 cstat report -i "$path" -o replay <stream
+        assert_matches "$output" "broke off: --pre 'test ! -e ran' failed"
+        same_text live replay
     done
 }
 

@@ -150,7 +150,7 @@ static void record_sample(struct sample *sample, unsigned seed, size_t title_len
         sample->rounds[i] = print_round(&sample->config, &round);
         sample->ends[i] = (size_t)lseek(sample->fd, 0, SEEK_CUR);
     }
-    assert_int_equal(recorder_finish(recorder, &err), 0);
+    assert_int_equal(recorder_finish(recorder, NULL, &err), 0);
     recorder_free(recorder);
 }
 
