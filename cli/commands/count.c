@@ -44,7 +44,8 @@ static int run_and_finish(struct counting *counting, struct error *err)
     struct error later;
     int result = runner_run(counting->cli->runner, err);
     progress_erase(&counting->progress);
-    const int listened = TELL(counting->listener, finished, result < 0 ? &later : err);
+    const int listened = TELL(counting->listener, finished, result < 0 ? err->what : NULL,
+                              result < 0 ? &later : err);
     result = result < 0 ? result : listened;
     const int shown = pipeline_finish(counting->cli, result < 0 ? &later : err);
     TRY(result < 0 ? result : shown);

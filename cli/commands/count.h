@@ -9,7 +9,8 @@ struct count_listener {
     int (*opened)(void *context, struct error *err); /* the counters have their statuses */
     int (*started)(void *context, struct error *err);
     int (*round)(void *context, const struct round *round, struct error *err);
-    int (*finished)(void *context, struct error *err); /* also after a failed run, once opened */
+    /* Once opened, also after a failed run: `failure` is then its cause, and otherwise NULL. */
+    int (*finished)(void *context, const char *failure, struct error *err);
 };
 
 /* `command` is NULL without one. Returns the exit status, or a negative errno. */
