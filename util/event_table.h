@@ -30,11 +30,10 @@ enum event_form {
 };
 
 /* A column's unit says what its value is. They differ in their first letters. */
-#define UNIT_STRING "string" /* the program's own bytes */
-#define UNIT_PATH "path"     /* of the descriptor in the column before, whose id it shares */
-#define UNIT_COMM "comm"     /* likewise, the name of a pid */
-#define UNIT_ITEM "item" /* a string of a list, whose columns share an id; unknown if more follow  \
-                          */
+#define UNIT_STRING "string"     /* the program's own bytes */
+#define UNIT_PATH "path"         /* of the descriptor in the column before, whose id it shares */
+#define UNIT_COMM "comm"         /* likewise, the name of a pid */
+#define UNIT_ITEM "item"         /* one string of a list; unknown where the list is cut */
 #define UNIT_VERBATIM "verbatim" /* all the arguments, as text */
 #define UNIT_HEX "hex"           /* a result that is an address */
 #define UNIT_OCTAL "octal"       /* a result that is a file mode */

@@ -76,7 +76,7 @@ assert f"Lost: {lost} events in all" in text'
     run -0 with_tracefs cstat trace -e syscalls:sys_enter_lseek \
         sh -c 'arguments thread-exec; ./suid calls 1; arguments threads 1'
     assert_equal "$(grep -o "Lost: [^:]*" <<<"$output")" \
-        "Lost: the tracepoints of 'suid' and its children"
+        "Lost: the tracepoints of 'suid' and its children are missing"
 }
 
 @test "-p traces the tracepoints of a running process" {

@@ -7,8 +7,8 @@ static void leave_gap(struct detached *detached, const struct record *record, no
             continue;
         if (record->kind == RECORD_UNWATCHED)
             note_add(notes, NOTE_LOST, 0,
-                     "the tracepoints of '%s' and its children: the kernel takes them off a "
-                     "setuid program; only -a, -C and -G go on",
+                     "the tracepoints of '%s' and its children are missing: the kernel takes "
+                     "them off a setuid program, except under -a, -C or -G",
                      task->comm);
         *task = detached->loading.items[--detached->loading.length];
         return;
