@@ -9,7 +9,6 @@
 
 #define PREFIX "call:"
 #define PROGRAM "count_hit"
-#define ELSEWHERE "for one in a child's program or a plug-in, use call:PATH:FUNCTION"
 
 static const unsigned char image[] __attribute__((aligned(8))) = {
 #include "trace/calls/calls.bpf.inc"
@@ -105,7 +104,9 @@ static int probe_files(struct calls *calls, size_t index, const string_list *fil
         return 0;
     error_format(err, ENOENT, false, "no function '%s' is known in %s or its libraries",
                  function_of(calls->names.items[index]), owner);
-    return nearest ? error_hint(err, "%s\n" ELSEWHERE, nearest) : error_hint(err, ELSEWHERE);
+    if (nearest)
+        error_format_hint(err, "%s", nearest);
+    return error_hint(err, "for one in a child's program or a plug-in, use call:PATH:FUNCTION");
 }
 
 static int probe_pathless(struct calls *calls, const string_list *files, const char *owner,

@@ -98,9 +98,9 @@ static int explain_refusal(pid_t tid, int code, struct error *err)
         return error_set(err, code, "cannot trace %d with ptrace: process %ld already does", tid,
                          other);
     error_format(err, code, true, "cannot trace %d with ptrace", tid);
-    return error_hint(err,
-                      "it must be yours, and kernel.yama.ptrace_scope and seccomp must allow it;\n"
-                      "as root, or with CAP_BPF and CAP_PERFMON, cstat uses BPF instead");
+    error_format_hint(err,
+                      "it must be yours, and kernel.yama.ptrace_scope and seccomp must allow it;");
+    return error_hint(err, "as root, or with CAP_BPF and CAP_PERFMON, cstat uses BPF instead");
 }
 
 /* Returns 1 if the thread is new. */
