@@ -183,6 +183,19 @@ leave_blocked_child() {
     under_each_collector leave_blocked_child
 }
 
+attach_repeatedly() {
+    start_waiting sh -c 'echo ready; read -r _'
+    eventually grep -q '^State:.S' "/proc/$TARGET/status"
+    run -0 counted -x, -r 3 -e syscall.read,syscall.read.in_progress -p "$TARGET" sleep 0.05
+    assert_counts "$output" read=1 read.in_progress=1
+    release
+}
+
+@test "with -r, a call that stays blocked counts in every run" {
+    needs_ptrace_attach
+    under_each_collector attach_repeatedly
+}
+
 @test "a five-second call overflows nothing" {
     may_use_bpf && start cstat --syscall-collector bpf -n -s -o bpf syscalls sleep 5000
     cstat --syscall-collector ptrace -n -s -o ptrace syscalls sleep 5000

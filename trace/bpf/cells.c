@@ -95,6 +95,13 @@ static struct cell_sums read_sums(const struct cell_sums *shared)
     return sums;
 }
 
+void cells_recount_unended(struct cells *cells, size_t index)
+{
+    const struct cell_sums now = read_sums(&cells->items[index].sums);
+    struct cell_sums *drained = &cells->drained.items[index];
+    drained->count = MIN(drained->count, now.timed + now.untimed);
+}
+
 static uint128_t squares_of(const struct cell_sums *sums)
 {
     return (uint128_t)sums->squares_high << 64 | sums->squares_low;

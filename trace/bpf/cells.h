@@ -26,6 +26,8 @@ int cells_start(struct cells *cells, struct error *err);
 void cells_close(struct cells *cells);
 
 int cells_begin_run(struct cells *cells, pid_t pid, struct error *err);
+/* Have the next drain count again those calls of a drained cell that have not ended. */
+void cells_recount_unended(struct cells *cells, size_t index);
 /* Append what is new. With `at_end`, also say how many calls have not ended. */
 void cells_drain(struct cells *cells, bool at_end, sample_list *samples);
 /* Add notes for what was dropped. */

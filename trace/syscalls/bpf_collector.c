@@ -11,6 +11,11 @@ static const unsigned char full_image[] __attribute__((aligned(8))) = {
 #include "trace/syscalls/count.bpf.inc"
 };
 
+struct bpf_state {
+    struct cells cells;   /* first, as most operations need nothing else */
+    bool must_carry_over; /* when this run is first enabled */
+};
+
 static bool is_attached_to_tasks(const struct cells *cells)
 {
     return cells->follow.config->target.ids.length > 0;
@@ -42,9 +47,22 @@ static void bpf_close(void *state)
     cells_close(state);
 }
 
+/* Each run of -r is like a new attach, in which a call that began earlier counts once more. */
+static void carry_over_pending_calls(struct cells *cells)
+{
+    for (size_t i = 0; i < cells->drained.length; i++) {
+        const union cell_key key = cells->items[i].key;
+        if (!key.error && key.kind != CELL_NAME &&
+            !syscall_never_returns((enum syscall_abi)key.kind, key.number))
+            cells_recount_unended(cells, i);
+    }
+}
+
 static int bpf_begin_run(void *state, pid_t pid, struct error *err)
 {
-    return cells_begin_run(state, pid, err);
+    struct bpf_state *bpf = state;
+    bpf->must_carry_over = is_attached_to_tasks(&bpf->cells);
+    return cells_begin_run(&bpf->cells, pid, err);
 }
 
 static void bpf_end_run(void *state)
@@ -54,7 +72,11 @@ static void bpf_end_run(void *state)
 
 static void bpf_enable(void *state, bool on)
 {
-    follow_enable(&((struct cells *)state)->follow, on);
+    struct bpf_state *bpf = state;
+    if (on && bpf->must_carry_over)
+        carry_over_pending_calls(&bpf->cells);
+    bpf->must_carry_over &= !on;
+    follow_enable(&bpf->cells.follow, on);
 }
 
 static int bpf_drain(void *state, const struct round *round, sample_list *samples,
@@ -76,7 +98,7 @@ static bool bpf_is_in_cgroup(const void *state, const struct sample *sample, con
 }
 
 const struct collector_ops bpf_collector = {
-    .state_size = sizeof(struct cells),
+    .state_size = sizeof(struct bpf_state),
     .open = bpf_open,
     .close = bpf_close,
     .begin_run = bpf_begin_run,
