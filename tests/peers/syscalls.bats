@@ -71,3 +71,9 @@ same_as_strace() {
         under_each_collector same_as_strace "${command[@]}"
     done
 }
+
+# Too slow for tests/bats/, which gives ptrace a hundredth of it.
+@test "under ptrace, 800,000 calls from eight threads lose nothing" {
+    run -0 cstat --syscall-collector ptrace -x, -e syscall.getppid syscalls flood 100000
+    assert_counts "$output" getppid=800000
+}
