@@ -25,13 +25,17 @@ static bool compute(const struct shadow_binding *binding, const struct shadow_ro
     return true;
 }
 
+bool distribution_belongs_to(const struct counter *counter)
+{
+    struct syscall_counter_name name;
+    return syscall_counter_split(counter->name, &name) && name.aspect == ASPECT_TIME;
+}
+
 void distribution_bind(const struct perf_stat_config *config, uint32_t host,
                        shadow_binding_list *bindings)
 {
     const struct counter *counter = &config->counters.items[host];
-    struct syscall_counter_name name;
-    if (counter->hidden || !syscall_counter_split(counter->name, &name) ||
-        name.aspect != ASPECT_TIME)
+    if (counter->hidden || !distribution_belongs_to(counter))
         return;
     for (const struct figure_format *format = formats; format < formats + FIGURES; format++)
         *VEC_PUSH(bindings) = (struct shadow_binding){

@@ -92,6 +92,9 @@ low, mean, high, deviation = (float(o["metric-value"]) for o in objects())
 assert [o["metric-unit"] for o in objects()] == ["ns min", "ns avg", "ns max", "ns stddev"]
 assert low >= 1e6 and high >= 2e7 and low + high == total == 2 * mean
 assert abs(deviation - (high - low) / 2 ** 0.5) < 2'
+    # Nanoseconds per second of CPU time would mean nothing.
+    run -0 cstat -j -e syscall.nanosleep.time,task-clock syscalls sleep 1
+    [[ $output != */sec* ]] || fail "a time has a rate: $output"
 }
 
 per_thread() {
@@ -108,6 +111,11 @@ for name, count, body in zip(names, events, bodies):
     # A child goes by the name of the program that it became.
     run -0 counted -x, --per-thread -e syscall.pipe2,syscall.rt_sigprocmask sh -c 'syscalls mark; :'
     assert_matches "$output" 'syscalls-[0-9]+,2,,syscall.pipe2'
+}
+
+@test "--per-thread does not repeat an event for the threads that a command makes" {
+    run -0 cstat -x, --per-thread -e cycles,syscall.getppid syscalls threads 10
+    assert_equal "$(grep -c ',cycles' <<<"$output")" 1
 }
 
 @test "--per-thread has a table for each thread, also for those that are gone" {
@@ -210,6 +218,13 @@ replay() {
     assert_equal "$(count_of user_time)" '<not counted>'
     run -125 as_nobody cstat -s --syscall-collector bpf true
     assert_contains "$output" CAP_BPF
+}
+
+@test "another user's process is refused, with both remedies" {
+    needs_root
+    start sleep 60
+    run -125 as_nobody cstat -e syscall.all -p "$PID"
+    assert_contains "$output" $'must allow it;\n  as root, or with CAP_BPF'
 }
 
 @test "CAP_BPF with CAP_PERFMON is enough for BPF" {
