@@ -45,7 +45,11 @@ struct cstat_place rows_describe_place(const struct perf_stat_config *config, ui
 /* A counter without a value says so once in each place, but for where that would be noise. */
 static bool shows_absence(const struct walk *walk, const struct counter *counter, uint32_t place)
 {
-    const bool only_once = counter->whole_target || walk->config->target.kind == TARGET_ALL_THREADS;
+    const struct perf_stat_config *config = walk->config;
+    const bool splits_command =
+        config->target.kind == TARGET_COMMAND && config->options.aggregation == AGGR_THREAD;
+    const bool only_once =
+        counter->whole_target || config->target.kind == TARGET_ALL_THREADS || splits_command;
     return place == 0 || !only_once;
 }
 
