@@ -14,12 +14,29 @@
 /* Time is split into user and system by samples, which are at most this far apart. */
 #define TICK_NS (10 * NS_PER_MS)
 
-/* Accounting also covers the start of an exec, the freeing of memory at an exit, and the edges of
- * each context switch. These bounds are several times what those cost. */
-static uint64_t expected_gap_ns(const struct usage *usage)
+/* Any program faults more often than this; an exec itself has a few that no counter sees. */
+#define FEWEST_FAULTS 16
+
+static bool missed_faults(const struct perf_state *state, const struct usage *usage)
 {
+    VEC_EACH (handle, &state->open.handles) {
+        const struct counter *leader = perf_member(state, &state->groups.items[handle->group], 0);
+        uint64_t accounted = 0;
+        if (encoding_is(&leader->encoding, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS) &&
+            tool_stand_in_value(leader, usage, &accounted))
+            return accounted >= state->open.slots.items[handle->first_slot].value + FEWEST_FAULTS;
+    }
+    return false;
+}
+
+/* Accounting also covers the start of an exec, the freeing of memory at an exit, and the edges of
+ * each context switch. These bounds are several times what those cost. On a busy host they can
+ * stall for milliseconds, so a small gap counts only if faults are missing too. */
+static uint64_t expected_gap_ns(const struct perf_state *state, const struct usage *usage)
+{
+    const uint64_t least = missed_faults(state, usage) ? NS_PER_MS : 2 * TICK_NS;
     const uint64_t faults = usage->minor_faults + usage->major_faults;
-    return NS_PER_MS + (usage->user_ns + usage->system_ns) / 10 + faults * 5 * NS_PER_US +
+    return least + (usage->user_ns + usage->system_ns) / 10 + faults * 5 * NS_PER_US +
            usage->context_switches * 20 * NS_PER_US + usage->max_rss_bytes / 4;
 }
 
@@ -57,9 +74,9 @@ static uint64_t seen_cpu_ns(const struct perf_state *state)
 
 /* Freeing is system time, and costs less than making did. No exit explains a gap beyond that. */
 static bool was_detached(const struct perf_stat_config *config, const struct usage *usage,
-                         uint64_t seen)
+                         uint64_t seen, uint64_t gap)
 {
-    const uint64_t accounted = usage->user_ns + usage->system_ns, gap = expected_gap_ns(usage);
+    const uint64_t accounted = usage->user_ns + usage->system_ns;
     if (config_covers_command(config) &&
         (usage->user_ns > seen + gap + TICK_NS || accounted > 4 * seen + gap))
         return true;
@@ -90,11 +107,10 @@ void perf_check_detached(struct perf_state *state, struct round *round, size_t f
     const struct usage *usage = &round->usage;
     if (!round->has_usage || !state->open.handles.length)
         return;
-    const uint64_t seen = seen_cpu_ns(state);
-    if (was_detached(config, usage, seen))
+    const uint64_t seen = seen_cpu_ns(state), gap = expected_gap_ns(state, usage);
+    if (was_detached(config, usage, seen, gap))
         replace_readings(config, round, first);
-    else if (config_covers_command(config) &&
-             usage->user_ns + usage->system_ns > seen + expected_gap_ns(usage))
+    else if (config_covers_command(config) && usage->user_ns + usage->system_ns > seen + gap)
         note_add(&config->notes, NOTE_LOST, round->time_ns,
                  "the counts lack some of the user and sys time: no counter sees an exiting "
                  "process free its memory and files, or a setuid program");
