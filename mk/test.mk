@@ -53,6 +53,7 @@ $(BUILD)/unit/%: tests/unit/%.c $(BUILD)/libcstat.a
 
 # Static, so that their counts are theirs alone. One may set WORKLOAD_FLAGS for itself.
 WORKLOAD_FLAGS = -static
+$(BUILD)/tests/bare_count: WORKLOAD_FLAGS =
 $(BUILD)/tests/%: tests/workloads/%.c
 	@mkdir -p $(@D)
 	$(QUIET)$(CC) $(PROJECT_CPPFLAGS) -std=gnu11 $(WARNINGS) -O2 -pthread -o $@ $< $(WORKLOAD_FLAGS)

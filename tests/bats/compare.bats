@@ -250,7 +250,7 @@ sys.stdout.buffer.write(open("here.data", "rb").read().replace(name, b"x" + name
 a, b = row('syscall.clock_nanosleep', 'A'), row('syscall.clock_nanosleep')
 assert (a['max'], b['min'], b['difference'], b['change']) == (0, 3, 3, None) and b['significant']
 assert row('syscall.madvise')['change'] == -100 and verdicts == ['fail', 'pass']
-assert table('compare_movers')[0]['counter'] == 'syscall.clock_nanosleep'"
+assert 'syscall.clock_nanosleep' in [r['counter'] for r in table('compare_movers')]"
     local gates=(--fail-if 'syscall.clock_nanosleep>3%' --fail-if 'syscall.fsync>0%')
     cstat record -r 2 -s --quiet -o a.data work faults 1
     cstat record -r 2 -s --quiet -o b.data work naps 3

@@ -4,7 +4,7 @@ import re
 import statistics
 import subprocess
 
-from harness import CSTAT, medians, peak_megabytes, report
+from harness import BUILD, CSTAT, medians, peak_megabytes, report
 
 
 def reported_by(command):
@@ -27,6 +27,9 @@ def against_perf(arguments, pairs, goal):
 
 def main():
     against_perf(["true"], 300, 6)
+    bare, perfs = medians([[f"{BUILD}/tests/bare_count", "true"], ["perf", "stat", "true"]], 300)
+    print(f"     a bare program with the same counters: {perfs / bare:.2f} times quicker; "
+          f"{bare * 1e3:.2f} ms and {perfs * 1e3:.2f} ms")
     size = peak_megabytes([CSTAT, "true"])
     report("cstat true, peak memory", f"{size:.1f} MB", "3 MB", size <= 3)
     against_perf(["-r", "500", "true"], 9, 1.8)

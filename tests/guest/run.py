@@ -72,7 +72,9 @@ def pack(arguments, cases, scratch):
             image.add(arguments.build / "tests" / workload, f"/bin/{workload}")
         for pattern in case.files:
             image.add_from_tree(pattern)
-    (image.root / "guest/plan").write_text("".join(f"{t}\n" for case in cases for t in case.tests))
+    # Mounting cgroup version 1 takes the controller from version 2 for the rest of the boot.
+    plan = sorted((t for case in cases for t in case.tests), key=lambda t: t.endswith("version_1"))
+    (image.root / "guest/plan").write_text("".join(f"{test}\n" for test in plan))
     return image.write(scratch / "initramfs")
 
 

@@ -42,22 +42,22 @@ void *malloc(size_t size)
     return fails_now(&allocations_left, ENOMEM) ? NULL : __libc_malloc(size);
 }
 
-void *calloc(size_t count, size_t size)
+void *calloc(size_t nmemb, size_t size)
 {
-    return fails_now(&allocations_left, ENOMEM) ? NULL : __libc_calloc(count, size);
+    return fails_now(&allocations_left, ENOMEM) ? NULL : __libc_calloc(nmemb, size);
 }
 
-void *realloc(void *old, size_t size)
+void *realloc(void *ptr, size_t size)
 {
-    return fails_now(&allocations_left, ENOMEM) ? NULL : __libc_realloc(old, size);
+    return fails_now(&allocations_left, ENOMEM) ? NULL : __libc_realloc(ptr, size);
 }
 
-ssize_t write(int fd, const void *bytes, size_t size)
+ssize_t write(int fd, const void *buf, size_t n)
 {
-    return fails_now(&writes_left, EIO) ? -1 : syscall(SYS_write, fd, bytes, size);
+    return fails_now(&writes_left, EIO) ? -1 : syscall(SYS_write, fd, buf, n);
 }
 
-ssize_t pwrite(int fd, const void *bytes, size_t size, off_t offset)
+ssize_t pwrite(int fd, const void *buf, size_t n, off_t offset)
 {
-    return fails_now(&writes_left, EIO) ? -1 : syscall(SYS_pwrite64, fd, bytes, size, offset);
+    return fails_now(&writes_left, EIO) ? -1 : syscall(SYS_pwrite64, fd, buf, n, offset);
 }

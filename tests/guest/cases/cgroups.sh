@@ -105,15 +105,10 @@ test_perfspect_gets_a_cgroup_key() {
     assert_matches "$output" '"counter-value" : "2[0-9]{3}\.000000", "unit" : "", "event" : "faults", "cgroup" : "db", '
 }
 
-returns_to_version_2() { grep -q '^perf_event.0' /proc/cgroups; }
-
 test_version_1() {
     mkdir v1
     mount -t cgroup -o perf_event cgroup v1
     prepare "$PWD/v1"
     assert_cgroups_are_told_apart
     rmdir v1/web v1/db/main v1/db v1/idle
-    sleep 1 # a hierarchy outlives its mount while a removed cgroup lingers
-    umount v1
-    eventually returns_to_version_2
 }

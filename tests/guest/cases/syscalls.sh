@@ -83,10 +83,8 @@ test_without_privilege() {
     assert_contains "$output" CAP_BPF
 }
 
-# Last, since it takes the controller away from version 2.
 test_cgroups_of_version_1() {
-    rmdir /sys/fs/cgroup/db/main /sys/fs/cgroup/db /sys/fs/cgroup/web 2>/dev/null || true
     mkdir /v1
-    eventually mount -t cgroup -o perf_event none /v1
+    mount -t cgroup -o perf_event none /v1
     assert_cgroups_are_told_apart /v1
 }
