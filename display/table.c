@@ -19,11 +19,6 @@ void table_add_count(struct table *table, uint64_t count)
     *VEC_PUSH(&table->cells) = (struct cstat_cell){.known = true, .as.count = count};
 }
 
-void table_add_integer(struct table *table, int64_t integer)
-{
-    *VEC_PUSH(&table->cells) = (struct cstat_cell){.known = true, .as.integer = integer};
-}
-
 void table_add_real(struct table *table, double real)
 {
     *VEC_PUSH(&table->cells) = (struct cstat_cell){.known = isfinite(real), .as.real = real};

@@ -22,7 +22,6 @@ void table_add_columns(struct table *table, const struct cstat_column *columns, 
 /* Each appends the next cell. A NULL text and a real that is not finite are unknown. */
 void table_add_text(struct table *table, const char *text);
 void table_add_count(struct table *table, uint64_t count);
-void table_add_integer(struct table *table, int64_t integer);
 void table_add_real(struct table *table, double real);
 void table_add_flag(struct table *table, bool flag);
 void table_add_unknown(struct table *table);

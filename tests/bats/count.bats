@@ -44,7 +44,7 @@ load ../helpers
     run -0 cstat -x, -e max_rss work faults 0
     small=$(count_of max_rss)
     assert_between 100e3 "$small" 30e6 # the sanitizers enlarge the launcher
-    [[ $SANITIZED ]] || assert_between 100e3 "$small" 2e6
+    [[ $SANITIZED ]] || assert_between 100e3 "$small" 1.2e6
     run -0 cstat work faults 25600
     assert_between 102400 "$(awk '/KiB peak memory/ { print $1 }' <<<"$output")" 104400
 }
