@@ -10,7 +10,8 @@
 #include "util/file.h"
 #include "util/text.h"
 
-const char *inventory_keep(struct inventory *inventory, char *text)
+/* Hand the inventory a string, or NULL, to free in the end. */
+static const char *inventory_keep(struct inventory *inventory, char *text)
 {
     if (text)
         *VEC_PUSH(&inventory->strings) = text;

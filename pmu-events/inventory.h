@@ -41,8 +41,6 @@ struct inventory {
 
 /* Append an item; the inventory keeps a copy of its name. */
 struct listed *inventory_add(struct inventory *inventory, enum listed_kind kind, const char *name);
-/* Hand the inventory a string, or NULL, to free in the end. */
-const char *inventory_keep(struct inventory *inventory, char *text);
 
 /* Append the events of one kind, whether or not the kernel will count them. The inventory borrows
  * from the catalog. */

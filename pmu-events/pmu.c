@@ -28,7 +28,8 @@ void pmu_list_free(pmu_list *list)
     VEC_FREE(list);
 }
 
-const string_list *pmu_names(struct pmu_set *set)
+/* The names of all PMUs, in version order. */
+static const string_list *pmu_names(struct pmu_set *set)
 {
     if (!set->listed)
         file_list_directory(&set->names, DEVICES, sysfs_root());

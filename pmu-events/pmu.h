@@ -29,9 +29,6 @@ struct pmu_set {
 void pmu_set_free(struct pmu_set *set);
 void pmu_list_free(pmu_list *list);
 
-/* The names of all PMUs, in version order. */
-const string_list *pmu_names(struct pmu_set *set);
-
 /* All PMUs, in the same order. */
 const pmu_list *pmu_all(struct pmu_set *set);
 

@@ -50,7 +50,8 @@ static double apply_to_known(enum expr_op op, double a, double b)
     // clang-format on
 }
 
-double expr_apply(enum expr_op op, double a, double b, double c)
+/* The result of an operation. NaN stands for "unknown", and spreads unless it cannot matter. */
+static double expr_apply(enum expr_op op, double a, double b, double c)
 {
     if (op == EXPR_NEGATE || op == EXPR_COPY)
         return op == EXPR_COPY ? a : -a;

@@ -63,9 +63,6 @@ void expr_free(expr *steps);
 
 size_t expr_operand_count(enum expr_op op);
 
-/* The result of an operation. NaN stands for "unknown", and spreads unless it cannot matter. */
-double expr_apply(enum expr_op op, double a, double b, double c);
-
 /* Compute all that follows from numbers alone, and set `is_needed` for the steps on which the
  * result still depends. As in perf, `0 * x` still needs x. */
 void expr_fold(expr *steps, bool *is_needed);

@@ -8,7 +8,8 @@ static int compare_entries(const void *a, const void *b)
     return strcmp(((const struct name_entry *)a)->name, ((const struct name_entry *)b)->name);
 }
 
-uint32_t name_index_find(const struct name_index *index, const char *name)
+/* NO_INDEX if it is not there. */
+static uint32_t name_index_find(const struct name_index *index, const char *name)
 {
     struct name_entry **found =
         tfind(&(struct name_entry){.name = name}, &index->tree, compare_entries);

@@ -15,8 +15,6 @@ struct name_index {
 
 /* The number of `name`, which is the count of names so far if it is new. */
 uint32_t name_index_add(struct name_index *index, const char *name);
-/* NO_INDEX if it is not there. */
-uint32_t name_index_find(const struct name_index *index, const char *name);
 void name_index_free(struct name_index *index);
 
 static inline uint32_t name_index_count(const struct name_index *index)

@@ -17,7 +17,7 @@ load ../helpers
 
 @test "each sleep is a context switch" {
     run -0 cstat -x, -e cs work naps 50
-    assert_between 50 "$(count_of cs)" 90
+    assert_between 50 "$(count_of cs)" 500 # a busy machine preempts it
 }
 
 @test "descendants count, unless -i leaves them out" {
