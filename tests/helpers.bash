@@ -7,7 +7,9 @@ ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 CSTAT_BUILD=${CSTAT_BUILD:-$ROOT/build}
 CSTAT=${CSTAT:-$CSTAT_BUILD/cstat}
 WORKLOADS=$CSTAT_BUILD/tests
-PATH=$(dirname "$CSTAT"):$WORKLOADS:$PATH
+# The system's programs come before a version manager's wrappers: those are slow, lack the modules
+# that `make deps` installs, and make a different number of calls in each run.
+PATH=$(dirname "$CSTAT"):$WORKLOADS:/usr/bin:$PATH
 export ROOT CSTAT WORKLOADS LC_ALL=C PERF_CONFIG=/dev/null
 
 # A file with its own setup or teardown calls these first and last.

@@ -6,7 +6,7 @@ load ../writers/writers
 ODD=$'=1+1,"a";<b>|`@me\\\t\xff'
 
 @test "random names and values come back from every writer" {
-    /usr/bin/python3 -B "$ROOT/tests/writers/properties.py" "${SEED:-0}" "${SEEDS:-25}"
+    python3 -B "$ROOT/tests/writers/properties.py" "${SEED:-0}" "${SEEDS:-25}"
 }
 
 @test "one run gives the same counts in every format" {
@@ -234,7 +234,7 @@ assert {path.count("M") for path in paths(page, "dots")} == {6}'
 }
 
 @test "html: charts show the values, and long reports stay small" {
-    /usr/bin/python3 -B "$ROOT/tests/writers/charts.py"
+    python3 -B "$ROOT/tests/writers/charts.py"
 }
 
 @test "openmetrics: the file is replaced whole, keeps its mode and links, and its sums grow" {

@@ -2,15 +2,9 @@
 # cstat report on what other programs, and earlier releases, have written.
 load ../helpers
 
-# `python3` may be a wrapper that takes longer to start than a test to run.
-setup_file() {
-    PYTHON=$(python3 -c 'import sys; print(sys.executable)')
-    export PYTHON
-}
-
 # make_data FILE EXPRESSION: write what the expression over perfdata.py gives.
 make_data() {
-    PYTHONPATH=$ROOT/tests/bats "$PYTHON" -SB -c "
+    PYTHONPATH=$ROOT/tests/bats python3 -SB -c "
 from perfdata import *
 open('$1', 'wb').write($2)"
 }
@@ -19,7 +13,7 @@ open('$1', 'wb').write($2)"
 places() { awk -F, '!/^#/ { printf "%s=%s ", $1, $(NF - 6) }' <<<"$output"; }
 
 @test "files and streams in either byte order, with any attr size and CPU map, give the same counts" {
-    PYTHONPATH=$ROOT/tests/bats "$PYTHON" -SB -c '
+    PYTHONPATH=$ROOT/tests/bats python3 -SB -c '
 from perfdata import *
 for order in "<>":
     for size, cpus in (64, "list"), (112, "mask32"), (136, "mask64"), (144, "range"), (256, "list"):

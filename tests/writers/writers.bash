@@ -7,7 +7,7 @@ EXPORT_ALL=(--export sheet:sheet --export ndjson:ndjson --export markdown:markdo
 
 # Run Python with the functions of readers.py.
 read_back() {
-    PYTHONPATH=$ROOT/tests/writers timeout 120 /usr/bin/python3 -B -c "import re
+    PYTHONPATH=$ROOT/tests/writers timeout 120 python3 -B -c "import re
 from readers import *
 $1"
 }
