@@ -20,6 +20,7 @@ PROJECT_LIBS = -lm
 COMPILE = $(CC) $(PROJECT_CPPFLAGS) $(CPPFLAGS) $(PROJECT_CFLAGS) $(CFLAGS)
 LINK = $(CC) $(PROJECT_CFLAGS) $(CFLAGS) $(PROJECT_LDFLAGS) $(LDFLAGS)
 # Runs a target's work in parallel, and after `make deps` in `make deps test`.
+# Its recipes start with +, or `make -j` would not share its jobs with it.
 SUBMAKE = $(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS))
 QUIET = $(if $(V),,@echo "  $@";)
 
@@ -36,7 +37,7 @@ TEST_FILES :=    # what the bats tests need built
 include $(sort $(wildcard mk/*.mk))
 
 all: ## build build/cstat
-	@$(SUBMAKE) -s $(BUILD)/cstat
+	+@$(SUBMAKE) -s $(BUILD)/cstat
 
 $(BUILD)/cstat: $(OBJECTS)
 	$(QUIET)$(LINK) -o $@ $^ $(PROJECT_LIBS) $(LDLIBS)

@@ -12,10 +12,10 @@ test-all: test-fuzz
 
 test-fuzz: ## run each fuzz target briefly, from a fixed seed
 	@rm -rf $(BUILD)/fuzz/found
-	@$(FUZZED) FUZZ_FLAGS='-seed=1 -runs=10000 -max_total_time=15'
+	+@$(FUZZED) FUZZ_FLAGS='-seed=1 -runs=10000 -max_total_time=15'
 
 fuzz: ## run each fuzz target for FUZZ_SECONDS
-	@$(FUZZED) FUZZ_FLAGS='-max_total_time=$(FUZZ_SECONDS)'
+	+@$(FUZZED) FUZZ_FLAGS='-max_total_time=$(FUZZ_SECONDS)'
 
 fuzz-all: $(FUZZ:%=fuzz-run-%)
 

@@ -27,7 +27,7 @@ test-guest: guest-files ## run the tests that need a PMU, many CPUs or a kernel 
 
 guest-files:
 	@tests/guest/fetch $(GUEST_TREE) $(GUEST_PACKAGES)
-	@$(SUBMAKE) -s BUILD=$(GUEST_BUILD) CC='$(strip $(GUEST_CC))' CFLAGS=-O2 \
+	+@$(SUBMAKE) -s BUILD=$(GUEST_BUILD) CC='$(strip $(GUEST_CC))' CFLAGS=-O2 \
 		CPPFLAGS='-idirafter $(GUEST_TREE)/usr/include -idirafter $(GUEST_TREE)/usr/include/aarch64-linux-gnu' \
 		LDFLAGS='--sysroot=$(GUEST_TREE) -L$(GUEST_TREE)/usr/lib/aarch64-linux-gnu' \
 		$(GUEST_BUILD)/cstat $(GUEST_WORKLOADS:%=$(GUEST_BUILD)/tests/%)

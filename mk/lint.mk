@@ -12,7 +12,7 @@ PYTHON_FILES = $(shell find scripts tests -name '*.py')
 ANALYZER_FLAGS = -Xclang -analyzer-config -Xclang max-nodes=20000
 
 lint: ## check format, warnings under gcc and clang, the analyzer, scripts and the include rule
-	@$(SUBMAKE) -s -k lint-all
+	+@$(SUBMAKE) -s -k lint-all
 
 lint-all: lint-format lint-shell lint-python lint-includes $(LINT_STAMPS)
 

@@ -16,14 +16,14 @@ TEST_ENVIRONMENT = CSTAT_BUILD=$(abspath $(BUILD)) CORPUS=$(abspath $(CORPUS)) J
 BATS ?= $(wildcard tests/bats/*.bats)
 
 test: test-files ## run the unit tests and the behaviour tests
-	@$(SUBMAKE) -s test-unit
+	+@$(SUBMAKE) -s test-unit
 	@$(TEST_ENVIRONMENT) tests/run-bats $(BATS)
 
 # Other parts add prerequisites.
 test-all: test-peers test-sanitizers ## run what `make test` leaves out: peers, sanitizers, guest
 
 test-files:
-	@$(SUBMAKE) -s build-test-files
+	+@$(SUBMAKE) -s build-test-files
 
 .PHONY: build-test-files
 build-test-files: $(BUILD)/cstat $$(TEST_FILES)
@@ -36,7 +36,7 @@ test-peers: test-files ## run the tests that need other programs or the corpus
 	@$(TEST_ENVIRONMENT) tests/run-bats tests/peers/*.bats
 
 test-sanitizers: test-files ## run the unit and behaviour tests under ASan and UBSan
-	@$(SANITIZED) $(BUILD)/sanitized/cstat test-unit
+	+@$(SANITIZED) $(BUILD)/sanitized/cstat test-unit
 	@$(TEST_ENVIRONMENT) CSTAT=$(abspath $(BUILD))/sanitized/cstat SANITIZED=1 tests/run-bats $(BATS)
 
 # BENCH='startup repeats' picks some of tests/bench/bench_*.py.
