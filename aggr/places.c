@@ -1,6 +1,5 @@
 #include "aggr/places.h"
 
-#include <search.h>
 #include <string.h>
 
 static const struct aggr_id no_id = {-1, -1, -1, -1, -1, -1, -1, -1, -1, ""};
@@ -125,24 +124,6 @@ static int compare_ids(const void *first, const void *second)
     return strcmp(((const struct aggr_id *)first)->comm, ((const struct aggr_id *)second)->comm);
 }
 
-struct place_entry {
-    struct aggr_id key; /* first, for compare_ids() */
-    uint32_t index;
-};
-
-/* The index that `key` has in the tree; a new key gets `next`. */
-static uint32_t intern(void **tree, const struct aggr_id *key, uint32_t next)
-{
-    struct place_entry **found = tfind(key, tree, compare_ids);
-    if (found)
-        return (*found)->index;
-    struct place_entry *entry = xcalloc(1, sizeof(*entry));
-    *entry = (struct place_entry){.key = *key, .index = next};
-    if (!tsearch(entry, tree, compare_ids))
-        out_of_memory();
-    return next;
-}
-
 static uint32_t place_with_id(struct place_map *map, struct aggr_id id)
 {
     const struct perf_stat_config *config = map->config;
@@ -150,7 +131,7 @@ static uint32_t place_with_id(struct place_map *map, struct aggr_id id)
     struct aggr_id key = id;
     if (config->target.kind == TARGET_COMMAND && config->options.repeat != 1)
         key.tid = -1;
-    const uint32_t index = intern(&map->by_id, &key, (uint32_t)map->places.length);
+    const uint32_t index = key_index_add(&map->ids, &key, sizeof(key));
     if (index == map->places.length)
         *VEC_PUSH(&map->places) = (struct place){
             .id = id, .label = make_label(config->options.aggregation, &id), .core_place = index};
@@ -189,14 +170,18 @@ static void add_cpu_places(struct place_map *map)
 
 static void link_cpus_to_cores(struct place_map *map)
 {
-    void *cores = NULL;
+    AUTO(key_index_free) struct key_index cores = {0};
+    AUTO_FREE uint32_t *first_places = xcalloc(map->places.length, sizeof(*first_places));
     for (uint32_t i = 0; i < map->places.length; i++) {
         struct place *place = &map->places.items[i];
         place->core_id = get_core(map, place->id.cpu);
         place->core_label = make_label(AGGR_CORE, &place->core_id);
-        place->core_place = intern(&cores, &place->core_id, i);
+        const uint32_t known = key_index_count(&cores);
+        const uint32_t core = key_index_add(&cores, &place->core_id, sizeof(place->core_id));
+        if (core == known)
+            first_places[core] = i;
+        place->core_place = first_places[core];
     }
-    tdestroy(cores, free);
 }
 
 static int choose_cache_level(struct place_map *map, struct error *err)
@@ -241,5 +226,5 @@ void place_map_free(struct place_map *map)
     VEC_FREE(&map->places);
     VEC_FREE(&map->of_cpu);
     VEC_FREE(&map->of_thread);
-    tdestroy(map->by_id, free);
+    key_index_free(&map->ids);
 }

@@ -3,6 +3,7 @@
 
 #include "stat/config.h"
 #include "stat/round.h"
+#include "util/key_index.h"
 
 /* What the members of a place have in common; -1 for the rest. */
 struct aggr_id {
@@ -25,7 +26,7 @@ struct place_map {
     const struct perf_stat_config *config;
     VEC(struct place) places;        /* CPUs' in ascending order, threads' in order of appearance */
     VEC(uint32_t) of_cpu, of_thread; /* one more than the index of a place; 0 until asked */
-    void *by_id;
+    struct key_index ids;
     int32_t cache_level;
 };
 

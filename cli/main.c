@@ -2,6 +2,7 @@
 #include <fcntl.h>
 #include <stdio.h>
 
+#include "cli/formats.h"
 #include "cli/options/complete.h"
 #include "cli/options/help.h"
 #include "stat/run/signals.h"
@@ -40,7 +41,7 @@ static int run_parsed(struct cli *cli, const struct subcommand *subcommand, void
     else if (cli->wants_version)
         puts("cstat " CSTAT_VERSION);
     else if (text_equal(cli->outputs.format, "help"))
-        outputs_print_formats();
+        formats_print();
     else
         return subcommand->run(cli, settings, args, err);
     return 0;

@@ -2,10 +2,11 @@
 
 #include <fcntl.h>
 
+#include "cli/formats.h"
 #include "cli/options/groups.h"
 #include "display/display.h"
-#include "outputs/plugins.h"
 #include "outputs/writers.h"
+#include "util/file.h"
 #include "util/text.h"
 
 #define OUTPUT_VALUE(kind, member) CLI_VALUE(kind, outputs.member)
@@ -18,25 +19,17 @@ static int set_big_num(void *settings, const struct option_spec *spec, const cha
     return 0;
 }
 
-static void list_formats(void *shared, string_list *names)
-{
-    AUTO(string_list_free) string_list paths = {0};
-    for (const struct cstat_writer *const *writer = builtin_writers; *writer; writer++)
-        string_list_add(names, (*writer)->name);
-    plugin_list(names, &paths);
-}
-
 static void list_exports(void *shared, string_list *names)
 {
     AUTO(string_list_free) string_list formats = {0};
-    list_formats(shared, &formats);
+    formats_list(shared, &formats);
     VEC_EACH (format, &formats)
         *VEC_PUSH(names) = xasprintf("%s:", *format);
 }
 
 // clang-format off
 const struct option_group output_options = {"Output", (const struct option_spec[]){
-    {"format", 0, "NAME", OUTPUT_VALUE(OPTION_TEXT, format), .list_values = list_formats,
+    {"format", 0, "NAME", OUTPUT_VALUE(OPTION_TEXT, format), .list_values = formats_list,
      .help = "choose the output format or a plug-in; 'help' lists them"},
     {"export", 0, "NAME:FILE", OUTPUT_VALUE(OPTION_LIST, exports), .list_values = list_exports,
      .help = "also write format NAME to FILE ('-' is stdout); may be repeated"},
@@ -80,68 +73,12 @@ int output_settings_init(struct output_settings *settings, const struct perfconf
     return 0;
 }
 
-static void print_format(const char *name, const char *help)
-{
-    AUTO_FREE char *shown_name = text_printable(name);
-    AUTO_FREE char *shown_help = text_printable(help);
-    printf("  %-18s %s\n", shown_name, shown_help);
-}
-
-void outputs_print_formats(void)
-{
-    AUTO(string_list_free) string_list names = {0}, paths = {0};
-    puts("Formats, for --format NAME and --export NAME:FILE:");
-    for (const struct cstat_writer *const *writer = builtin_writers; *writer; writer++)
-        print_format((*writer)->name, (*writer)->help);
-    printf("\nPlug-ins, by their path or as NAME.so in $CSTAT_OUTPUT_PATH or %s:\n",
-           plugin_directory());
-    plugin_list(&names, &paths);
-    for (size_t i = 0; i < names.length; i++) {
-        if (writer_find(names.items[i]))
-            continue;
-        struct error err;
-        const struct cstat_writer *writer = plugin_load(paths.items[i], &err);
-        const char *help = writer ? writer->help : err.what;
-        print_format(names.items[i], help ? help : "");
-    }
-    if (!names.length)
-        puts("  none found");
-}
-
-static void refuse_format(const char *name, struct error *err)
-{
-    AUTO(string_list_free) string_list names = {0};
-    struct suggestion suggestion = {.typed = name};
-    list_formats(NULL, &names);
-    VEC_EACH (known, &names)
-        suggestion_offer(&suggestion, *known);
-    error_format(err, EINVAL, false, "unknown format '%s'", name);
-    if (text_ends_with(name, ".so"))
-        error_format_hint(err, "a plug-in in the current directory is './%s'", name);
-    else if (suggestion.best[0])
-        error_format_hint(err, "did you mean '%s'?", suggestion.best);
-    error_format_hint(err, "--format help lists the formats");
-}
-
-static int find_writer(const char *name, const struct cstat_writer **writer, struct error *err)
-{
-    *writer = writer_find(name);
-    if (*writer)
-        return 0;
-    AUTO_FREE char *path = plugin_find(name);
-    if (path)
-        *writer = plugin_load(path, err);
-    else
-        refuse_format(name, err);
-    return *writer ? 0 : error_result(err);
-}
-
 static int choose_main_writer(const struct output_settings *settings,
                               const struct cstat_writer **writer, struct error *err)
 {
     const char *implied = settings->separator ? "csv" : "std";
     const char *name = settings->json ? "json" : implied;
-    TRY(find_writer(settings->format ? settings->format : name, writer, err));
+    TRY(formats_find(settings->format ? settings->format : name, writer, err));
     if (settings->json && *writer != &json_writer && *writer != &metric_only_json_writer)
         return error_set(err, EINVAL, "-j and --format %s exclude each other", settings->format);
     if (!settings->metric_only || (*writer)->flags & CSTAT_METRICS_ONLY)
@@ -183,6 +120,25 @@ int outputs_check(const struct output_settings *settings, struct error *err)
     return 0;
 }
 
+static bool name_one_file(const char *a, const char *b)
+{
+    struct stat first, second;
+    return text_equal(a, b) ||
+           (a && stat(a, &first) == 0 && stat(b, &second) == 0 && file_is_same(&first, &second));
+}
+
+int outputs_spare_recording(const struct output_settings *settings, const char *path,
+                            struct error *err)
+{
+    bool collides = name_one_file(settings->path, path);
+    VEC_EACH (export, &settings->exports) {
+        const char *colon = strchr(*export, ':');
+        collides |= colon && name_one_file(colon + 1, path);
+    }
+    return collides ? error_set(err, EINVAL, "an output would overwrite the recording '%s'", path)
+                    : 0;
+}
+
 struct request {
     const struct cstat_writer *writer;
     struct destination destination;
@@ -206,7 +162,7 @@ static int parse_export(const char *text, bool append, struct request *request, 
         (struct destination){.path = text_equal(colon + 1, "-") ? NULL : colon + 1,
                              .fd = STDOUT_FILENO,
                              .append = append};
-    return find_writer(name, &request->writer, err);
+    return formats_find(name, &request->writer, err);
 }
 
 static int list_requests(const struct output_settings *settings, request_list *requests,
@@ -220,8 +176,13 @@ static int list_requests(const struct output_settings *settings, request_list *r
     VEC_EACH (export, &settings->exports)
         TRY(parse_export(*export, settings->append, VEC_PUSH(requests), err));
     uint32_t flags = 0;
-    VEC_EACH (request, requests)
+    VEC_EACH (request, requests) {
         flags |= request->writer->flags;
+        if (settings->needs_tables && !request->writer->print_table)
+            return error_set(err, ENOTSUP,
+                             "the format %s has no print_table, so it would show nothing here",
+                             request->writer->name);
+    }
     if (settings->decimal_comma && !(flags & CSTAT_TAKES_DECIMAL_COMMA))
         return error_set(err, EINVAL,
                          "--decimal-comma needs --format sheet or --export sheet:FILE");

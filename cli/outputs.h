@@ -11,6 +11,7 @@ struct output_settings {
     int32_t log_fd;      /* -1 if not given */
     int default_fd;      /* stderr, unless a subcommand's results are its whole output */
     const struct cstat_writer *own_writer; /* a subcommand's, in place of the main one */
+    bool needs_tables;                     /* a subcommand shows nothing else */
     bool json, metric_only, append, quiet;
     bool group_digits, asked_to_group_digits, decimal_comma;
     bool clear_intervals, label_summary;
@@ -25,8 +26,9 @@ int outputs_check(const struct output_settings *settings, struct error *err);
 /* Make config.outputs, and open each writer and destination. */
 int outputs_open(struct cli *cli, uint64_t started_at_ns, struct error *err);
 
-/* --format help */
-void outputs_print_formats(void);
+/* Fail if -o or --export names the recording at `path`, and so would overwrite it. */
+int outputs_spare_recording(const struct output_settings *settings, const char *path,
+                            struct error *err);
 
 /* Print the failure of each output, but for the one in `reported`. */
 void outputs_report_other_failures(const struct cli *cli, const struct error *reported);

@@ -7,7 +7,6 @@
 #include "util/text.h"
 
 #define FILE_LIMIT (1U << 20)
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 /* Cut off a comment and take the quotes away, in place. */
 static char *clean_line(char *line)
@@ -43,8 +42,7 @@ int perfconfig_parse(struct perfconfig *config, const char *text, const char *pa
                      struct error *err)
 {
     AUTO(string_list_free) string_list lines = {0};
-    text_split(text + (text_starts_with(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0), '\n',
-               &lines);
+    text_split(text_skip_byte_order_mark(text), '\n', &lines);
     const char *section = "";
     for (size_t i = 0; i < lines.length; i++) {
         char *line = clean_line(lines.items[i]);

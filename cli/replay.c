@@ -81,7 +81,7 @@ static int choose_metrics(const struct replay *replay, uint32_t undo, struct err
 {
     struct cli *cli = replay->cli;
     struct metric_request *request = &cli->metrics.request;
-    const struct recorded_metrics recorded = recording_metric_options(replay->recording);
+    const struct recorded_metrics recorded = recording_metrics(replay->recording);
     request->no_threshold |= recorded.no_threshold;
     TRY(metric_options_replay(cli, recorded.definitions, err));
     if (recorded.as_columns && !request->lists.length && !request->transaction)
@@ -154,7 +154,7 @@ int replay_run(struct cli *cli, const char *path, uint32_t undo, struct aux_file
 {
     const struct stat_options asked = cli->config.options;
     struct replay replay = {.cli = cli};
-    int result = recording_open_with_aux(&replay.recording, path, aux, &cli->config, err);
+    int result = recording_open(&replay.recording, path, aux, &cli->config, err);
     if (result == 0)
         result = show(&replay, &asked, undo, err);
     recording_close(replay.recording);

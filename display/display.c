@@ -40,7 +40,7 @@ struct display *display_new(const struct perf_stat_config *config,
     };
     VEC_EACH (counter, &config->counters) {
         display->report.has_cgroups |= counter->cgroup != NULL;
-        display->report.counters_may_grow |= counter->hidden && counter->sparse;
+        display->report.counters_may_grow |= counter_is_pattern(counter);
     }
     return display;
 }

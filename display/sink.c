@@ -9,9 +9,7 @@
 static void share_standard_stream(struct sink *sink, const struct stat *file)
 {
     for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO && sink->owns_fd; fd++) {
-        struct stat stream;
-        if (fstat(fd, &stream) < 0 || stream.st_dev != file->st_dev ||
-            stream.st_ino != file->st_ino)
+        if (!file_is_open_as(file, fd))
             continue;
         close(sink->fd);
         sink->fd = fd;
@@ -105,7 +103,7 @@ int sink_open(struct sink *sink, const struct destination *destination, struct e
 bool sink_collides(const struct sink *sink, const struct sink *other)
 {
     return sink->owns_fd && other->owns_fd && S_ISREG(sink->file.st_mode) &&
-           sink->file.st_dev == other->file.st_dev && sink->file.st_ino == other->file.st_ino;
+           file_is_same(&sink->file, &other->file);
 }
 
 void sink_start(struct sink *sink)

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "metrics/set.h"
+#include "pmu-events/table_event.h"
 #include "util/buffer.h"
 #include "util/text.h"
 
@@ -159,17 +160,6 @@ static int compile_part(struct compiler *compiler, const struct metric_definitio
     return 0;
 }
 
-/* "100%": a factor, then the unit. */
-static void split_scale_unit(struct metric *metric)
-{
-    const char *text = metric->definition->scale_unit;
-    char *unit = NULL;
-    const bool has_factor = text && *text && strchr("0123456789.+-", *text);
-    const double factor = has_factor ? strtod(text, &unit) : 1;
-    metric->scale = unit == text ? 1 : factor;
-    metric->unit = unit ? unit + strspn(unit, " ") : text;
-}
-
 static void compiler_free(struct compiler *compiler)
 {
     VEC_FREE(&compiler->results);
@@ -187,7 +177,9 @@ int metric_compile(struct metric_set *set, struct metric *metric, bool with_thre
     if (with_threshold && definition->threshold)
         TRY(compile_text(&compiler, (struct source_text){definition, definition->threshold},
                          &metric->threshold_step));
-    split_scale_unit(metric);
+    metric->scale = 1;
+    if (definition->scale_unit)
+        metric->unit = scale_unit_split(definition->scale_unit, &metric->scale);
     metric->scratch = xcalloc(metric->inputs.length + metric->program.length, sizeof(double));
     return 0;
 }

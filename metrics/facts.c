@@ -13,16 +13,7 @@
 
 #define CPUS "%s/devices/system/cpu"
 
-enum level { LEVEL_PACKAGE, LEVEL_DIE, LEVEL_CORE, LEVEL_CPU };
-
-static bool share(const struct machine *machine, enum level level, int32_t a, int32_t b)
-{
-    const struct cpu_topology first = machine_cpu(machine, a), second = machine_cpu(machine, b);
-    return first.socket == second.socket && (level < LEVEL_DIE || first.die == second.die) &&
-           (level < LEVEL_CORE || first.core == second.core) && (level < LEVEL_CPU || a == b);
-}
-
-static double count_units(struct metric_set *set, enum level level)
+static double count_units(struct metric_set *set, enum cpu_level level)
 {
     struct machine *machine = &set->config->machine;
     if (machine_load_topology(machine, &(struct error){0}) < 0 || !machine->topology.length)
@@ -30,7 +21,7 @@ static double count_units(struct metric_set *set, enum level level)
     size_t units = 0;
     VEC_EACH (cpu, &machine->online) {
         const int32_t *first = machine->online.items;
-        while (!share(machine, level, *first, *cpu))
+        while (!machine_cpus_share(machine, level, *first, *cpu))
             first++;
         units += first == cpu;
     }
@@ -63,7 +54,8 @@ static double core_wide(struct metric_set *set)
         return 0;
     VEC_EACH (cpu, &chosen)
         VEC_EACH (other, &machine->online)
-            if (share(machine, LEVEL_CORE, *cpu, *other) && !cpu_list_has(&chosen, *other))
+            if (machine_cpus_share(machine, LEVEL_CORE, *cpu, *other) &&
+                !cpu_list_has(&chosen, *other))
                 return 0;
     return 1;
 }
@@ -109,10 +101,10 @@ static double tsc_frequency(struct metric_set *set)
 /* Those without `read` count a level of the topology, which every recording has. */
 static const struct literal {
     char name[20];
-    enum level level;
+    enum cpu_level level;
     double (*read)(struct metric_set *set);
 } literals[] = {
-    {"#num_packages", LEVEL_PACKAGE},    {"#num_dies", LEVEL_DIE},
+    {"#num_packages", LEVEL_SOCKET},     {"#num_dies", LEVEL_DIE},
     {"#num_cores", LEVEL_CORE},          {"#num_cpus_online", LEVEL_CPU},
     {"#num_cpus", .read = present_cpus}, {"#smt_on", .read = smt_on},
     {"#core_wide", .read = core_wide},   {"#slots", .read = slots_per_cycle},

@@ -34,9 +34,7 @@ static int compare_names(const void *a, const void *b)
 
 static void index_by_name(struct metric_library *library, struct metric_definition *added)
 {
-    struct metric_definition **first = tsearch(added, &library->by_name, compare_names);
-    if (!first)
-        out_of_memory();
+    struct metric_definition **first = xtsearch(added, &library->by_name, compare_names);
     if (*first != added)
         (*first)->last_namesake->next_namesake = added;
     (*first)->last_namesake = added;

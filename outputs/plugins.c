@@ -21,9 +21,8 @@ const char *plugin_directory(void)
 /* Empty and relative entries are passed over: they would depend on the current directory. */
 static void list_directories(string_list *directories)
 {
-    const char *variable = secure_getenv("CSTAT_OUTPUT_PATH");
     AUTO(string_list_free) string_list entries = {0};
-    text_split(variable ? variable : "", ':', &entries);
+    text_split(text_from_environment("CSTAT_OUTPUT_PATH", ""), ':', &entries);
     string_list_add(&entries, PLUGIN_DIRECTORY);
     VEC_EACH (entry, &entries)
         if (**entry == '/')

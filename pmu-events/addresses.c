@@ -5,6 +5,7 @@
 
 #include "util/file.h"
 #include "util/number.h"
+#include "util/program.h"
 #include "util/text.h"
 
 #define KALLSYMS_LIMIT (256U << 20)

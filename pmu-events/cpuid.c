@@ -33,8 +33,8 @@ static char *ask_processor(void)
 
 char *cpuid_read(int32_t cpu)
 {
-    const char *forced = secure_getenv("PERF_CPUID");
-    if (forced && *forced)
+    const char *forced = text_from_environment("PERF_CPUID", NULL);
+    if (forced)
         return xstrdup(forced);
     char *midr = file_read_text("%s/devices/system/cpu/cpu%d/regs/identification/midr_el1",
                                 sysfs_root(), cpu);

@@ -31,8 +31,8 @@ static int load(struct libpfm **library, struct error *err)
         LIBRARY_SYMBOL(struct libpfm, pfm_get_event_attr_info),
         LIBRARY_SYMBOL(struct libpfm, pfm_get_event_next),
     };
-    const struct library wanted = {"libpfm.so.4", "libpfm4", "an event by its libpfm4 name",
-                                   symbols, ARRAY_SIZE(symbols)};
+    const struct library wanted = {LIBRARY_PFM, "an event by its libpfm4 name", symbols,
+                                   ARRAY_SIZE(symbols)};
     struct libpfm loaded;
     if (*library)
         return 0;

@@ -214,7 +214,7 @@ static int read_lone_object(struct reader *reader)
 int table_file_parse(struct table_file *file, const char *path, const char *text, size_t length,
                      struct error *err)
 {
-    const char *start = text + (length >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0);
+    const char *start = length >= 3 ? text_skip_byte_order_mark(text) : text;
     struct reader reader = {file, path, start, text + length, start, 1, err};
     if (memchr(text, '\0', length))
         return error_set(err, EINVAL, "%s is not UTF-8 text: it holds zero bytes", path);

@@ -9,8 +9,8 @@
 int traceevent_load(const struct library_symbol *symbols, size_t count, void *table,
                     struct error *err)
 {
-    const struct library library = {"libtraceevent.so.1", "libtraceevent1",
-                                    "reading a tracepoint's fields", symbols, count};
+    const struct library library = {LIBRARY_TRACEEVENT, "reading a tracepoint's fields", symbols,
+                                    count};
     return library_load(&library, table, err);
 }
 

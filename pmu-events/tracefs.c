@@ -21,8 +21,8 @@ void tracepoint_list_free(tracepoint_list *list)
 
 static void list_candidates(string_list *directories)
 {
-    const char *forced = secure_getenv("TRACEFS_PATH");
-    if (forced && *forced) {
+    const char *forced = text_from_environment("TRACEFS_PATH", NULL);
+    if (forced) {
         string_list_add(directories, forced);
         return;
     }

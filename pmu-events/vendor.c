@@ -50,8 +50,7 @@ static int look_up_model(const char *root, const char *cpuid, char **model, stru
     const int result = file_read_all(path, TABLE_SIZE_LIMIT, &content);
     if (result < 0)
         return error_system(err, -result, "cannot read %s", path);
-    const char *text = buffer_text(&content);
-    text_split(text + (text_starts_with(text, "\xef\xbb\xbf") ? 3 : 0), '\n', &lines);
+    text_split(text_skip_byte_order_mark(buffer_text(&content)), '\n', &lines);
     for (size_t i = 0; i < lines.length && !*model; i++) {
         AUTO(string_list_free) string_list row = {0};
         const char *line = text_trim(lines.items[i]);
@@ -141,19 +140,14 @@ static int search_named(struct event_catalog *catalog, vendor_file_list *files,
                            "directory of JSON files");
 }
 
-static const char *variable_or(const char *name, const char *fallback)
-{
-    const char *value = secure_getenv(name);
-    return value && *value ? value : fallback;
-}
-
 static int search_data_directories(struct event_catalog *catalog, vendor_file_list *files,
                                    struct error *err)
 {
     AUTO(string_list_free) string_list directories = {0};
-    AUTO_FREE char *in_home = xasprintf("%s/.local/share", variable_or("HOME", "."));
-    string_list_add(&directories, variable_or("XDG_DATA_HOME", in_home));
-    text_split(variable_or("XDG_DATA_DIRS", "/usr/local/share:/usr/share"), ':', &directories);
+    AUTO_FREE char *in_home = xasprintf("%s/.local/share", text_from_environment("HOME", "."));
+    string_list_add(&directories, text_from_environment("XDG_DATA_HOME", in_home));
+    text_split(text_from_environment("XDG_DATA_DIRS", "/usr/local/share:/usr/share"), ':',
+               &directories);
     for (size_t i = 0; i < directories.length && !files->length; i++) {
         AUTO_FREE char *directory = xasprintf("%s/cstat/pmu-events", directories.items[i]);
         /* The XDG specification says to ignore relative paths. */
@@ -165,7 +159,7 @@ static int search_data_directories(struct event_catalog *catalog, vendor_file_li
 
 int vendor_find_files(struct event_catalog *catalog, vendor_file_list *files, struct error *err)
 {
-    const char *from_environment = variable_or("CSTAT_PMU_EVENTS", NULL);
+    const char *from_environment = text_from_environment("CSTAT_PMU_EVENTS", NULL);
     if (catalog->tables_directory)
         return search_named(catalog, files, catalog->tables_directory, "--pmu-events", err);
     if (from_environment)

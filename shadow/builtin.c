@@ -116,8 +116,7 @@ static bool compute_ratio(const struct shadow_binding *binding, const struct sha
 static uint64_t pmu_type_of(const struct counter *counter)
 {
     const uint32_t type = counter->encoding.type;
-    const bool is_generic = type == PERF_TYPE_HARDWARE || type == PERF_TYPE_HW_CACHE;
-    return is_generic ? counter->encoding.config[0] >> 32 : type;
+    return type_is_generic_hardware(type) ? counter->encoding.config[0] >> 32 : type;
 }
 
 /* The part of a task's time that it spent on the kind of core of a hybrid CPU's counter. The

@@ -91,7 +91,7 @@ static void tap_counter(struct sampler *sampler, uint32_t index)
     const shadow_binding_list *bindings = &sampler->config->shadow->by_host.items[index];
     AUTO_FREE char *name = counter->cgroup ? xasprintf("%s [%s]", counter->name, counter->cgroup)
                                            : xstrdup(counter->name);
-    if (counter->hidden && counter->sparse && strpbrk(name, "*?["))
+    if (counter_is_pattern(counter) && strpbrk(name, "*?["))
         add_pattern(sampler->side, counter);
     if (!counter->hidden && !side_find(sampler->side, name))
         add_tap(sampler, index, NO_INDEX, name, counter->encoding.unit, counter->sparse ? 0 : NAN)

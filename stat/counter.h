@@ -61,3 +61,15 @@ static inline bool count_has_value(enum count_status status)
 {
     return status == COUNT_OK || status == COUNT_DISTORTED;
 }
+
+/* Such as `syscall.*`: it stands for counters that are added as they occur. */
+static inline bool counter_is_pattern(const struct counter *counter)
+{
+    return counter->hidden && counter->sparse;
+}
+
+/* The privilege levels that it really counts, as modifiers; 0 for all. */
+static inline uint16_t counter_levels(const struct counter *counter)
+{
+    return counter->user_only ? MODIFIER_USER : counter->modifiers.flags & MODIFIER_LEVELS;
+}

@@ -254,8 +254,8 @@ int recording_next(struct recording *recording, const struct round **round, stru
     return result;
 }
 
-int recording_open_with_aux(struct recording **result, const char *path, struct aux_files *aux,
-                            struct perf_stat_config *config, struct error *err)
+int recording_open(struct recording **result, const char *path, struct aux_files *aux,
+                   struct perf_stat_config *config, struct error *err)
 {
     struct recording *recording = *result = xcalloc(1, sizeof(*recording));
     const struct round *first = NULL;
@@ -270,12 +270,6 @@ int recording_open_with_aux(struct recording **result, const char *path, struct 
     return found ? 0
                  : error_set(err, ENODATA, "%s holds no counts: its run ended before any were read",
                              recording->container.name);
-}
-
-int recording_open(struct recording **result, const char *path, struct perf_stat_config *config,
-                   struct error *err)
-{
-    return recording_open_with_aux(result, path, NULL, config, err);
 }
 
 void recording_close(struct recording *recording)
@@ -304,12 +298,7 @@ const char *recording_name(const struct recording *recording)
     return recording->container.name;
 }
 
-const char *recording_metrics(const struct recording *recording)
-{
-    return recording->restorer.metrics.definitions;
-}
-
-struct recorded_metrics recording_metric_options(const struct recording *recording)
+struct recorded_metrics recording_metrics(const struct recording *recording)
 {
     return recording->restorer.metrics;
 }

@@ -16,12 +16,10 @@ struct aux_files;
 /* Open a file, or with "-" stdin, and wait for its first round. This fills in the config, which
  * must be empty but for its options: machine, target, counters, notes, and the options that shaped
  * the measurement and its rows. The config is borrowed, and stays valid after recording_close().
- * Close the result even after a failure. */
-int recording_open(struct recording **result, const char *path, struct perf_stat_config *config,
-                   struct error *err);
-/* The same, but AUXTRACE payloads go to `aux`: all of them, even if it is no stat recording. */
-int recording_open_with_aux(struct recording **result, const char *path, struct aux_files *aux,
-                            struct perf_stat_config *config, struct error *err);
+ * `aux`, unless NULL, gets all AUXTRACE payloads, even of what is no stat recording. Close the
+ * result even after a failure. */
+int recording_open(struct recording **result, const char *path, struct aux_files *aux,
+                   struct perf_stat_config *config, struct error *err);
 void recording_close(struct recording *recording);
 
 /* Returns 1 and a round, which lasts until the next call; 0 at the proper end; or an error if the
@@ -33,7 +31,4 @@ int recording_next(struct recording *recording, const struct round **round, stru
 uint64_t recording_started_at_ns(const struct recording *recording);
 /* For messages: the path between quotes, or "stdin". */
 const char *recording_name(const struct recording *recording);
-/* What metrics_save() gave when it was recorded, or NULL. */
-const char *recording_metrics(const struct recording *recording);
-/* The same, with the options that shaped them. */
-struct recorded_metrics recording_metric_options(const struct recording *recording);
+struct recorded_metrics recording_metrics(const struct recording *recording);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "util/alloc.h"
+#include "util/key_index.h"
 
 struct total_key {
     uint32_t counter;
@@ -22,7 +23,7 @@ struct total {
 
 struct totals {
     VEC(struct total) all; /* in order of appearance */
-    void *by_key;
+    struct key_index keys;
     size_t expected; /* rounds repeat their order, so the next one sought is mostly this */
 };
 

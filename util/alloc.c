@@ -1,5 +1,6 @@
 #include "util/alloc.h"
 
+#include <search.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -56,6 +57,11 @@ char *xasprintf(const char *format, ...)
     char *text = xvasprintf(format, args);
     va_end(args);
     return text;
+}
+
+void *xtsearch(const void *item, void **tree, int (*compare)(const void *, const void *))
+{
+    return checked(tsearch(item, tree, compare));
 }
 
 void *vec_grow(void *items, size_t *capacity, size_t length, size_t needed, size_t size)

@@ -16,6 +16,8 @@ NEVER_NULL char *xstrndup(const char *text, size_t length);
 NEVER_NULL char *xasprintf(const char *format, ...) PRINTF_LIKE(1, 2);
 NEVER_NULL char *xvasprintf(const char *format, va_list args) PRINTF_LIKE(1, 0);
 char *xstrdup_or_null(const char *text);
+__attribute__((returns_nonnull)) void *xtsearch(const void *item, void **tree,
+                                                int (*compare)(const void *, const void *));
 
 /* Make room for `needed` elements, and zero the first `needed` from `length` on. */
 NEVER_NULL void *vec_grow(void *items, size_t *capacity, size_t length, size_t needed, size_t size);

@@ -18,8 +18,7 @@
 
 const char *sysfs_root(void)
 {
-    const char *root = secure_getenv("SYSFS_PATH");
-    return root && *root ? root : "/sys";
+    return text_from_environment("SYSFS_PATH", "/sys");
 }
 
 int file_read_all(const char *path, size_t limit, struct buffer *content)
@@ -54,6 +53,12 @@ int file_write_all(int fd, const void *bytes, size_t length)
         length -= (size_t)written;
     }
     return 0;
+}
+
+bool file_is_open_as(const struct stat *file, int fd)
+{
+    struct stat opened;
+    return fstat(fd, &opened) == 0 && file_is_same(file, &opened);
 }
 
 bool file_exists(const char *format, ...)

@@ -1,6 +1,8 @@
 /* file.h - whole reads and writes of files, among them those of sysfs and procfs. */
 #pragma once
 
+#include <sys/stat.h>
+
 #include "util/buffer.h"
 
 /* Where sysfs is: /sys, or perf's $SYSFS_PATH. */
@@ -9,6 +11,13 @@ const char *sysfs_root(void);
 /* Each returns 0 or a negative errno. A file of more than `limit` bytes is -EFBIG. */
 int file_read_all(const char *path, size_t limit, struct buffer *content);
 int file_write_all(int fd, const void *bytes, size_t length);
+
+static inline bool file_is_same(const struct stat *a, const struct stat *b)
+{
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+bool file_is_open_as(const struct stat *file, int fd);
 
 /* These take the path as a printf format. */
 bool file_exists(const char *format, ...) PRINTF_LIKE(1, 2);

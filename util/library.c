@@ -1,23 +1,33 @@
 #include "util/library.h"
 
 #include <dlfcn.h>
+#include <gnu/lib-names.h>
 #include <string.h>
+
+const struct library_file library_files[LIBRARIES] = {
+    [LIBRARY_BPF] = {"libbpf.so.1", "libbpf1", "BPF"},
+    [LIBRARY_ELF] = {"libelf.so.1", "libelf1", "symbols"},
+    [LIBRARY_TRACEEVENT] = {"libtraceevent.so.1", "libtraceevent1", "tracepoints"},
+    [LIBRARY_PFM] = {"libpfm.so.4", "libpfm4", "further event names"},
+    [LIBRARY_MATH] = {LIBM_SO, "libc6", "comparisons"},
+};
 
 int library_load(const struct library *library, void *table, struct error *err)
 {
-    void *handle = dlopen(library->soname, RTLD_NOW | RTLD_LOCAL);
+    const struct library_file *file = &library_files[library->id];
+    void *handle = dlopen(file->soname, RTLD_NOW | RTLD_LOCAL);
     if (!handle) {
-        error_format(err, ELIBACC, false, "%s needs %s: %s", library->purpose, library->soname,
+        error_format(err, ELIBACC, false, "%s needs %s: %s", library->purpose, file->soname,
                      dlerror());
-        return error_hint(err, "install the package %s", library->package);
+        return error_hint(err, "install the package %s", file->package);
     }
     for (size_t i = 0; i < library->symbol_count; i++) {
         const struct library_symbol *symbol = &library->symbols[i];
         void *address = dlsym(handle, symbol->name);
         if (!address) {
             error_format(err, ELIBBAD, false, "%s needs %s, which %s lacks", library->purpose,
-                         symbol->name, library->soname);
-            return error_hint(err, "install a newer version of the package %s", library->package);
+                         symbol->name, file->soname);
+            return error_hint(err, "install a newer version of the package %s", file->package);
         }
         memcpy((char *)table + symbol->offset, &address, sizeof(address));
     }

@@ -9,9 +9,26 @@ struct library_symbol {
     size_t offset; /* of its pointer in the caller's table */
 };
 
+/* Those before LIBRARY_MATH may well be missing. */
+enum library_id {
+    LIBRARY_BPF,
+    LIBRARY_ELF,
+    LIBRARY_TRACEEVENT,
+    LIBRARY_PFM,
+    LIBRARY_MATH,
+    LIBRARIES
+};
+
+struct library_file {
+    char soname[20];
+    char package[16]; /* on Debian */
+    char use[20];     /* completes "for ..." */
+};
+
+extern const struct library_file library_files[LIBRARIES];
+
 struct library {
-    const char *soname;
-    const char *package; /* on Debian */
+    enum library_id id;
     const char *purpose; /* completes "... needs libfoo" */
     const struct library_symbol *symbols;
     size_t symbol_count;

@@ -37,6 +37,26 @@ double running_stats_spread(const struct running_stats *stats)
     return stats->mean != 0 ? 100 * running_stats_standard_error(stats) / stats->mean : 0;
 }
 
+static int compare_values(const void *first, const void *second)
+{
+    const double a = *(const double *)first, b = *(const double *)second;
+    return (a > b) - (a < b);
+}
+
+void values_sort(double *values, size_t count)
+{
+    if (count)
+        qsort(values, count, sizeof(*values), compare_values);
+}
+
+double values_quantile(const double *sorted, size_t count, double share)
+{
+    const double rank = share * (double)(count - 1), beyond = rank - (double)(size_t)rank;
+    const double *below = &sorted[(size_t)rank];
+    const bool lies_between = beyond > 0 && below[0] != below[1];
+    return lies_between ? below[0] * (1 - beyond) + below[1] * beyond : below[0];
+}
+
 void distribution_merge(struct distribution *into, const struct distribution *from)
 {
     if (!from->count)

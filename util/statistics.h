@@ -17,6 +17,10 @@ double running_stats_standard_error(const struct running_stats *stats);
 /* The standard error as a percentage of the mean; 0 if the mean is 0. */
 double running_stats_spread(const struct running_stats *stats);
 
+void values_sort(double *values, size_t count);
+/* Of at least one sorted value; between two of them, on the straight line. */
+double values_quantile(const double *sorted, size_t count, double share);
+
 /* Exact sums over durations, which can be added across CPUs, threads and rounds. */
 struct distribution {
     uint64_t count, minimum, maximum;

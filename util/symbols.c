@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <gelf.h>
 #include <limits.h>
-#include <sys/stat.h>
 
 #include "util/library.h"
 #include "util/text.h"
@@ -47,8 +46,7 @@ static int load_libelf(struct libelf *table, struct error *err)
         LIBRARY_SYMBOL(struct libelf, gelf_getphdr),   LIBRARY_SYMBOL(struct libelf, gelf_getsym),
         LIBRARY_SYMBOL(struct libelf, gelf_getversym),
     };
-    const struct library library = {"libelf.so.1", "libelf1", "finding a symbol", symbols,
-                                    ARRAY_SIZE(symbols)};
+    const struct library library = {LIBRARY_ELF, "finding a symbol", symbols, ARRAY_SIZE(symbols)};
     TRY(library_load(&library, table, err));
     table->elf_version(EV_CURRENT);
     return 0;
@@ -214,22 +212,4 @@ char *program_dynamic_linker(const char *path)
             size = pread(fd, linker, sizeof(linker) - 1, (off_t)segment.p_offset);
     library.elf_end(elf);
     return size > 0 ? xstrdup(linker) : NULL;
-}
-
-char *program_find(const char *name)
-{
-    if (strchr(name, '/'))
-        return xstrdup(name);
-    const char *path = getenv("PATH");
-    AUTO(string_list_free) string_list directories = {0};
-    text_split(path ? path : "/bin:/usr/bin", ':', &directories);
-    VEC_EACH (directory, &directories) {
-        struct stat status;
-        char *candidate = xasprintf("%s/%s", **directory ? *directory : ".", name);
-        if (access(candidate, X_OK) == 0 && stat(candidate, &status) == 0 &&
-            S_ISREG(status.st_mode))
-            return candidate;
-        free(candidate);
-    }
-    return NULL;
 }

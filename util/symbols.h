@@ -33,6 +33,3 @@ void symbol_list_free(symbol_list *symbols);
 
 /* The path of a program's dynamic linker, for the caller to free; or NULL. */
 char *program_dynamic_linker(const char *path);
-
-/* The file that execvp() would run, for the caller to free; or NULL. */
-char *program_find(const char *name);

@@ -11,6 +11,18 @@ bool text_ends_with(const char *text, const char *suffix)
     return length >= suffix_length && strcmp(text + length - suffix_length, suffix) == 0;
 }
 
+const char *text_skip_byte_order_mark(const char *text)
+{
+    static const char mark[] = "\xef\xbb\xbf";
+    return text + (text_starts_with(text, mark) ? strlen(mark) : 0);
+}
+
+const char *text_from_environment(const char *name, const char *fallback)
+{
+    const char *value = secure_getenv(name);
+    return value && *value ? value : fallback;
+}
+
 char *text_trim(char *text)
 {
     while (isspace((unsigned char)*text))

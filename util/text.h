@@ -17,6 +17,12 @@ static inline bool text_starts_with(const char *text, const char *prefix)
 
 bool text_ends_with(const char *text, const char *suffix);
 
+/* Some editors start a UTF-8 file with one. */
+const char *text_skip_byte_order_mark(const char *text);
+
+/* A variable's value, unless it is absent or empty, or cstat runs with a file's privilege. */
+const char *text_from_environment(const char *name, const char *fallback);
+
 /* Cut white space from both ends, in place. */
 char *text_trim(char *text);
 

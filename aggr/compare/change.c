@@ -1,6 +1,5 @@
 #include "aggr/compare/change.h"
 
-#include <gnu/lib-names.h>
 #include <sys/param.h>
 
 #include "aggr/compare/estimate.h"
@@ -25,7 +24,7 @@ int logarithms_load(struct logarithms *logarithms, struct error *err)
 {
     static const struct library_symbol symbols[] = {LIBRARY_SYMBOL(struct logarithms, log),
                                                     LIBRARY_SYMBOL(struct logarithms, expm1)};
-    const struct library libm = {LIBM_SO, "libc6", "comparing", symbols, ARRAY_SIZE(symbols)};
+    const struct library libm = {LIBRARY_MATH, "comparing", symbols, ARRAY_SIZE(symbols)};
     return library_load(&libm, logarithms, err);
 }
 

@@ -24,7 +24,7 @@ static double winsorize(const value_list *values, size_t cut, value_list *pulled
 {
     AUTO_VALUES value_list sorted = {0};
     value_list_add_known(&sorted, values);
-    value_list_sort(&sorted);
+    values_sort(sorted.items, sorted.length);
     struct running_stats kept = {0};
     for (size_t i = cut; i + cut < sorted.length; i++)
         running_stats_add(&kept, sorted.items[i]);

@@ -16,18 +16,6 @@ void value_list_add_known(value_list *known, const value_list *values)
             *VEC_PUSH(known) = *value;
 }
 
-static int compare_values(const void *left, const void *right)
-{
-    const double a = *(const double *)left, b = *(const double *)right;
-    return (a > b) - (a < b);
-}
-
-void value_list_sort(value_list *values)
-{
-    if (values->length)
-        qsort(values->items, values->length, sizeof(*values->items), compare_values);
-}
-
 void value_list_free(value_list *values)
 {
     VEC_FREE(values);
@@ -35,10 +23,7 @@ void value_list_free(value_list *values)
 
 static double quantile(const value_list *sorted, double share)
 {
-    const double position = share * (double)(sorted->length - 1);
-    const size_t below = (size_t)position, above = MIN(below + 1, sorted->length - 1);
-    const double gap = sorted->items[above] - sorted->items[below];
-    return sorted->items[below] + gap * (position - (double)below);
+    return values_quantile(sorted->items, sorted->length, share);
 }
 
 static uint32_t count_outliers(const value_list *sorted, double median)
@@ -58,7 +43,7 @@ struct summary summary_of(const value_list *values)
     value_list_add_known(&sorted, values);
     if (!sorted.length)
         return (struct summary){0, 0, NAN, NAN, NAN, NAN, NAN};
-    value_list_sort(&sorted);
+    values_sort(sorted.items, sorted.length);
     struct running_stats stats = {0};
     VEC_EACH (value, &sorted)
         running_stats_add(&stats, *value);

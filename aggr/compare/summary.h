@@ -15,6 +15,5 @@ struct summary summary_of(const value_list *values);
 
 /* Append the values that are not NAN. */
 void value_list_add_known(value_list *known, const value_list *values);
-void value_list_sort(value_list *values);
 void value_list_free(value_list *values);
 #define AUTO_VALUES AUTO(value_list_free)

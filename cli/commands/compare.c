@@ -2,7 +2,6 @@
 
 #include <sys/stat.h>
 
-#include "cli/commands/record.h"
 #include "cli/compare/implied.h"
 #include "cli/compare/live.h"
 #include "cli/compare/recorded.h"
@@ -35,9 +34,9 @@ static int protect_inputs(const struct compare_settings *settings,
 {
     VEC_EACH (operand, &settings->operands)
         if (operand->is_recording && can_be_overwritten(operand->text))
-            TRY(record_check_outputs(outputs, operand->text, err));
+            TRY(outputs_spare_recording(outputs, operand->text, err));
     if (can_be_overwritten(settings->input) &&
-        record_check_outputs(outputs, settings->input, err) < 0)
+        outputs_spare_recording(outputs, settings->input, err) < 0)
         return error_set(err, EINVAL, "an output would overwrite '%s', the file of --stdin",
                          settings->input);
     return 0;
@@ -63,6 +62,7 @@ static int read_settings(struct session *session, struct error *err)
     if (has_command)
         session->live = live_new(session->cli, settings, comparison);
     session->cli->outputs.default_fd = STDOUT_FILENO;
+    session->cli->outputs.needs_tables = true;
     session->cli->config.options.repeat = settings->runs;
     /* How a run is shared among the kinds of core is the scheduler's whim; the sum is steady. */
     session->cli->config.options.hybrid_merge = !settings->splits_cores;

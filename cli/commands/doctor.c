@@ -11,6 +11,7 @@ static int doctor_main(struct cli *cli, void *settings, char **args, struct erro
     if (*args)
         return error_set(err, EINVAL, "doctor takes no arguments, and got '%s'", *args);
     cli->outputs.default_fd = STDOUT_FILENO;
+    cli->outputs.needs_tables = true;
     TRY(outputs_check(&cli->outputs, err));
     TRY(machine_load_cpus(&cli->config.machine, err));
     TRY(outputs_open(cli, clock_read_ns(CLOCK_REALTIME), err));

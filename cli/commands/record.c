@@ -1,11 +1,8 @@
 #include "cli/commands/record.h"
 
-#include <sys/stat.h>
-
 #include "cli/commands/count.h"
 #include "cli/options/groups.h"
 #include "synth/recorder.h"
-#include "util/text.h"
 
 struct record_settings {
     const char *path;
@@ -19,31 +16,13 @@ struct recording_run {
     struct error failure;      /* after the first, nothing more is written */
 };
 
-static bool is_same_file(const char *a, const char *b)
-{
-    struct stat first, second;
-    return text_equal(a, b) || (a && stat(a, &first) == 0 && stat(b, &second) == 0 &&
-                                first.st_dev == second.st_dev && first.st_ino == second.st_ino);
-}
-
-int record_check_outputs(const struct output_settings *outputs, const char *path, struct error *err)
-{
-    bool collides = is_same_file(outputs->path, path);
-    VEC_EACH (export, &outputs->exports) {
-        const char *colon = strchr(*export, ':');
-        collides |= colon && is_same_file(colon + 1, path);
-    }
-    return collides ? error_set(err, EINVAL, "an output would overwrite the recording '%s'", path)
-                    : 0;
-}
-
 static int on_opened(void *context, struct error *err)
 {
     struct recording_run *run = context;
     if (run->outlet.path) {
         AUTO_FREE char *old = xasprintf("%s.old", run->outlet.path);
-        TRY(record_check_outputs(&run->cli->outputs, run->outlet.path, err));
-        TRY(record_check_outputs(&run->cli->outputs, old, err));
+        TRY(outputs_spare_recording(&run->cli->outputs, run->outlet.path, err));
+        TRY(outputs_spare_recording(&run->cli->outputs, old, err));
     }
     machine_load_identity(&run->cli->config.machine);
     TRY(machine_load_topology(&run->cli->config.machine, err));

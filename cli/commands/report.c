@@ -114,7 +114,7 @@ static int report_main(struct cli *cli, void *own, char **args, struct error *er
     if (!path)
         path = stdin_has_recording() ? "-" : DEFAULT_RECORDING;
     TRY(outputs_check(&cli->outputs, err));
-    TRY(record_check_outputs(&cli->outputs, text_equal(path, "-") ? "/dev/stdin" : path, err));
+    TRY(outputs_spare_recording(&cli->outputs, text_equal(path, "-") ? "/dev/stdin" : path, err));
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     outlast_one_interrupt(path);

@@ -87,8 +87,9 @@ static int load(struct cli *cli, struct side *side, struct origin *origin,
     AUTO(reader_free) struct reader reader = {.config.options = STAT_OPTIONS_DEFAULT};
     struct perf_stat_config *config = &reader.config;
     reader.sampler = (struct sampler){config, side};
-    TRY(recording_open(&reader.recording, side->recording, config, err));
-    TRY(metrics_replay(config, &cli->metrics.request, recording_metrics(reader.recording), err));
+    TRY(recording_open(&reader.recording, side->recording, NULL, config, err));
+    TRY(metrics_replay(config, &cli->metrics.request,
+                       recording_metrics(reader.recording).definitions, err));
     TRY(read_runs(&reader, err));
     list_metrics(config, metrics);
     side->command = xstrdup_or_null(config->target.command);

@@ -11,6 +11,7 @@
 #include "stat/sources/perf_access.h"
 #include "util/file.h"
 #include "util/library.h"
+#include "util/proc.h"
 #include "util/text.h"
 
 #define GRANT_BPF "setcap cap_perfmon,cap_bpf=ep on cstat, or run it as root"
@@ -18,12 +19,6 @@
 static struct finding from_error(enum finding_state state, const struct error *err)
 {
     return finding_new(state, *err->hint ? err->hint : NULL, "%s", err->what);
-}
-
-static char *own_status(const char *field)
-{
-    AUTO_FREE char *status = file_read_text("/proc/self/status");
-    return file_find_field(status, field);
 }
 
 static bool is_virtual(void)
@@ -98,7 +93,7 @@ static struct finding look_at_paranoid(struct cli *cli)
 
 static struct finding look_at_capabilities(struct cli *cli)
 {
-    AUTO_FREE char *field = own_status("CapEff:");
+    AUTO_FREE char *field = proc_status_field(PROC_SELF, "CapEff:");
     AUTO_FREE char *users = file_read_text("/proc/self/uid_map");
     const uint64_t held = field ? strtoull(field, NULL, 16) : 0;
     const bool is_admin = held >> CAP_SYS_ADMIN & 1;
@@ -115,7 +110,7 @@ static struct finding look_at_capabilities(struct cli *cli)
 
 static struct finding look_at_seccomp(struct cli *cli)
 {
-    AUTO_FREE char *mode = own_status("Seccomp:");
+    AUTO_FREE char *mode = proc_status_field(PROC_SELF, "Seccomp:");
     if (!text_equal(mode, "2"))
         return finding_new(FINDING_OK, NULL, "no filter");
     if (!perf_is_filtered(perf_try_access(ACCESS_USER_SPACE)))
@@ -191,21 +186,16 @@ static struct finding look_at_ptrace(struct cli *cli)
 
 static struct finding look_at_libraries(struct cli *cli)
 {
-    static const struct library libraries[] = {
-        {"libbpf.so.1", "libbpf1", "BPF"},
-        {"libelf.so.1", "libelf1", "symbols"},
-        {"libtraceevent.so.1", "libtraceevent1", "tracepoints"},
-        {"libpfm.so.4", "libpfm4", "further event names"},
-    };
     AUTO_BUFFER struct buffer lacking = {0};
     AUTO_BUFFER struct buffer fix = {0};
     struct error err;
-    for (size_t i = 0; i < ARRAY_SIZE(libraries); i++) {
-        if (library_load(&libraries[i], NULL, &err) == 0)
+    for (enum library_id id = 0; id < LIBRARY_MATH; id++) {
+        const struct library_file *file = &library_files[id];
+        if (library_load(&(struct library){id, file->use}, NULL, &err) == 0)
             continue;
-        buffer_printf(&lacking, "%sno %s for %s", lacking.length ? "; " : "", libraries[i].soname,
-                      libraries[i].purpose);
-        buffer_printf(&fix, "%s %s", fix.length ? "" : "apt install", libraries[i].package);
+        buffer_printf(&lacking, "%sno %s for %s", lacking.length ? "; " : "", file->soname,
+                      file->use);
+        buffer_printf(&fix, "%s %s", fix.length ? "" : "apt install", file->package);
     }
     if (lacking.length)
         return finding_new(FINDING_MISSING, buffer_text(&fix), "%s", buffer_text(&lacking));

@@ -37,7 +37,7 @@ void exposition_add_label(struct buffer *labels, const char *name, const char *v
 
 static struct sample *find_sample(struct family *family, const char *labels)
 {
-    const uint32_t number = name_index_add(&family->labels, labels);
+    const uint32_t number = key_index_add_name(&family->labels, labels);
     return number < family->samples.length ? &family->samples.items[number]
                                            : VEC_PUSH(&family->samples);
 }
@@ -45,7 +45,7 @@ static struct sample *find_sample(struct family *family, const char *labels)
 struct sample *exposition_sample(struct exposition *exposition, const char *name, const char *help,
                                  const char *labels)
 {
-    const uint32_t number = name_index_add(&exposition->names, name);
+    const uint32_t number = key_index_add_name(&exposition->names, name);
     if (number == exposition->families.length)
         VEC_PUSH(&exposition->families)->help = xstrdup(help);
     struct family *family = &exposition->families.items[number];
@@ -60,7 +60,7 @@ struct sample *exposition_sample(struct exposition *exposition, const char *name
 
 static void free_samples(struct family *family)
 {
-    name_index_free(&family->labels);
+    key_index_free(&family->labels);
     VEC_FREE(&family->samples);
 }
 
@@ -74,14 +74,14 @@ static void drop_expired(struct family *family, uint64_t now_ns)
     struct family kept = {.help = family->help};
     for (uint32_t i = 0; i < family->samples.length; i++)
         if (!has_expired(&family->samples.items[i], now_ns))
-            *find_sample(&kept, name_index_name(&family->labels, i)) = family->samples.items[i];
+            *find_sample(&kept, key_index_name(&family->labels, i)) = family->samples.items[i];
     free_samples(family);
     *family = kept;
 }
 
 static bool is_counter(const struct exposition *exposition, uint32_t family)
 {
-    return text_ends_with(name_index_name(&exposition->names, family), "_total");
+    return text_ends_with(key_index_name(&exposition->names, family), "_total");
 }
 
 void exposition_begin(struct exposition *exposition, uint64_t now_ns)
@@ -115,7 +115,7 @@ void exposition_print(const struct exposition *exposition, FILE *stream, bool ty
 {
     for (uint32_t i = 0; i < exposition->families.length; i++) {
         const struct family *family = &exposition->families.items[i];
-        const char *name = name_index_name(&exposition->names, i);
+        const char *name = key_index_name(&exposition->names, i);
         if (!family->samples.length)
             continue;
         fprintf(stream, "# HELP %s %s\n", name, family->help);
@@ -123,7 +123,7 @@ void exposition_print(const struct exposition *exposition, FILE *stream, bool ty
             fprintf(stream, "# TYPE %s %s\n", name,
                     is_counter(exposition, i) ? "counter" : "gauge");
         for (uint32_t j = 0; j < family->samples.length; j++)
-            print_sample(stream, name, name_index_name(&family->labels, j),
+            print_sample(stream, name, key_index_name(&family->labels, j),
                          &family->samples.items[j]);
     }
     fputs("# EOF\n", stream);
@@ -136,5 +136,5 @@ void exposition_free(struct exposition *exposition)
         free(family->help);
     }
     VEC_FREE(&exposition->families);
-    name_index_free(&exposition->names);
+    key_index_free(&exposition->names);
 }

@@ -4,8 +4,8 @@
 
 #include <stdio.h>
 
-#include "outputs/common/name_index.h"
 #include "util/buffer.h"
+#include "util/key_index.h"
 
 struct sample {
     bool is_current; /* set since the last exposition_begin() */
@@ -17,12 +17,12 @@ struct sample {
 
 struct family {
     char *help;
-    struct name_index labels;
+    struct key_index labels;
     VEC(struct sample) samples;
 };
 
 struct exposition {
-    struct name_index names;
+    struct key_index names;
     VEC(struct family) families;
 };
 

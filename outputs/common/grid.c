@@ -10,7 +10,7 @@
 uint32_t grid_column(struct grid *grid, const char *title, const char *unit)
 {
     AUTO_FREE char *whole = *unit ? value_title_with_unit(title, unit) : NULL;
-    const uint32_t column = name_index_add(&grid->titles, whole ? whole : title);
+    const uint32_t column = key_index_add_name(&grid->titles, whole ? whole : title);
     if (column >= grid->cells.length) {
         VEC_RESIZE(&grid->cells, column + 1);
         VEC_RESIZE(&grid->is_sparse, column + 1);
@@ -148,7 +148,7 @@ static void write_header(struct grid *grid)
     AUTO(spool_free) struct spool spool = {0};
     struct csv_row row = row_into(grid, spool_stream(&spool));
     for (uint32_t i = 0; i < grid->cells.length; i++)
-        print_text(&row, name_index_name(&grid->titles, i));
+        print_text(&row, key_index_name(&grid->titles, i));
     print_text(&row, "notes");
     csv_end_row(&row);
     const char *header = buffer_text(spool_content(&spool));
@@ -191,7 +191,7 @@ void grid_free(struct grid *grid)
     VEC_FREE(&grid->cells);
     VEC_FREE(&grid->is_sparse);
     VEC_FREE(&grid->rows);
-    name_index_free(&grid->titles);
+    key_index_free(&grid->titles);
     buffer_free(&grid->notes);
     spool_free(&grid->spool);
 }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "outputs/common/csv_row.h"
-#include "outputs/common/name_index.h"
+#include "util/key_index.h"
 #include "util/spool.h"
 
 struct grid_row {
@@ -15,7 +15,7 @@ struct grid_row {
 
 struct grid {
     const struct cstat_output *output;
-    struct name_index titles;
+    struct key_index titles;
     VEC(struct buffer) cells; /* of the row that is being filled */
     struct buffer notes;      /* for that row; they stand in the last column */
     bool has_zeros;           /* that row does, in the columns that are sparse */

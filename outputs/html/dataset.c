@@ -46,7 +46,7 @@ void dataset_take_counter(struct dataset *dataset, const struct cstat_counter *c
     AUTO_FREE char *with_cgroup =
         counter->cgroup ? xasprintf("%s%s%s", label, *label ? " " : "", counter->cgroup) : NULL;
     struct series *series = &dataset->series.items[dataset->counters.items[counter->column]];
-    dataset->place = name_index_add(&dataset->places, with_cgroup ? with_cgroup : label);
+    dataset->place = key_index_add_name(&dataset->places, with_cgroup ? with_cgroup : label);
     series->decimals = counter->decimals;
     series->is_maximum = counter->is_maximum;
     add_point(dataset, series,
@@ -76,7 +76,7 @@ void dataset_free(struct dataset *dataset)
     VEC_FREE(&dataset->rounds);
     VEC_FREE(&dataset->counters);
     VEC_FREE(&dataset->metrics);
-    name_index_free(&dataset->places);
+    key_index_free(&dataset->places);
 }
 
 /* A rate has the shape of its counter. */

@@ -3,7 +3,7 @@
 
 #include <cstat/output.h>
 
-#include "outputs/common/name_index.h"
+#include "util/key_index.h"
 
 struct point {
     uint32_t round, place;
@@ -29,7 +29,7 @@ struct kept_round {
 
 struct dataset {
     VEC(struct kept_round) rounds;
-    struct name_index places; /* each with its cgroup */
+    struct key_index places; /* each with its cgroup */
     VEC(struct series) series;
     VEC(uint32_t) counters, metrics; /* from a round's columns to the series */
     uint32_t place;                  /* of the last counter */

@@ -1,7 +1,7 @@
 /* sections.h - the charts and tables of the page. Each prints nothing if it has nothing to show. */
 #pragma once
 
-#include "outputs/html/markup.h"
+#include "outputs/html/axis.h"
 
 /* timeline.c: a chart of each series over the intervals, and the axis that such charts share. */
 void html_print_timeline(FILE *stream, const struct dataset *intervals);
@@ -27,7 +27,7 @@ struct syscall_sum {
     double calls, errors, ns;
 };
 struct syscall_sums {
-    struct name_index names;
+    struct key_index names;
     VEC(struct syscall_sum) sums;
     bool are_distorted;
 };

@@ -5,6 +5,7 @@
 #include "outputs/common/tables.h"
 #include "outputs/html/sections.h"
 #include "util/clock.h"
+#include "util/statistics.h"
 #include "util/text.h"
 
 #define LANE_HEIGHT 34.0
@@ -24,17 +25,9 @@ static void lanes_free(lane_list *lanes)
     VEC_FREE(lanes);
 }
 
-static int compare_values(const void *first, const void *second)
-{
-    const double a = *(const double *)first, b = *(const double *)second;
-    return (a > b) - (a < b);
-}
-
 static double quantile(const struct lane *lane, double share)
 {
-    const double rank = share * (double)(lane->values.length - 1);
-    const double *below = &lane->values.items[(size_t)rank], beyond = rank - (double)(size_t)rank;
-    return beyond > 0 ? below[0] * (1 - beyond) + below[1] * beyond : below[0];
+    return values_quantile(lane->values.items, lane->values.length, share);
 }
 
 /* Of many runs, evenly spaced ranks stand for all, the least and the largest among them. */
@@ -68,7 +61,7 @@ static void print_chart(FILE *stream, const char *name, const char *unit, const 
     VEC_EACH (lane, lanes) {
         if (!lane->values.length)
             continue;
-        qsort(lane->values.items, lane->values.length, sizeof(double), compare_values);
+        values_sort(lane->values.items, lane->values.length);
         least = MIN(least, quantile(lane, 0));
         most = MAX(most, quantile(lane, 1));
     }
@@ -136,7 +129,7 @@ void html_print_runs(FILE *stream, const struct dataset *runs)
     begin_section(stream);
     print_chart(stream, "elapsed", "ns", "", &elapsed);
     for (size_t i = 0; i < MIN(charts, MOST_CHARTS); i++)
-        if (!chosen[i]->is_metric || name_index_count(&runs->places) == 1)
+        if (!chosen[i]->is_metric || key_index_count(&runs->places) == 1)
             print_series(stream, runs, chosen[i]);
     end_section(stream, charts);
 }

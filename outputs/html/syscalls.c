@@ -23,9 +23,9 @@ void syscall_sums_add(struct syscall_sums *sums, const struct cstat_table *table
         if (*table_text(table, row, table_find_column(table, "errno")))
             continue; /* a detail of the row above */
         sums->are_distorted |= table_number(table, row, table_find_column(table, "distorted")) == 1;
-        const uint32_t number = name_index_add(&sums->names, table_text(table, row, name));
+        const uint32_t number = key_index_add_name(&sums->names, table_text(table, row, name));
         if (number == sums->sums.length)
-            VEC_PUSH(&sums->sums)->name = name_index_name(&sums->names, number);
+            VEC_PUSH(&sums->sums)->name = key_index_name(&sums->names, number);
         struct syscall_sum *sum = &sums->sums.items[number];
         sum->calls += or_zero(table_number(table, row, calls));
         sum->errors += or_zero(table_number(table, row, errors));
@@ -35,7 +35,7 @@ void syscall_sums_add(struct syscall_sums *sums, const struct cstat_table *table
 
 void syscall_sums_free(struct syscall_sums *sums)
 {
-    name_index_free(&sums->names);
+    key_index_free(&sums->names);
     VEC_FREE(&sums->sums);
     sums->are_distorted = false;
 }

@@ -112,7 +112,7 @@ static void print_heat(const struct chart *chart)
         print_shade(chart, shade, height);
     for (uint32_t place = 0; place < chart->places;
          place += howmany(chart->places, MOST_ROW_LABELS)) {
-        const char *label = name_index_name(&chart->dataset->places, place);
+        const char *label = key_index_name(&chart->dataset->places, place);
         fprintf(chart->stream, "<text class=end x=%g y=%.1f>", PLOT_LEFT - 4,
                 PLOT_TOP + (place + 0.5) * height + 3.5);
         html_print_element(chart->stream, "<title>", label, "</title>");
@@ -140,7 +140,7 @@ static void print_chart(struct chart chart)
 
 void html_print_timeline(FILE *stream, const struct dataset *intervals)
 {
-    const uint32_t places = name_index_count(&intervals->places);
+    const uint32_t places = key_index_count(&intervals->places);
     if (!places)
         return;
     struct chart chart = {stream, intervals, .time = html_time_axis(intervals),
@@ -150,7 +150,7 @@ void html_print_timeline(FILE *stream, const struct dataset *intervals)
     fprintf(stream, "<section id=timeline><h2>Over time<small>in each interval%s</small></h2>\n",
             places > COLOURS ? "; stronger is larger" : "");
     for (uint32_t place = 0; places > 1 && places <= COLOURS && place < places; place++)
-        html_print_key(stream, place, name_index_name(&intervals->places, place));
+        html_print_key(stream, place, key_index_name(&intervals->places, place));
     fputs("<div class=charts>\n", stream);
     for (size_t i = 0; i < MIN(charts, MOST_CHARTS); i++) {
         chart.series = chosen[i];

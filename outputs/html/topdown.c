@@ -107,7 +107,7 @@ static void print_time_chart(FILE *stream, const struct dataset *intervals,
     const struct axis time = html_time_axis(intervals);
     const struct axis shares = {0, 100, 25, {1, "%"}, PLOT_BOTTOM, PLOT_TOP};
     AUTO_FREE char *name =
-        xasprintf("topdown %s%s", name_index_name(&intervals->places, place), stack->qualifier);
+        xasprintf("topdown %s%s", key_index_name(&intervals->places, place), stack->qualifier);
     double used[TIME_BINS] = {0};
     html_begin_chart(stream, name, "%", "", PLOT_BOTTOM + AXIS_HEIGHT);
     axis_print_vertical(stream, &shares);
@@ -129,7 +129,7 @@ static void print_time_chart(FILE *stream, const struct dataset *intervals,
 
 static void print_time_charts(FILE *stream, const struct dataset *intervals)
 {
-    const uint32_t places = name_index_count(&intervals->places);
+    const uint32_t places = key_index_count(&intervals->places);
     const uint32_t count = (uint32_t)MIN(intervals->rounds.length, TIME_BINS);
     if (count < 2 || places > MOST_TIME_CHARTS)
         return;
@@ -157,7 +157,7 @@ static void print_heading(FILE *stream, const struct dataset *whole)
 
 void html_print_topdown(FILE *stream, const struct dataset *whole, const struct dataset *intervals)
 {
-    const uint32_t places = MIN(name_index_count(&whole->places), MOST_PLACES);
+    const uint32_t places = MIN(key_index_count(&whole->places), MOST_PLACES);
     size_t number = 0;
     for (;; number++) {
         AUTO(stack_free) struct stack stack = {0};
@@ -166,7 +166,7 @@ void html_print_topdown(FILE *stream, const struct dataset *whole, const struct 
         if (number == 0)
             print_heading(stream, whole);
         for (uint32_t place = 0; place < places; place++)
-            print_bar(stream, &stack, place, name_index_name(&whole->places, place));
+            print_bar(stream, &stack, place, key_index_name(&whole->places, place));
     }
     if (!number)
         return;

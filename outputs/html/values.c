@@ -46,7 +46,7 @@ static void print_heat_cell(FILE *stream, const struct heat_column *column, uint
 
 void html_print_places(FILE *stream, const struct dataset *whole, const char *kind)
 {
-    const uint32_t all = name_index_count(&whole->places), places = MIN(all, MOST_PLACES);
+    const uint32_t all = key_index_count(&whole->places), places = MIN(all, MOST_PLACES);
     VEC(struct heat_column) columns = {0};
     const struct series *chosen[MOST_CHARTS];
     const size_t charted = dataset_choose_series(whole, chosen, MOST_CHARTS);
@@ -65,7 +65,7 @@ void html_print_places(FILE *stream, const struct dataset *whole, const char *ki
         print_series_heading(stream, column->series, html_series_remark(column->series));
     fputs("<tbody>", stream);
     for (uint32_t place = 0; place < places; place++) {
-        html_print_element(stream, "\n<tr><td class=name>", name_index_name(&whole->places, place),
+        html_print_element(stream, "\n<tr><td class=name>", key_index_name(&whole->places, place),
                            "");
         VEC_EACH (column, &columns)
             print_heat_cell(stream, column, place);
@@ -118,8 +118,8 @@ static void print_row(struct walk *walk, const struct kept_round *round, uint32_
     fprintf(walk->stream, "<td>%.*f", walk->has_time ? 3 : 6,
             walk->has_time ? round->time : round->elapsed);
     if (walk->has_place)
-        html_print_element(walk->stream, "<td class=name>",
-                           name_index_name(&dataset->places, place), "");
+        html_print_element(walk->stream, "<td class=name>", key_index_name(&dataset->places, place),
+                           "");
     for (size_t i = 0; i < columns; i++) {
         print_point(walk->stream, &dataset->series.items[i], points[i]);
         points[i] = NULL;
@@ -146,7 +146,7 @@ static void print_round(struct walk *walk, uint32_t round, uint32_t places)
 void html_print_rounds(FILE *stream, const struct dataset *dataset,
                        const struct cstat_report *report, bool are_intervals)
 {
-    const uint32_t all = name_index_count(&dataset->places), places = MAX(1, MIN(all, MOST_PLACES));
+    const uint32_t all = key_index_count(&dataset->places), places = MAX(1, MIN(all, MOST_PLACES));
     const char *things = are_intervals ? "intervals" : "runs";
     if (!dataset->rounds.length)
         return;
@@ -157,7 +157,7 @@ void html_print_rounds(FILE *stream, const struct dataset *dataset,
                         dataset,
                         report->repeat != 1,
                         are_intervals,
-                        all && (all > 1 || *name_index_name(&dataset->places, 0)),
+                        all && (all > 1 || *key_index_name(&dataset->places, 0)),
                         next,
                         points};
     fprintf(stream,

@@ -3,9 +3,11 @@
 #include <errno.h>
 #include <linux/perf_event.h>
 #include <sched.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 
 #include "util/file.h"
+#include "util/proc.h"
 #include "util/text.h"
 
 static int try_open(uint32_t type, uint64_t config, enum perf_access access)
@@ -45,8 +47,7 @@ bool perf_is_denial(int code)
 /* The kernel itself answers a null attribute with EFAULT, or with EACCES at paranoid level 3. */
 bool perf_is_filtered(int code)
 {
-    AUTO_FREE char *status = file_read_text("/proc/self/status");
-    AUTO_FREE char *mode = file_find_field(status, "Seccomp:");
+    AUTO_FREE char *mode = proc_status_field(PROC_SELF, "Seccomp:");
     return perf_is_denial(code) && code != EACCES && text_equal(mode, "2") &&
            syscall(SYS_perf_event_open, NULL, 0, -1, -1, 0) < 0 && errno == code;
 }
@@ -77,4 +78,14 @@ char *perf_explain_denial(int code, int paranoid_needed)
                          strerror(code), level);
     return xasprintf("kernel.perf_event_paranoid is %d; set it to %d, or grant %s", level,
                      paranoid_needed, least_capability(level));
+}
+
+/* The launcher was forked before this, so commands keep the caller's limit. */
+void perf_raise_descriptor_limit(void)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) < 0 || limit.rlim_cur == limit.rlim_max)
+        return;
+    limit.rlim_cur = limit.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &limit);
 }

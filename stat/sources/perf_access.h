@@ -28,3 +28,6 @@ bool perf_is_filtered(int code);
 
 /* The cause of a denial and its remedy, for the caller to free. */
 NEVER_NULL char *perf_explain_denial(int code, int paranoid_needed);
+
+/* Each event takes a descriptor on each CPU or thread. */
+void perf_raise_descriptor_limit(void);

@@ -3,6 +3,7 @@
 #include <sys/ioctl.h>
 
 #include "stat/sources/perf/perf.h"
+#include "stat/sources/perf_access.h"
 
 static bool is_launched(const struct perf_state *state)
 {

@@ -107,6 +107,16 @@ struct cpu_topology machine_cpu(const struct machine *machine, int32_t cpu)
     return known ? machine->topology.items[cpu] : unknown_cpu;
 }
 
+bool machine_cpus_share(const struct machine *machine, enum cpu_level level, int32_t a, int32_t b)
+{
+    const struct cpu_topology first = machine_cpu(machine, a), second = machine_cpu(machine, b);
+    if (level == LEVEL_NODE)
+        return first.node == second.node;
+    return first.socket == second.socket && (level < LEVEL_DIE || first.die == second.die) &&
+           (level < LEVEL_CORE || (first.cluster == second.cluster && first.core == second.core)) &&
+           (level < LEVEL_CPU || a == b);
+}
+
 int32_t machine_last_cache_level(const struct machine *machine)
 {
     for (int32_t level = CACHE_LEVELS; level > 0; level--)

@@ -5,7 +5,8 @@
 
 #define CACHE_LEVELS 4
 
-/* Ids are the kernel's, so a core's is unique within its die only. A cache's is its lowest CPU. */
+/* Ids are the kernel's, so a core's is unique within its cluster only. A cache's is its lowest CPU.
+ */
 struct cpu_topology {
     int32_t socket, die, cluster, core, node;
     int32_t cache[CACHE_LEVELS]; /* from L1; -1 if absent */
@@ -31,6 +32,9 @@ int machine_read_online(cpu_list *online, struct error *err);
 
 /* Every id is -1 for a CPU that the description lacks. */
 struct cpu_topology machine_cpu(const struct machine *machine, int32_t cpu);
+enum cpu_level { LEVEL_SOCKET, LEVEL_DIE, LEVEL_CORE, LEVEL_CPU, LEVEL_NODE };
+/* Whether two CPUs lie in one socket, one die and so on. */
+bool machine_cpus_share(const struct machine *machine, enum cpu_level level, int32_t a, int32_t b);
 /* 0 if no cache is known. */
 int32_t machine_last_cache_level(const struct machine *machine);
 

@@ -1,11 +1,10 @@
 #include "stat/target/target.h"
 
 #include <limits.h>
-#include <search.h>
 #include <stdio.h>
 
-#include "util/file.h"
 #include "util/number.h"
+#include "util/proc.h"
 #include "util/text.h"
 
 static int compare_pids(const void *a, const void *b)
@@ -42,14 +41,11 @@ static int add_task(struct target *target, const char *text, const char *noun, s
     uint64_t id = 0;
     if (!number_parse_u64(text, 10, &id) || id == 0 || id > INT_MAX)
         return error_set(err, EINVAL, "'%s' is not a %s id", text, noun);
-    AUTO_FREE char *status = file_read_text("/proc/%d/status", (int)id);
-    AUTO_FREE char *process = file_find_field(status, "Tgid:");
+    const pid_t process = proc_process_of((pid_t)id);
     if (!process)
         return error_set(err, ESRCH, "No such %s: %s", noun, text);
     /* As in perf, -p with the id of any thread means its whole process. */
-    if (target->kind == TARGET_PROCESSES)
-        number_parse_u64(process, 10, &id);
-    *VEC_PUSH(&target->ids) = (pid_t)id;
+    *VEC_PUSH(&target->ids) = target->kind == TARGET_PROCESSES ? process : (pid_t)id;
     return 0;
 }
 
@@ -118,31 +114,21 @@ void target_free(struct target *target)
     pid_list_free(&target->ids);
     cpu_list_free(&target->cpus);
     VEC_FREE(&target->threads);
-    tdestroy(target->threads_by_id, free);
+    key_index_free(&target->tids);
     *target = (struct target){0};
 }
 
-struct thread_entry {
-    pid_t tid; /* first, for compare_pids() */
-    uint32_t index;
-};
-
 uint32_t target_thread(struct target *target, pid_t tid, const char *comm)
 {
-    struct thread_entry **found = tfind(&tid, &target->threads_by_id, compare_pids);
-    if (found)
-        return (*found)->index;
-    struct thread_entry *entry = xcalloc(1, sizeof(*entry));
-    *entry = (struct thread_entry){.tid = tid, .index = (uint32_t)target->threads.length};
-    if (!tsearch(entry, &target->threads_by_id, compare_pids))
-        out_of_memory();
-
-    AUTO_FREE char *from_proc = comm ? NULL : file_read_text("/proc/%d/comm", tid);
+    const uint32_t index = key_index_add(&target->tids, &tid, sizeof(tid));
+    if (index < target->threads.length)
+        return index;
+    AUTO_FREE char *from_proc = comm ? NULL : proc_name(tid);
     struct thread *thread = VEC_PUSH(&target->threads);
     thread->tid = tid;
     if (comm || from_proc)
         snprintf(thread->comm, sizeof(thread->comm), "%s", comm ? comm : from_proc);
-    return entry->index;
+    return index;
 }
 
 uint32_t target_main_thread(struct target *target)

@@ -4,6 +4,7 @@
 #include <sys/types.h>
 
 #include "stat/target/machine.h"
+#include "util/key_index.h"
 
 enum target_kind {
     TARGET_COMMAND,     /* the launched command and its descendants */
@@ -32,7 +33,7 @@ struct target {
 
     /* The threads that readings name, in order of appearance. */
     VEC(struct thread) threads;
-    void *threads_by_id;
+    struct key_index tids;
 
     /* The command of the current run. */
     struct thread launched;

@@ -4,7 +4,7 @@
 #include <poll.h>
 #include <sys/syscall.h>
 
-#include "util/file.h"
+#include "util/proc.h"
 #include "util/text.h"
 
 #define PIDFD_OF_THREAD O_EXCL /* PIDFD_THREAD, from Linux 6.9 */
@@ -39,13 +39,13 @@ void watch_stop(struct watch *watch)
     close_fd(&watch->fd);
 }
 
+/* A process whose first thread has exited shows as a zombie while the others run. */
 static bool has_ended_in_proc(pid_t id, bool is_thread)
 {
-    AUTO_FREE char *status = file_read_text("/proc/%d/status", id);
-    AUTO_FREE char *state = file_find_field(status, "State:");
-    AUTO_FREE char *threads = file_find_field(status, "Threads:");
-    /* A process whose first thread has exited shows as a zombie while the others run. */
-    return !state || ((*state == 'Z' || *state == 'X') && (is_thread || text_equal(threads, "1")));
+    if (!proc_has_ended(id))
+        return false;
+    AUTO_FREE char *threads = is_thread ? NULL : proc_status_field(id, "Threads:");
+    return !threads || text_equal(threads, "1");
 }
 
 static bool next_has_ended(const struct watch *watch)

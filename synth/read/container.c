@@ -106,8 +106,7 @@ static int read_section(const struct container *container, struct section sectio
 /* A file is not read from front to back, so one that comes through a pipe needs a copy. */
 static int copy_to_temporary_file(struct container *container, struct error *err)
 {
-    const char *directory = secure_getenv("TMPDIR");
-    directory = directory && *directory ? directory : P_tmpdir;
+    const char *directory = text_from_environment("TMPDIR", P_tmpdir);
     AUTO_FREE char *path = xasprintf("%s/cstat-XXXXXX", directory);
     AUTO_CLOSE int copy = mkostemp(path, O_CLOEXEC);
     int written = copy < 0 || unlink(path) < 0 ? -errno : 0, filled = 1;

@@ -1,33 +1,17 @@
 #include "synth/read/perf_head.h"
 
 #include <math.h>
-#include <search.h>
-
-struct id_entry {
-    uint64_t id; /* first, for compare_ids() */
-    uint32_t event;
-};
-
-static int compare_ids(const void *first, const void *second)
-{
-    const uint64_t a = *(const uint64_t *)first, b = *(const uint64_t *)second;
-    return (a > b) - (a < b);
-}
 
 uint32_t perf_head_event(const struct perf_head *head, uint64_t id)
 {
-    struct id_entry *const *found = tfind(&id, &head->events_by_id, compare_ids);
-    return found ? (*found)->event : NO_INDEX;
+    const uint32_t number = key_index_find(&head->ids, &id, sizeof(id));
+    return number == NO_INDEX ? NO_INDEX : head->event_of_id.items[number];
 }
 
 static void add_id(struct perf_head *head, uint64_t id, uint32_t event)
 {
-    if (perf_head_event(head, id) != NO_INDEX)
-        return;
-    struct id_entry *entry = xcalloc(1, sizeof(*entry));
-    *entry = (struct id_entry){.id = id, .event = event};
-    if (!tsearch(entry, &head->events_by_id, compare_ids))
-        out_of_memory();
+    if (key_index_add(&head->ids, &id, sizeof(id)) == head->event_of_id.length)
+        *VEC_PUSH(&head->event_of_id) = event;
 }
 
 static void take_attr(struct perf_head *head, struct record *record)
@@ -123,7 +107,8 @@ void perf_head_free(struct perf_head *head)
         free(event->unit);
     }
     VEC_FREE(&head->events);
-    tdestroy(head->events_by_id, free);
+    key_index_free(&head->ids);
+    VEC_FREE(&head->event_of_id);
     features_free(&head->features);
     VEC_FREE(&head->threads);
     cpu_list_free(&head->cpu_map.cpus);

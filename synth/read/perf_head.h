@@ -5,6 +5,7 @@
 #include "stat/round.h"
 #include "synth/read/features.h"
 #include "synth/read/records.h"
+#include "util/key_index.h"
 
 #define COUNTER_LIMIT 65536
 
@@ -17,7 +18,8 @@ struct perf_event {
 
 struct perf_head {
     VEC(struct perf_event) events;
-    void *events_by_id;
+    struct key_index ids;
+    VEC(uint32_t) event_of_id;
     struct features features;
     VEC(struct thread) threads; /* empty if the map holds only "any" */
     struct cpu_map cpu_map;

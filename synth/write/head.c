@@ -17,8 +17,7 @@ const char *head_event_name(const struct perf_view *view, uint32_t event)
 
 static void set_event(struct perf_event_attr *attr, const struct counter *counter)
 {
-    const uint16_t levels =
-        counter->user_only ? MODIFIER_USER : counter->modifiers.flags & MODIFIER_LEVELS;
+    const uint16_t levels = counter_levels(counter);
     const uint16_t excluded = levels ? MODIFIER_LEVELS & ~levels : 0;
     attr->type = counter->encoding.type;
     attr->config = counter->encoding.config[0];

@@ -6,22 +6,17 @@
 #include <sys/stat.h>
 
 #include "synth/perf_format.h"
+#include "util/file.h"
 #include "util/text.h"
 
 /* Above the numbers that --log-fd and --control might name without their being open. */
 #define PRIVATE_FD 200
 
-static bool is_open_as(const struct stat *file, int fd)
-{
-    struct stat open;
-    return fstat(fd, &open) == 0 && open.st_dev == file->st_dev && open.st_ino == file->st_ino;
-}
-
 static bool stdout_is_a_pipe_of_its_own(void)
 {
     struct stat out;
     return fstat(STDOUT_FILENO, &out) == 0 && (S_ISFIFO(out.st_mode) || S_ISSOCK(out.st_mode)) &&
-           !is_open_as(&out, STDERR_FILENO);
+           !file_is_open_as(&out, STDERR_FILENO);
 }
 
 int outlet_report_failure(const struct outlet *outlet, int code, struct error *err)
@@ -39,7 +34,7 @@ static int check_stream(const struct outlet *outlet, struct error *err)
     if (isatty(outlet->fd))
         error_format(err, EINVAL, false, "a recording is binary, and %s is a terminal",
                      outlet->name);
-    else if (!S_ISCHR(stream.st_mode) && is_open_as(&stream, STDERR_FILENO))
+    else if (!S_ISCHR(stream.st_mode) && file_is_open_as(&stream, STDERR_FILENO))
         error_format(err, EINVAL, false, "stderr goes to %s too, and would spoil the recording",
                      outlet->name);
     else
@@ -90,9 +85,9 @@ int outlet_open(struct outlet *outlet, const char *path, struct error *err)
     const bool exists = stat(path, &file) == 0;
     if (!exists && (errno != ENOENT || !*path || text_ends_with(path, "/")))
         return outlet_report_failure(outlet, errno, err);
-    if (exists && !S_ISCHR(file.st_mode) && is_open_as(&file, STDOUT_FILENO))
+    if (exists && !S_ISCHR(file.st_mode) && file_is_open_as(&file, STDOUT_FILENO))
         return open_stdout(outlet, err);
-    if (exists && (!S_ISREG(file.st_mode) || is_open_as(&file, STDERR_FILENO))) {
+    if (exists && (!S_ISREG(file.st_mode) || file_is_open_as(&file, STDERR_FILENO))) {
         outlet->fd = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
         return check_stream(outlet, err);
     }

@@ -34,7 +34,7 @@ void perf_view_init(struct perf_view *view, const struct perf_stat_config *confi
         view->thread_count = (uint32_t)MIN(config->target.threads.length, THREAD_LIMIT);
     for (uint32_t i = 0; i < config->counters.length; i++) {
         const struct counter *counter = &config->counters.items[i];
-        const bool is_pattern = counter->hidden && counter->sparse;
+        const bool is_pattern = counter_is_pattern(counter);
         *VEC_PUSH(&view->is_event) = !is_pattern;
         if (is_pattern)
             continue;

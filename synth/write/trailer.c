@@ -6,8 +6,6 @@
 
 #define STRING_ALIGNMENT 64
 
-enum level { LEVEL_SOCKET, LEVEL_DIE, LEVEL_CORE, LEVEL_NODE };
-
 static void put_string(struct buffer *out, const char *text)
 {
     const size_t length = text ? strlen(text) : 0;
@@ -38,16 +36,8 @@ static void put_events(struct buffer *out, const struct perf_view *view)
     }
 }
 
-static bool share(const struct cpu_topology *a, const struct cpu_topology *b, enum level level)
-{
-    if (level == LEVEL_NODE)
-        return a->node == b->node;
-    return a->socket == b->socket && (level < LEVEL_DIE || a->die == b->die) &&
-           (level < LEVEL_CORE || a->core == b->core);
-}
-
 /* The list of CPUs of each unit of a level, after the number of units. */
-static void put_units(struct buffer *out, const struct machine *machine, enum level level)
+static void put_units(struct buffer *out, const struct machine *machine, enum cpu_level level)
 {
     const struct cpu_topology *cpus = machine->topology.items;
     AUTO_FREE bool *is_listed = xcalloc(machine->topology.length, sizeof(bool));
@@ -58,7 +48,7 @@ static void put_units(struct buffer *out, const struct machine *machine, enum le
         if (is_listed[*first])
             continue;
         VEC_EACH (cpu, &machine->online)
-            if (share(&cpus[*first], &cpus[*cpu], level))
+            if (machine_cpus_share(machine, level, *first, *cpu))
                 is_listed[*VEC_PUSH(&members) = *cpu] = true;
         if (level == LEVEL_NODE) {
             put_u32(&units, (uint32_t)cpus[*first].node);

@@ -169,7 +169,7 @@ static int replay(const struct sample *sample, size_t *rounds, struct error *err
     AUTO(config_free) struct perf_stat_config config = {0};
     struct recording *recording = NULL;
     const struct round *round = NULL;
-    int result = recording_open(&recording, sample->path, &config, err);
+    int result = recording_open(&recording, sample->path, NULL, &config, err);
     for (*rounds = 0; result >= 0 && (result = recording_next(recording, &round, err)) > 0;) {
         AUTO_FREE char *text = print_round(&config, round);
         assert_in_range(*rounds, 0, ROUNDS - 1);

@@ -1,4 +1,4 @@
-/* Numbers, text, statistics and CPU lists. */
+/* Numbers, text, statistics, CPU lists and indexes. */
 #include <stdio.h>
 
 #include "tests/unit/unit.h"
@@ -6,6 +6,7 @@
 #include "util/number.h"
 #include "util/statistics.h"
 #include "util/text.h"
+#include "util/key_index.h"
 
 static void fixed_numbers_equal_printf(void **state)
 {
@@ -67,6 +68,31 @@ static void cpu_lists_are_sorted_and_checked(void **state)
         assert_int_equal(cpu_list_parse(bad[i], &cpus, &err), -EINVAL);
 }
 
+static void quantiles_lie_between_neighbours(void **state)
+{
+    double values[] = {40, 10, 0.1, 20, 0.1};
+    values_sort(values, ARRAY_SIZE(values));
+    assert_true(values_quantile(values, 5, 0.5) == 10);
+    assert_true(values_quantile(values, 5, 0.875) == 30);
+    assert_true(values_quantile(values, 5, 1) == 40);
+    assert_true(values_quantile(values, 1, 0.5) == 0.1);
+    for (int i = 0; i <= 100; i++)
+        assert_true(values_quantile(values, 2, i / 100.0) == 0.1);
+}
+
+static void keys_are_numbered_by_first_appearance(void **state)
+{
+    AUTO(key_index_free) struct key_index index = {0};
+    assert_int_equal(key_index_add_name(&index, "read"), 0);
+    assert_int_equal(key_index_add(&index, "read", strlen("read")), 1);
+    assert_int_equal(key_index_add_name(&index, ""), 2);
+    assert_int_equal(key_index_add_name(&index, "read"), 0);
+    assert_string_equal(key_index_name(&index, 0), "read");
+    assert_int_equal(key_index_find(&index, "reap", strlen("reap")), NO_INDEX);
+    key_index_free(&index);
+    assert_int_equal(key_index_add_name(&index, ""), 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -76,6 +102,8 @@ int main(void)
         cmocka_unit_test(added_zeros_equal_zeros_added_one_by_one),
         cmocka_unit_test(long_durations_keep_their_deviation),
         cmocka_unit_test(cpu_lists_are_sorted_and_checked),
+        cmocka_unit_test(quantiles_lie_between_neighbours),
+        cmocka_unit_test(keys_are_numbered_by_first_appearance),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

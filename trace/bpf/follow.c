@@ -8,7 +8,7 @@
 #include <sys/syscall.h>
 
 #include "stat/target/cgroup.h"
-#include "util/file.h"
+#include "util/proc.h"
 #include "util/text.h"
 
 _Static_assert(FOLLOW_CPU_LIMIT == CPU_LIMIT, "the set of CPUs must hold any of them");
@@ -54,12 +54,12 @@ int follow_configure(struct follow *follow, struct loader *loader, struct perf_s
                      const struct source_ops *owner, struct error *err)
 {
     const struct target *target = &config->target;
-    struct stat own;
+    const uint32_t pid_namespace = proc_pid_namespace(PROC_SELF);
     *follow = (struct follow){.loader = loader, .config = config};
-    if (stat("/proc/self/ns/pid", &own) < 0)
+    if (!pid_namespace)
         return error_system(err, errno, "cannot identify the PID namespace in /proc/self/ns/pid");
     struct follow_settings settings = {
-        .pid_namespace = (uint32_t)own.st_ino,
+        .pid_namespace = pid_namespace,
         .mode = modes[target->kind],
         .inherit = config->options.inherit || modes[target->kind] == FOLLOW_EVERYONE,
         .only_on_cpus = target->kind == TARGET_CPUS,
@@ -95,18 +95,11 @@ static int mark_process(const struct follow *follow, pid_t pid, struct follow_ma
     return 0;
 }
 
-static pid_t process_of(pid_t tid)
-{
-    AUTO_FREE char *status = file_read_text("/proc/%d/status", tid);
-    AUTO_FREE char *process = file_find_field(status, "Tgid:");
-    return process ? (pid_t)strtol(process, NULL, 10) : 0;
-}
-
 static int mark_targets(const struct follow *follow, struct error *err)
 {
     const struct target *target = &follow->config->target;
     VEC_EACH (id, &target->ids) {
-        const pid_t process = process_of(*id);
+        const pid_t process = proc_process_of(*id);
         const int stored = store(follow, "follow_tids", id, id);
         if (stored < 0)
             return error_system(err, -stored, "cannot follow thread %d with BPF", *id);

@@ -16,11 +16,7 @@ static int load_libbpf(struct loader *loader, struct error *err)
 {
 #define LIBBPF_SYMBOL(function) LIBRARY_SYMBOL(struct libbpf, function),
     const struct library_symbol symbols[] = {LIBBPF_FUNCTIONS(LIBBPF_SYMBOL)};
-    const struct library library = {.soname = "libbpf.so.1",
-                                    .package = "libbpf1",
-                                    .purpose = loader->purpose,
-                                    .symbols = symbols,
-                                    .symbol_count = ARRAY_SIZE(symbols)};
+    const struct library library = {LIBRARY_BPF, loader->purpose, symbols, ARRAY_SIZE(symbols)};
     return library_load(&library, &loader->api, err);
 }
 

@@ -4,6 +4,7 @@
 #include "trace/calls/code_files.h"
 #include "trace/calls/probes.h"
 #include "trace/ledger.h"
+#include "util/program.h"
 #include "util/symbols.h"
 #include "util/text.h"
 

@@ -35,8 +35,7 @@ static int open_ring(struct bpf_calls *bpf, struct error *err)
         LIBRARY_SYMBOL(struct bpf_calls, ring_buffer__consume),
         LIBRARY_SYMBOL(struct bpf_calls, ring_buffer__free),
     };
-    const struct library library = {"libbpf.so.1", "libbpf1", PURPOSE, symbols,
-                                    ARRAY_SIZE(symbols)};
+    const struct library library = {LIBRARY_BPF, PURPOSE, symbols, ARRAY_SIZE(symbols)};
     TRY(library_load(&library, bpf, err));
     bpf->ring =
         bpf->ring_buffer__new(loader_map_fd(&bpf->loader, "records"), take_record, bpf, NULL);

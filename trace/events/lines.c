@@ -88,9 +88,7 @@ static struct pending *pending_of(struct lines *lines, uint32_t tid)
 {
     if (lines->recent && lines->recent->tid == tid)
         return lines->recent;
-    struct pending key = {.tid = tid}, **node = tsearch(&key, &lines->threads, compare_pending);
-    if (!node)
-        out_of_memory();
+    struct pending key = {.tid = tid}, **node = xtsearch(&key, &lines->threads, compare_pending);
     if (*node == &key) {
         *node = xcalloc(1, sizeof(key));
         **node = key;

@@ -2,10 +2,10 @@
 
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <sys/uio.h>
 
 #include "trace/ptrace/tracer.h"
+#include "util/proc.h"
 
 #define PROC_PATH_SIZE 64
 
@@ -88,11 +88,8 @@ static void add_arguments(struct buffer *rest, const struct traced_call *call,
 
 static bool sees_other_pids(pid_t tid)
 {
-    char path[PROC_PATH_SIZE];
-    struct stat theirs, own;
-    snprintf(path, sizeof(path), "/proc/%d/ns/pid", tid);
-    return stat(path, &theirs) == 0 && stat("/proc/self/ns/pid", &own) == 0 &&
-           theirs.st_ino != own.st_ino;
+    const uint32_t theirs = proc_pid_namespace(tid), own = proc_pid_namespace(PROC_SELF);
+    return theirs && own && theirs != own;
 }
 
 static struct record record_of(const struct traced_call *call, enum record_kind kind)

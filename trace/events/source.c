@@ -7,6 +7,7 @@
 #include "trace/events/lines.h"
 #include "trace/events/ptrace_calls.h"
 #include "trace/events/tracepoints.h"
+#include "trace/ptrace/distortion.h"
 #include "trace/ptrace/tracer.h"
 #include "util/clock.h"
 
@@ -48,9 +49,7 @@ static int open_calls(struct source *source, struct error *err)
     if (result == 0 || settings->collector == COLLECTOR_BPF || open_ptrace(source, &unused) < 0)
         return result;
     bpf_calls_close(&trace->bpf);
-    if (result != -EPERM || geteuid() == 0)
-        note_add(&source->config->notes, NOTE_INFO, 0, "%s; ptrace was used", err->what);
-    *err = (struct error){0};
+    distortion_note_fallback(source->config, err);
     return 0;
 }
 

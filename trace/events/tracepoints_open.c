@@ -1,6 +1,5 @@
 /* tracepoints_open.c - open each tracepoint on each CPU, for each task of the target. */
 #include <sys/ioctl.h>
-#include <sys/resource.h>
 #include <sys/syscall.h>
 
 #include "stat/sources/perf/perf.h"
@@ -194,14 +193,6 @@ static void index_tracepoints(struct tracepoints *tracepoints)
             .items[(uint16_t)selection->tracepoints.items[i].printer.event->id] = i;
 }
 
-/* The launcher was forked before this, so the command keeps the caller's limit. */
-static void allow_many_descriptors(void)
-{
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_NOFILE, &limit) == 0)
-        setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
-}
-
 int tracepoints_open(struct tracepoints *tracepoints, const struct trace_settings *settings,
                      struct perf_stat_config *config, pid_t pid, struct error *err)
 {
@@ -213,7 +204,7 @@ int tracepoints_open(struct tracepoints *tracepoints, const struct trace_setting
     VEC_EACH (cpu, target->kind == TARGET_CPUS ? &target->cpus : &config->machine.online)
         VEC_PUSH(&tracepoints->rings)->cpu = *cpu;
     index_tracepoints(tracepoints);
-    allow_many_descriptors();
+    perf_raise_descriptor_limit();
     if (target->kind == TARGET_COMMAND)
         return open_on_each_cpu(tracepoints, (struct site){.pid = pid}, err);
     return target->ids.length ? open_on_threads(tracepoints, err)

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "util/file.h"
+#include "util/proc.h"
 
 void names_learn(struct names *names, pid_t pid, const char *comm)
 {
@@ -21,7 +21,7 @@ const char *names_find(struct names *names, pid_t pid)
         return NULL;
     const struct thread *slot = &names->slots[pid % NAME_SLOTS];
     if (slot->tid != pid) {
-        AUTO_FREE char *comm = file_read_text("/proc/%d/comm", pid);
+        AUTO_FREE char *comm = proc_name(pid);
         names_learn(names, pid, comm ? comm : "");
     }
     return slot->comm[0] ? slot->comm : NULL;

@@ -3,10 +3,10 @@
 #include <arpa/inet.h>
 #include <inttypes.h>
 #include <sys/param.h>
-#include <sys/stat.h>
 
 #include "trace/print/fields.h"
 #include "trace/print/structs.h"
+#include "util/proc.h"
 #include "util/text.h"
 
 #define FIRST_PID_NAMESPACE 0xeffffffcU /* its inode number */
@@ -20,12 +20,11 @@ static int open_formats(struct formats *formats, struct error *err)
         LIBRARY_SYMBOL(struct formats, trace_seq_reset),
         LIBRARY_SYMBOL(struct formats, trace_seq_destroy),
     };
-    struct stat own;
+    const uint32_t pid_namespace = proc_pid_namespace(PROC_SELF);
     TRY(traceevent_load(symbols, ARRAY_SIZE(symbols), formats, err));
     TRY(traceevent_open(&formats->library, err));
     formats->trace_seq_init(&formats->text);
-    formats->sees_kernel_pids =
-        stat("/proc/self/ns/pid", &own) < 0 || own.st_ino == FIRST_PID_NAMESPACE;
+    formats->sees_kernel_pids = !pid_namespace || pid_namespace == FIRST_PID_NAMESPACE;
     return 0;
 }
 

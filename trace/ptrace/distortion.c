@@ -1,8 +1,8 @@
 #include "trace/ptrace/distortion.h"
 
 #include <limits.h>
-#include <sys/stat.h>
 
+#include "util/program.h"
 #include "util/text.h"
 
 #define REASON                                                                                     \
@@ -20,9 +20,8 @@ static bool is_inflated_software(uint64_t config)
 static bool counts_user_instructions(const struct counter *counter)
 {
     const uint32_t event = (uint32_t)counter->encoding.config[0];
-    const bool user_only =
-        counter->user_only || (counter->modifiers.flags & MODIFIER_LEVELS) == MODIFIER_USER;
-    return user_only && counter->encoding.type == PERF_TYPE_HARDWARE &&
+    return counter_levels(counter) == MODIFIER_USER &&
+           counter->encoding.type == PERF_TYPE_HARDWARE &&
            (event == PERF_COUNT_HW_INSTRUCTIONS || event == PERF_COUNT_HW_BRANCH_INSTRUCTIONS);
 }
 
@@ -60,12 +59,18 @@ void distortion_check_privilege(struct perf_stat_config *config, pid_t pid)
 {
     AUTO_FREE char *link = xasprintf("/proc/%d/exe", pid);
     char program[PATH_MAX] = "";
-    struct stat file;
-    if (geteuid() == 0 || stat(link, &file) < 0 || readlink(link, program, sizeof(program) - 1) < 0)
-        return;
-    if ((file.st_mode & S_ISUID && file.st_uid != geteuid()) ||
-        (file.st_mode & S_ISGID && file.st_gid != getegid()))
+    if (geteuid() != 0 && program_adds_privilege(link) &&
+        readlink(link, program, sizeof(program) - 1) > 0)
         note_add(&config->notes, NOTE_WARNING, 0,
-                 "%s ran without its set-user-ID or set-group-ID privilege, as it was under ptrace",
+                 "%s ran without its set-user-ID, set-group-ID or file capabilities, as it was "
+                 "under ptrace",
                  program);
+}
+
+/* A lack of privilege needs no note of its own: the reason for the distortion names it. */
+void distortion_note_fallback(struct perf_stat_config *config, struct error *bpf_failure)
+{
+    if (bpf_failure->code != EPERM || geteuid() == 0)
+        note_add(&config->notes, NOTE_INFO, 0, "%s; ptrace was used", bpf_failure->what);
+    *bpf_failure = (struct error){0};
 }

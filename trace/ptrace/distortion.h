@@ -7,5 +7,8 @@
 void distortion_mark_counters(struct perf_stat_config *config);
 void distortion_mark(struct counter *counter);
 
-/* After an exec: warn if the program has lost its set-user-ID or set-group-ID by being traced. */
+/* After an exec: warn if the program has lost its privilege by being traced. */
 void distortion_check_privilege(struct perf_stat_config *config, pid_t pid);
+
+/* ptrace stands in for BPF, so that failure is no error any more. */
+void distortion_note_fallback(struct perf_stat_config *config, struct error *bpf_failure);

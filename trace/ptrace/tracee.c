@@ -8,27 +8,21 @@
 #include "trace/syscalls/names.h"
 #include "util/clock.h"
 #include "util/file.h"
+#include "util/proc.h"
 #include "util/text.h"
 
 #define RESULT_RESTART (-512)
 
 static void read_name(struct tracee *tracee)
 {
-    AUTO_FREE char *comm = file_read_text("/proc/%d/comm", tracee->tid);
+    AUTO_FREE char *comm = proc_name(tracee->tid);
     if (comm)
         snprintf(tracee->comm, sizeof(tracee->comm), "%s", comm);
 }
 
-static uint64_t status_number(const char *status, const char *key, int base)
-{
-    AUTO_FREE char *field = file_find_field(status, key);
-    return field ? strtoull(field, NULL, base) : 0;
-}
-
 void tracee_identify(struct tracee *tracee)
 {
-    AUTO_FREE char *status = file_read_text("/proc/%d/status", tracee->tid);
-    tracee->pid = (pid_t)status_number(status, "Tgid:", 10);
+    tracee->pid = proc_process_of(tracee->tid);
     read_name(tracee);
 }
 
@@ -147,14 +141,19 @@ void tracee_on_syscall_stop(struct tracee *tracee, const struct audience *audien
         on_exit_stop(tracee, audience, info.exit.rval);
 }
 
+static bool is_in_signal_set(const char *status, const char *key, int signal_number)
+{
+    AUTO_FREE char *set = file_find_field(status, key);
+    return set && strtoull(set, NULL, 16) >> (signal_number - 1) & 1;
+}
+
 /* The kernel drops such a signal, unless the process is traced. */
 static bool ignores(const struct tracee *tracee, int signal_number)
 {
     AUTO_FREE char *status = file_read_text("/proc/%d/status", tracee->tid);
-    const uint64_t bit = UINT64_C(1) << (signal_number - 1);
-    if (status_number(status, "SigCgt:", 16) & bit)
+    if (is_in_signal_set(status, "SigCgt:", signal_number))
         return false;
-    return status_number(status, "SigIgn:", 16) & bit || signal_number == SIGCHLD ||
+    return is_in_signal_set(status, "SigIgn:", signal_number) || signal_number == SIGCHLD ||
            signal_number == SIGCONT || signal_number == SIGURG || signal_number == SIGWINCH;
 }
 

@@ -7,177 +7,12 @@
 #include <sys/wait.h>
 
 #include "trace/ptrace/distortion.h"
-#include "trace/ptrace/tracee.h"
+#include "trace/ptrace/internal.h"
 #include "util/clock.h"
-#include "util/file.h"
 
 #define SYSCALL_STOP (SIGTRAP | 0x80)
 /* A thread in an uninterruptible sleep is let go when it wakes, or when cstat exits. */
 #define RELEASE_PATIENCE_NS NS_PER_SECOND
-
-struct tracer {
-    struct perf_stat_config *config;
-    struct audience audience;
-    void *tracees;      /* a tree, by tid */
-    uint32_t attaching; /* tracees that have yet to stop for the first time */
-    bool is_running;    /* between attach and detach */
-    pid_t command;      /* or 0 */
-    uint64_t attached_at_ns;
-    uint64_t reaped_work; /* see was_own_child() */
-};
-
-static int compare_tids(const void *a, const void *b)
-{
-    return *(const pid_t *)a - *(const pid_t *)b;
-}
-
-static struct tracee *find(const struct tracer *tracer, pid_t tid)
-{
-    struct tracee **found = tfind(&tid, &tracer->tracees, compare_tids);
-    return found ? *found : NULL;
-}
-
-static void insert(struct tracer *tracer, struct tracee *tracee)
-{
-    if (!tsearch(tracee, &tracer->tracees, compare_tids))
-        out_of_memory();
-}
-
-static struct tracee *find_or_add(struct tracer *tracer, pid_t tid)
-{
-    struct tracee *tracee = find(tracer, tid);
-    if (tracee)
-        return tracee;
-    tracee = xcalloc(1, sizeof(*tracee));
-    *tracee = (struct tracee){.tid = tid, .is_released = !tracer->is_running};
-    tracee_identify(tracee);
-    insert(tracer, tracee);
-    return tracee;
-}
-
-static void forget(struct tracer *tracer, struct tracee *tracee)
-{
-    tracer->attaching -= tracee->is_attaching;
-    tdelete(tracee, &tracer->tracees, compare_tids);
-    free(tracee);
-}
-
-static void collect_tid(const void *node, VISIT visit, void *tids)
-{
-    if (visit == postorder || visit == leaf)
-        *VEC_PUSH((pid_list *)tids) = (*(struct tracee *const *)node)->tid;
-}
-
-static pid_list list_tracees(const struct tracer *tracer)
-{
-    pid_list tids = {0};
-    twalk_r(tracer->tracees, collect_tid, &tids);
-    return tids;
-}
-
-/* Attaching */
-
-static int seize(const struct tracer *tracer, pid_t tid)
-{
-    long options = PTRACE_O_TRACESYSGOOD | PTRACE_O_TRACEEXEC;
-    if (tracer->config->options.inherit)
-        options |= PTRACE_O_TRACECLONE | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK;
-    return ptrace(PTRACE_SEIZE, tid, NULL, options) < 0 ? errno : 0;
-}
-
-/* Returns 0 if the thread has ended, or is cstat's already as the child of a tracee. */
-static int explain_refusal(pid_t tid, int code, struct error *err)
-{
-    AUTO_FREE char *status = file_read_text("/proc/%d/status", tid);
-    AUTO_FREE char *state = file_find_field(status, "State:");
-    AUTO_FREE char *field = file_find_field(status, "TracerPid:");
-    const long other = field ? strtol(field, NULL, 10) : 0;
-    if (!state || *state == 'Z' || *state == 'X' || other == getpid())
-        return 0;
-    if (other)
-        return error_set(err, code, "cannot trace %d with ptrace: process %ld already does", tid,
-                         other);
-    error_format(err, code, true, "cannot trace %d with ptrace", tid);
-    error_format_hint(err,
-                      "it must be yours, and kernel.yama.ptrace_scope and seccomp must allow it;");
-    return error_hint(err, "as root, or with CAP_BPF and CAP_PERFMON, cstat uses BPF instead");
-}
-
-/* Returns 1 if the thread is new. */
-static int seize_running(struct tracer *tracer, pid_t tid, struct error *err)
-{
-    struct tracee *tracee = find(tracer, tid);
-    if (tracee) {
-        tracee->is_released = false;
-        return 0;
-    }
-    tracee = find_or_add(tracer, tid);
-    tracee_note_blocked_call(tracee);
-    const int code = seize(tracer, tid);
-    if (code) {
-        forget(tracer, tracee);
-        return explain_refusal(tid, code, err);
-    }
-    ptrace(PTRACE_INTERRUPT, tid, NULL, NULL);
-    tracee->is_attaching = true;
-    tracer->attaching++;
-    return 1;
-}
-
-/* Until a pass finds no thread that one not yet seized has made. */
-static int seize_target(struct tracer *tracer, struct error *err)
-{
-    AUTO(pid_list_free) pid_list tids = {0};
-    for (int added = 1; added;) {
-        added = 0;
-        target_list_threads(&tracer->config->target, &tids);
-        VEC_EACH (tid, &tids) {
-            const int result = seize_running(tracer, *tid, err);
-            TRY(result);
-            added += result && tracer->config->options.inherit;
-        }
-    }
-    return 0;
-}
-
-/* A thread that was in the middle of a clone when it was seized has made an untraced one. */
-static void note_first_stop(struct tracer *tracer, struct tracee *tracee)
-{
-    struct error err;
-    if (!tracee->is_attaching)
-        return;
-    tracee->is_attaching = false;
-    if (--tracer->attaching == 0 && tracer->is_running && tracer->config->options.inherit &&
-        seize_target(tracer, &err) < 0)
-        note_add(&tracer->config->notes, NOTE_LOST, 0, "%s", err.what);
-}
-
-/* Job control. Ctrl-Z reaches cstat too, but the command gets its signal only through cstat. So
- * cstat holds its own back until the command has stopped. */
-
-static sigset_t terminal_stops(void)
-{
-    sigset_t set;
-    sigemptyset(&set);
-    sigaddset(&set, SIGTSTP);
-    return set;
-}
-
-static void hold_terminal_stops(bool hold)
-{
-    const sigset_t set = terminal_stops();
-    sigprocmask(hold ? SIG_BLOCK : SIG_UNBLOCK, &set, NULL);
-}
-
-/* One that the command has not acted on does not stop cstat either. */
-static void drop_terminal_stops(void)
-{
-    const sigset_t set = terminal_stops();
-    sigtimedwait(&set, NULL, &(struct timespec){0});
-    hold_terminal_stops(false);
-}
-
-/* Stops */
 
 static pid_t event_message(const struct tracee *tracee)
 {
@@ -189,15 +24,12 @@ static pid_t event_message(const struct tracee *tracee)
 /* A thread that execs takes the place of its leader, whose death is not reported. */
 static struct tracee *on_exec(struct tracer *tracer, struct tracee *leader)
 {
-    struct tracee *tracee = find(tracer, event_message(leader));
+    struct tracee *tracee = tracees_find(tracer, event_message(leader));
     if (!tracee)
         tracee = leader;
     if (tracee != leader) {
         tracee_on_death(leader, &tracer->audience);
-        tdelete(tracee, &tracer->tracees, compare_tids);
-        tracee->tid = leader->tid;
-        forget(tracer, leader);
-        insert(tracer, tracee);
+        tracees_replace(tracer, leader, tracee);
     }
     tracee_identify(tracee);
     if (tracee->is_armed)
@@ -212,8 +44,8 @@ static void stay_stopped(struct tracer *tracer, struct tracee *tracee, int signa
     tracee_on_signal(tracee, &tracer->audience, signal_number);
     ptrace(PTRACE_LISTEN, tracee->tid, NULL, NULL);
     if (tracee->pid == tracer->command) {
-        hold_terminal_stops(false);
-        hold_terminal_stops(true);
+        job_control_hold(false);
+        job_control_hold(true);
     }
 }
 
@@ -224,17 +56,17 @@ static bool is_birth(int event)
 
 static void on_stop(struct tracer *tracer, pid_t tid, int status)
 {
-    struct tracee *tracee = find_or_add(tracer, tid);
+    struct tracee *tracee = tracees_find_or_add(tracer, tid);
     const int event = status >> 16, signal_number = WSTOPSIG(status);
     const long delivered = event || signal_number == SYSCALL_STOP ? 0 : signal_number;
-    note_first_stop(tracer, tracee);
+    attach_note_first_stop(tracer, tracee);
     if (is_birth(event) && event_message(tracee))
-        find_or_add(tracer, event_message(tracee))->is_released |= tracee->is_released;
+        tracees_find_or_add(tracer, event_message(tracee))->is_released |= tracee->is_released;
     if (event == PTRACE_EVENT_EXEC)
         tracee = on_exec(tracer, tracee);
     if (tracee->is_released) {
         ptrace(PTRACE_DETACH, tid, NULL, delivered);
-        forget(tracer, tracee);
+        tracees_forget(tracer, tracee);
         return;
     }
     if (event == PTRACE_EVENT_STOP && signal_number != SIGTRAP) {
@@ -265,11 +97,11 @@ static bool take_status(struct tracer *tracer, pid_t pid, int status)
         on_stop(tracer, pid, status);
         return true;
     }
-    struct tracee *tracee = find(tracer, pid);
+    struct tracee *tracee = tracees_find(tracer, pid);
     if (tracee && !tracee->is_released)
         tracee_on_death(tracee, &tracer->audience);
     if (tracee)
-        forget(tracer, tracee);
+        tracees_forget(tracer, tracee);
     return !was_own_child(tracer);
 }
 
@@ -278,16 +110,16 @@ static bool take_status(struct tracer *tracer, pid_t pid, int status)
 /* Returns whether any tracee that will stop has yet to do so. */
 static bool release_stopped(struct tracer *tracer)
 {
-    AUTO(pid_list_free) pid_list tids = list_tracees(tracer);
+    AUTO(pid_list_free) pid_list tids = tracees_list(tracer);
     bool remain = false;
     VEC_EACH (tid, &tids) {
         int status = 0;
         const pid_t result = waitpid(*tid, &status, WNOHANG | __WALL);
-        struct tracee *tracee = find(tracer, *tid);
+        struct tracee *tracee = tracees_find(tracer, *tid);
         if (result > 0)
             take_status(tracer, *tid, status);
         else if (result < 0 && tracee)
-            forget(tracer, tracee);
+            tracees_forget(tracer, tracee);
         remain |= result > 0 || (result == 0 && tracee && !tracee->is_exiting);
     }
     return remain;
@@ -295,10 +127,10 @@ static bool release_stopped(struct tracer *tracer)
 
 static void release_all(struct tracer *tracer)
 {
-    AUTO(pid_list_free) pid_list tids = list_tracees(tracer);
+    AUTO(pid_list_free) pid_list tids = tracees_list(tracer);
     const uint64_t deadline = clock_now_ns() + RELEASE_PATIENCE_NS;
     VEC_EACH (tid, &tids) {
-        find(tracer, *tid)->is_released = true;
+        tracees_find(tracer, *tid)->is_released = true;
         ptrace(PTRACE_INTERRUPT, *tid, NULL, NULL);
     }
     while (release_stopped(tracer) && clock_now_ns() < deadline)
@@ -328,9 +160,9 @@ void tracer_each_pending(const struct perf_stat_config *config,
                          void (*visit)(void *context, const struct traced_call *call),
                          void *context)
 {
-    AUTO(pid_list_free) pid_list tids = list_tracees(config->tracer);
+    AUTO(pid_list_free) pid_list tids = tracees_list(config->tracer);
     VEC_EACH (tid, &tids) {
-        const struct tracee *tracee = find(config->tracer, *tid);
+        const struct tracee *tracee = tracees_find(config->tracer, *tid);
         if (tracee->in_call && !tracee->is_released)
             visit(context, &tracee->call);
     }
@@ -372,14 +204,14 @@ static int tracer_attach(struct source *source, pid_t pid, struct error *err)
     tracer->audience.enabled = config_starts_at_exec(source->config);
     was_own_child(tracer);
     if (source->config->target.kind != TARGET_COMMAND)
-        return seize_target(tracer, err);
-    const int code = seize(tracer, pid);
+        return attach_to_target(tracer, err);
+    const int code = attach_seize(tracer, pid);
     if (code)
-        return explain_refusal(pid, code, err);
-    find_or_add(tracer, pid)->is_armed = true;
+        return attach_explain_refusal(pid, code, err);
+    tracees_find_or_add(tracer, pid)->is_armed = true;
     tracer->command = pid;
     tracer->attached_at_ns = clock_now_ns();
-    hold_terminal_stops(true);
+    job_control_hold(true);
     return 0;
 }
 
@@ -391,7 +223,7 @@ static void tracer_detach(struct source *source)
     tracer->is_running = tracer->audience.enabled = false;
     release_all(tracer);
     if (tracer->command)
-        drop_terminal_stops();
+        job_control_drop();
     tracer->command = 0;
 }
 

@@ -1,10 +1,10 @@
 /* ptrace_collector.c - sum the tracer's calls into the same samples as BPF gives. */
-#include <search.h>
 #include <string.h>
 
 #include "trace/ledger.h"
 #include "trace/ptrace/tracer.h"
 #include "trace/syscalls/collector.h"
+#include "util/key_index.h"
 
 struct sum_key {
     pid_t tid; /* 0 unless threads are told apart */
@@ -13,7 +13,7 @@ struct sum_key {
 };
 
 struct sum {
-    struct sum_key key; /* first, for compare_keys() */
+    pid_t tid;
     struct sample sample;
     char comm[COMM_SIZE];
     uint64_t updated; /* a thread goes by the name in its latest sum */
@@ -22,30 +22,25 @@ struct sum {
 struct sums {
     struct perf_stat_config *config;
     bool by_thread, enabled;
-    void *tree;
-    VEC(struct sum *) all;
+    struct key_index keys;
+    VEC(struct sum) all;
     uint64_t updates;
 };
 
-static int compare_keys(const void *a, const void *b)
-{
-    return memcmp(a, b, sizeof(struct sum_key));
-}
-
+/* The result lasts until the next call. */
 static struct sample *sample_of(struct sums *sums, const struct traced_call *call, int32_t number,
                                 uint32_t error)
 {
     const struct sum_key key = {sums->by_thread ? call->tid : 0, number, call->abi, error};
-    struct sum **found = tfind(&key, &sums->tree, compare_keys);
-    struct sum *sum = found ? *found : xcalloc(1, sizeof(*sum));
-    if (!found) {
-        sum->key = key;
-        sum->sample = (struct sample){
-            .cpu = ANY_CPU, .thread = NO_INDEX, .abi = call->abi, .number = number, .error = error};
-        *VEC_PUSH(&sums->all) = sum;
-        if (!tsearch(sum, &sums->tree, compare_keys))
-            out_of_memory();
-    }
+    const uint32_t index = key_index_add(&sums->keys, &key, sizeof(key));
+    if (index == sums->all.length)
+        *VEC_PUSH(&sums->all) = (struct sum){key.tid,
+                                             {.cpu = ANY_CPU,
+                                              .thread = NO_INDEX,
+                                              .abi = call->abi,
+                                              .number = number,
+                                              .error = error}};
+    struct sum *sum = &sums->all.items[index];
     memcpy(sum->comm, call->comm, COMM_SIZE);
     sum->updated = ++sums->updates;
     return &sum->sample;
@@ -84,8 +79,7 @@ static void count_pending(void *state, const struct traced_call *call)
 
 static void forget_all(struct sums *sums)
 {
-    tdestroy(sums->tree, free);
-    sums->tree = NULL;
+    key_index_free(&sums->keys);
     sums->all.length = 0;
 }
 
@@ -125,9 +119,9 @@ static void ptrace_enable(void *state, bool on)
 
 static int compare_by_thread_then_latest(const void *first, const void *second)
 {
-    const struct sum *a = *(struct sum *const *)first, *b = *(struct sum *const *)second;
-    if (a->key.tid != b->key.tid)
-        return a->key.tid - b->key.tid;
+    const struct sum *a = first, *b = second;
+    if (a->tid != b->tid)
+        return a->tid - b->tid;
     return (a->updated < b->updated) - (a->updated > b->updated);
 }
 
@@ -138,12 +132,10 @@ static int ptrace_drain(void *state, const struct round *round, sample_list *sam
     if (round && round->ends_run)
         tracer_each_pending(sums->config, count_pending, sums);
     if (sums->all.length)
-        qsort(sums->all.items, sums->all.length, sizeof(struct sum *),
-              compare_by_thread_then_latest);
-    VEC_EACH (entry, &sums->all) {
-        struct sum *sum = *entry;
+        qsort(sums->all.items, sums->all.length, sizeof(struct sum), compare_by_thread_then_latest);
+    VEC_EACH (sum, &sums->all) {
         if (sums->by_thread)
-            sum->sample.thread = target_thread(&sums->config->target, sum->key.tid, sum->comm);
+            sum->sample.thread = target_thread(&sums->config->target, sum->tid, sum->comm);
         *VEC_PUSH(samples) = sum->sample;
     }
     forget_all(sums);

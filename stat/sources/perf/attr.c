@@ -32,7 +32,7 @@ static void set_encoding(union attr_buffer *buffer, const struct event_encoding 
 static void set_exclusions(struct perf_event_attr *attr, const struct counter *counter)
 {
     const uint16_t flags = counter->modifiers.flags;
-    const uint16_t levels = counter->user_only ? MODIFIER_USER : flags & MODIFIER_LEVELS;
+    const uint16_t levels = counter_levels(counter);
     attr->exclude_user = levels && !(levels & MODIFIER_USER);
     attr->exclude_kernel = levels && !(levels & MODIFIER_KERNEL);
     attr->exclude_hv = levels && !(levels & MODIFIER_HYPERVISOR);

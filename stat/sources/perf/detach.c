@@ -3,13 +3,11 @@
  * Resource accounting goes on, so the sign is CPU time that the counters never saw. But the
  * counters also leave a task early in its exit, before its memory and files are freed. */
 #include <sys/param.h>
-#include <sys/stat.h>
-#include <sys/xattr.h>
 
 #include "stat/sources/perf/perf.h"
 #include "stat/sources/tool_source.h"
 #include "util/clock.h"
-#include "util/text.h"
+#include "util/program.h"
 
 /* Time is split into user and system by samples, which are at most this far apart. */
 #define TICK_NS (10 * NS_PER_MS)
@@ -40,27 +38,12 @@ static uint64_t expected_gap_ns(const struct perf_state *state, const struct usa
            usage->context_switches * 20 * NS_PER_US + usage->max_rss_bytes / 4;
 }
 
-static bool is_privileged_file(const char *path, const struct stat *status)
-{
-    return (status->st_mode & S_ISUID && status->st_uid != geteuid()) ||
-           (status->st_mode & S_ISGID && status->st_gid != getegid()) ||
-           (geteuid() != 0 && getxattr(path, "security.capability", NULL, 0) > 0) ||
-           access(path, R_OK) != 0;
-}
-
+/* The kernel guards a program that cannot be read in the same way. */
 static bool is_privileged_program(const char *program)
 {
-    AUTO(string_list_free) string_list directories = {0};
-    const char *search_path = getenv("PATH");
-    text_split(strchr(program, '/') ? "" : (search_path ? search_path : "/bin:/usr/bin"), ':',
-               &directories);
-    VEC_EACH (directory, &directories) {
-        AUTO_FREE char *path = xasprintf("%s%s%s", *directory, **directory ? "/" : "", program);
-        struct stat status;
-        if (stat(path, &status) == 0 && S_ISREG(status.st_mode) && access(path, X_OK) == 0)
-            return is_privileged_file(path, &status);
-    }
-    return false;
+    AUTO_FREE char *path = program_find(program);
+    return path && access(path, X_OK) == 0 &&
+           (program_adds_privilege(path) || access(path, R_OK) != 0);
 }
 
 /* A task's counters are enabled for as long as it runs. */

@@ -108,7 +108,6 @@ int perf_refuse_target(const struct perf_stat_config *config, const struct count
                        struct perf_site site, int code, struct error *err);
 
 /* sites.c: open all groups on a target. */
-void perf_raise_descriptor_limit(void);
 int perf_open_on_process(struct perf_state *state, pid_t pid, struct error *err);
 int perf_open_on_cpus(struct perf_state *state, struct error *err);
 int perf_open_on_threads(struct perf_state *state, struct error *err);

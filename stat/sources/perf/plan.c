@@ -90,12 +90,9 @@ int perf_plan_groups(struct perf_state *state, struct error *err)
 
 static bool is_first_of_package(const struct perf_stat_config *config, int32_t cpu)
 {
-    const struct cpu_topology own = machine_cpu(&config->machine, cpu);
-    VEC_EACH (other, &config->target.cpus) {
-        const struct cpu_topology others = machine_cpu(&config->machine, *other);
-        if (others.socket == own.socket && others.die == own.die)
+    VEC_EACH (other, &config->target.cpus)
+        if (machine_cpus_share(&config->machine, LEVEL_DIE, cpu, *other))
             return *other == cpu;
-    }
     return true;
 }
 

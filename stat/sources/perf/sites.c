@@ -40,16 +40,6 @@ static size_t members_in_all(const struct perf_state *state)
     return members;
 }
 
-/* The launcher was forked before this, so commands keep the caller's limit. */
-void perf_raise_descriptor_limit(void)
-{
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_NOFILE, &limit) < 0 || limit.rlim_cur == limit.rlim_max)
-        return;
-    limit.rlim_cur = limit.rlim_max;
-    setrlimit(RLIMIT_NOFILE, &limit);
-}
-
 static size_t count_open_descriptors(void)
 {
     size_t count = 0;

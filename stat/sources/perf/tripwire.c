@@ -1,15 +1,15 @@
 /* tripwire.c - notice that the kernel took the counters off a task of -p or -t.
  * A counter hangs up when that happens, as it does at an exit, but only if it has a mapping; and
  * one that is inherited cannot be mapped. So each named task gets a counter just for this. */
+#include <fcntl.h>
 #include <string.h>
 #include <sys/epoll.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
 #include <sys/syscall.h>
-#include <sys/xattr.h>
 
 #include "stat/sources/perf/perf.h"
 #include "util/file.h"
+#include "util/program.h"
 
 #define TASK_IS_EXITING 0x4U /* PF_EXITING */
 
@@ -77,11 +77,9 @@ static bool is_exiting(pid_t id)
 static bool runs_privileged_program(pid_t id)
 {
     AUTO_FREE char *path = xasprintf("/proc/%d/exe", id);
-    struct stat status;
-    if (stat(path, &status) < 0)
+    if (faccessat(AT_FDCWD, path, F_OK, AT_EACCESS) < 0)
         return errno == EACCES;
-    return status.st_mode & (S_ISUID | S_ISGID) ||
-           getxattr(path, "security.capability", NULL, 0) > 0;
+    return program_has_privilege(path);
 }
 
 int perf_check_tripwires(struct source *source, struct error *err)
