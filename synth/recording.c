@@ -5,135 +5,12 @@
 #include "synth/aux_files.h"
 #include "synth/private/items.h"
 #include "synth/private/message.h"
-#include "synth/read/perf_head.h"
-#include "synth/read/restore.h"
-#include "synth/totals.h"
+#include "synth/read/internal.h"
 #include "util/text.h"
-
-struct recording {
-    struct container container;
-    struct aux_files *aux;
-    struct perf_stat_config *config;
-    struct perf_head head;
-
-    struct totals totals;
-    struct round stats; /* the changes that STAT records have brought since the last round */
-    struct buffer message;
-    struct restorer restorer; /* has a session if cstat wrote the recording */
-
-    struct round round;
-    bool round_is_waiting; /* recording_open() has read it */
-    uint64_t rounds;
-    bool run_has_ended; /* in a recording of perf's */
-    uint64_t trace_errors;
-};
-
-static bool is_cstats(const struct recording *recording)
-{
-    return recording->restorer.has_session;
-}
 
 static bool is_known_as_stat(const struct recording *recording)
 {
-    return is_cstats(recording) || recording->head.has_config;
-}
-
-static uint64_t advance(uint64_t *total, uint64_t now)
-{
-    const uint64_t change = now - *total;
-    *total = now;
-    return change;
-}
-
-static bool is_on_the_maps(const struct perf_head *head, const struct stat_record *stat)
-{
-    return (stat->cpu == ANY_CPU || (stat->cpu >= 0 && stat->cpu < CPU_LIMIT)) &&
-           (stat->thread == 0 || stat->thread < head->threads.length);
-}
-
-static void take_stat(struct recording *recording, struct cursor *body)
-{
-    const struct perf_head *head = &recording->head;
-    const struct stat_record stat = records_take_stat(body);
-    const uint32_t event = perf_head_event(head, stat.id);
-    if (!cursor_require(body, head->has_config && event != NO_INDEX && is_on_the_maps(head, &stat)))
-        return;
-    const uint32_t counter = is_cstats(recording) ? (uint32_t)stat.id - 1 : event;
-    struct total *total =
-        totals_find(&recording->totals, (struct total_key){counter, stat.cpu, stat.thread});
-    const bool went_back = stat.value < total->value || stat.enabled_ns < total->enabled_ns ||
-                           stat.running_ns < total->running_ns;
-    struct reading *reading = round_add_reading(&recording->stats, counter, 0);
-    reading->cpu = stat.cpu;
-    reading->thread = head->threads.length ? stat.thread : NO_INDEX;
-    reading->value = advance(&total->value, stat.value);
-    reading->enabled_ns = advance(&total->enabled_ns, stat.enabled_ns);
-    reading->running_ns = advance(&total->running_ns, stat.running_ns);
-    /* cstat's totals wrap around; of perf's, nothing says what happened. */
-    if (went_back && !is_cstats(recording)) {
-        reading->not_counted = true;
-        reading->value = reading->enabled_ns = reading->running_ns = 0;
-    }
-}
-
-static bool has_ever_counted(struct recording *recording, const struct reading *reading)
-{
-    const struct total_key key = {reading->counter, reading->cpu,
-                                  reading->thread == NO_INDEX ? 0 : reading->thread};
-    return totals_find(&recording->totals, key)->enabled_ns != 0;
-}
-
-/* What a reading of perf's with no enabled time means. A CPU's counter was off, and user_time is
- * not read in an interval. A task may have been idle, but a command has run at least to start. */
-static bool was_not_counting(struct recording *recording, const struct reading *reading)
-{
-    const struct target *target = &recording->config->target;
-    const char *name = recording->config->counters.items[reading->counter].name;
-    if (text_starts_with(name, "user_time") || text_starts_with(name, "system_time"))
-        return recording->round.kind == ROUND_INTERVAL;
-    return reading->cpu != ANY_CPU ||
-           (target->kind == TARGET_COMMAND && !has_ever_counted(recording, reading));
-}
-
-/* perf may store duration_time once for each thread, so the round's own length is used. */
-static void add_perf_readings(struct recording *recording)
-{
-    const counter_list *counters = &recording->config->counters;
-    struct round *round = &recording->round;
-    VEC_EACH (reading, &recording->stats.readings) {
-        const struct counter *counter = &counters->items[reading->counter];
-        reading->not_counted |= !reading->enabled_ns && was_not_counting(recording, reading);
-        if (!counter->whole_target)
-            *VEC_PUSH(&round->readings) = *reading;
-    }
-    for (uint32_t i = 0; i < counters->length; i++)
-        if (counters->items[i].whole_target && count_has_value(counters->items[i].status))
-            round_add_reading(round, i, round->elapsed_ns)->thread =
-                recording->head.threads.length ? 0 : NO_INDEX;
-}
-
-/* Returns whether there is a round now. */
-static bool take_perf_round(struct recording *recording, struct cursor *body, uint64_t last_ns)
-{
-    const uint64_t kind = cursor_u64(body), time_ns = cursor_u64(body);
-    const bool has_intervals = recording->head.interval_ms != 0;
-    /* After intervals, a final round only repeats their sum. */
-    if (has_intervals && kind == STAT_ROUND_FINAL)
-        return false;
-    if (!cursor_require(body,
-                        recording->head.has_config && !recording->run_has_ended &&
-                            kind == (has_intervals ? STAT_ROUND_INTERVAL : STAT_ROUND_FINAL) &&
-                            time_ns >= last_ns && time_ns <= INT64_MAX))
-        return false;
-    if (!recording->rounds)
-        perf_head_fill_config(&recording->head, &recording->stats, recording->config);
-    struct round *round = &recording->round;
-    round->kind = has_intervals ? ROUND_INTERVAL : ROUND_RUN;
-    round->time_ns = time_ns;
-    round->elapsed_ns = time_ns - last_ns;
-    round->ends_run = recording->run_has_ended = !has_intervals;
-    add_perf_readings(recording);
-    return true;
+    return recording_is_cstats(recording) || recording->head.has_config;
 }
 
 /* Returns 1 if the piece completes a round. */
@@ -147,7 +24,8 @@ static int take_piece(struct recording *recording, const struct record *record,
                          "%s has format version %u at offset %" PRIu64
                          ", and this cstat reads up to %u",
                          container->name, piece->version, record->offset, RECORDING_VERSION);
-    if (message->length > MESSAGE_LIMIT || (recording->head.has_config && !is_cstats(recording)))
+    if (message->length > MESSAGE_LIMIT ||
+        (recording->head.has_config && !recording_is_cstats(recording)))
         return container_damaged(container, record->offset, "a record of cstat's is astray", err);
     buffer_append(message, piece->bytes.at, piece->bytes.left);
     if (!piece->is_last)
@@ -166,9 +44,10 @@ static int take_record(struct recording *recording, struct record *record, uint6
     struct message_piece piece;
     int result = 0;
     if (record->type == RECORD_STAT)
-        take_stat(recording, &record->body);
+        stats_take_total(recording, &record->body);
     else if (record->type == RECORD_STAT_ROUND)
-        result = !is_cstats(recording) && take_perf_round(recording, &record->body, last_ns);
+        result = !recording_is_cstats(recording) &&
+                 stats_take_perf_round(recording, &record->body, last_ns);
     else if (record->type == RECORD_EVENT_UPDATE && message_take_piece(&record->body, &piece))
         result = record->body.failed ? 0 : take_piece(recording, record, &piece, err);
     else if (record->type == RECORD_AUXTRACE_ERROR)
@@ -197,14 +76,14 @@ static int reach_end(struct recording *recording, uint64_t last_ns, struct error
     if (!is_known_as_stat(recording) &&
         (!container->is_stream || perf_head_has_samples(&recording->head)))
         return refuse_samples(recording, err);
-    if (is_cstats(recording) ? !recording->restorer.has_end : !recording->rounds)
+    if (recording_is_cstats(recording) ? !recording->restorer.has_end : !recording->rounds)
         return container_cut_short(container, err);
     if (recording->restorer.failure) {
         AUTO_FREE char *failure = text_printable(recording->restorer.failure);
         return error_set(err, ECANCELED, "the measurement in %s broke off: %s", container->name,
                          failure);
     }
-    if (is_cstats(recording) || recording->run_has_ended)
+    if (recording_is_cstats(recording) || recording->run_has_ended)
         return 0;
     recording->round.time_ns = last_ns;
     recording->round.ends_run = recording->round.hidden = recording->run_has_ended = true;
@@ -289,8 +168,8 @@ void recording_close(struct recording *recording)
 
 uint64_t recording_started_at_ns(const struct recording *recording)
 {
-    return is_cstats(recording) ? recording->restorer.started_at_ns
-                                : recording->container.modified_ns;
+    return recording_is_cstats(recording) ? recording->restorer.started_at_ns
+                                          : recording->container.modified_ns;
 }
 
 const char *recording_name(const struct recording *recording)

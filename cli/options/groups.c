@@ -99,7 +99,8 @@ const struct option_group run_options = {"Runs", (const struct option_spec[]){
 }};
 
 const struct option_group time_options = {"Time", (const struct option_spec[]){
-    {"delay", 'D', "MS", PERFS, STAT_VALUE(OPTION_INTEGER, delay_ms), .least = -1,
+    {"delay", 'D', "MS", PERFS, STAT_VALUE(OPTION_INTEGER, delay_ms),
+     .least = DELAY_UNTIL_ENABLED,
      .help = "start counting after MS; -1 waits for --control"},
     {"timeout", 0, "MS", PERFS, STAT_VALUE(OPTION_INTEGER, timeout_ms),
      .help = "end the run, and the command, after MS"},

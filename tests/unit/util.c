@@ -3,10 +3,10 @@
 
 #include "tests/unit/unit.h"
 #include "util/cpu_list.h"
+#include "util/key_index.h"
 #include "util/number.h"
 #include "util/statistics.h"
 #include "util/text.h"
-#include "util/key_index.h"
 
 static void fixed_numbers_equal_printf(void **state)
 {
