@@ -1,10 +1,14 @@
 # Installing and packaging.
 PREFIX ?= /usr/local
+# zsh and dash leave the tilde in PREFIX=~/.local to the program.
+override PREFIX := $(patsubst ~/%,$(HOME)/%,$(PREFIX))
+override DESTDIR := $(patsubst ~/%,$(HOME)/%,$(DESTDIR))
 BINDIR ?= $(PREFIX)/bin
 DATADIR ?= $(PREFIX)/share
 INCLUDEDIR ?= $(PREFIX)/include
 MANDIR ?= $(DATADIR)/man
 DOCDIR ?= $(DATADIR)/doc/cstat
+ZSHDIR ?= $(DATADIR)/zsh/site-functions
 # The manual's options come from this program's --help; a cross build names a native one.
 HELP_CSTAT ?= $(BUILD)/cstat
 
@@ -14,16 +18,18 @@ ALL_PACKAGES += build-essential debhelper lintian git man-db zsh fish bash-compl
 
 VERSION := $(shell sed -n 's/.*CSTAT_VERSION "\(.*\)"/\1/p' util/version.h)
 MAN_PAGES := $(patsubst docs/man/%.scd,$(BUILD)/man/%,$(wildcard docs/man/*.scd))
+DOCS := README.md LICENSE $(wildcard docs/*.* examples/*.*)
 TEST_FILES += $(MAN_PAGES)
 
-# Each is SOURCE:DESTINATION.
-INSTALLED_DATA = include/cstat/output.h:$(INCLUDEDIR)/cstat/output.h \
-	completions/cstat.bash:$(DATADIR)/bash-completion/completions/cstat \
-	completions/cstat.zsh:$(ZSHDIR)/_cstat \
-	completions/cstat.fish:$(DATADIR)/fish/vendor_completions.d/cstat.fish \
-	$(foreach page,$(MAN_PAGES),$(page):$(MANDIR)/man1/$(notdir $(page))) \
-	$(foreach file,README.md $(wildcard docs/*.* examples/*.*),$(file):$(DOCDIR)/$(file))
-ZSHDIR ?= $(DATADIR)/zsh/site-functions
+# Calls the function $1 with each data file and its destination, which may hold spaces.
+each_data_file = $(call $1,include/cstat/output.h,$(INCLUDEDIR)/cstat/output.h) \
+	$(call $1,completions/cstat.bash,$(DATADIR)/bash-completion/completions/cstat) \
+	$(call $1,completions/cstat.zsh,$(ZSHDIR)/_cstat) \
+	$(call $1,completions/cstat.fish,$(DATADIR)/fish/vendor_completions.d/cstat.fish) \
+	$(foreach page,$(MAN_PAGES),$(call $1,$(page),$(MANDIR)/man1/$(notdir $(page)))) \
+	$(foreach doc,$(DOCS),$(call $1,$(doc),$(DOCDIR)/$(doc)))
+install_file = install -D -m 644 $1 '$(DESTDIR)$2';
+remove_file = rm -f '$(DESTDIR)$2';
 
 man: ## build the man pages
 	@$(SUBMAKE) -s $(MAN_PAGES)
@@ -36,14 +42,13 @@ install: ## install under PREFIX (/usr/local), staged under DESTDIR
 	@$(SUBMAKE) -s $(BUILD)/cstat $(MAN_PAGES)
 	install -D -m 755 $(BUILD)/cstat '$(DESTDIR)$(BINDIR)/cstat'
 	install -d '$(DESTDIR)$(PLUGINDIR)'
-	@for pair in $(INSTALLED_DATA); do \
-		install -D -m 644 "$${pair%%:*}" '$(DESTDIR)'"$${pair#*:}" || exit; done
+	@set -e; $(call each_data_file,install_file)
 
 uninstall: ## remove what `make install` put there
 	rm -f '$(DESTDIR)$(BINDIR)/cstat'
-	@for pair in $(INSTALLED_DATA); do rm -f '$(DESTDIR)'"$${pair#*:}"; done
-	@for directory in $(PLUGINDIR) $(dir $(PLUGINDIR)) $(INCLUDEDIR)/cstat $(DOCDIR)/docs \
-		$(DOCDIR)/examples $(DOCDIR); do rmdir '$(DESTDIR)'"$$directory" 2>/dev/null || true; done
+	@set -e; $(call each_data_file,remove_file)
+	@for directory in '$(PLUGINDIR)' '$(PREFIX)/lib/cstat' '$(INCLUDEDIR)/cstat' '$(DOCDIR)/docs' \
+		'$(DOCDIR)/examples' '$(DOCDIR)'; do rmdir '$(DESTDIR)'"$$directory" 2>/dev/null || true; done
 
 dist: ## pack the last commit as build/cstat-VERSION.tar.gz
 	@mkdir -p $(BUILD)
