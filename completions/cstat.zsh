@@ -1,8 +1,10 @@
 #compdef cstat
 # Completion for cstat in zsh. The words come from `cstat --complete`.
 
-local -a lines
-lines=(${(f)"$($words[1] --complete "${(@Q)words[2,CURRENT]}" 2>/dev/null)"})
+local -a lines suffix
+local program=${(Q)words[1]/#\~\//$HOME/}
+lines=(${(f)"$($program --complete "${(@Q)words[2,CURRENT-1]}" "${(Q)PREFIX}" 2>/dev/null)"})
+[[ $words[CURRENT-1] == --export ]] && compset -P 1 '*:' && lines=(:files)
 case $lines[1] in
 :files)
     compset -P '--[^=]#='
@@ -10,7 +12,8 @@ case $lines[1] in
     ;;
 :programs) _command_names -e ;;
 *)
+    [[ $lines[1] == *: ]] && suffix=(-S '')
     lines=("${(@)${(@)lines//:/\\:}/$'\t'/:}")
-    _describe cstat lines
+    _describe cstat lines "$suffix[@]"
     ;;
 esac
