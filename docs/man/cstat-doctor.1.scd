@@ -16,7 +16,7 @@ that would give each missing thing. It then lists what will make measurements
 vary. It changes nothing.
 
 A state is _ok_, _limited_, _missing_, _noisy_ or _unknown_. With *-j*, each line
-is an object with the keys _topic_, _check_, _state_, _finding_ and _fix_.
+is an object with the keys _table_, _topic_, _check_, _state_, _finding_ and _fix_.
 
 # OPTIONS
 

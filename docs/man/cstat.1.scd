@@ -55,7 +55,7 @@ _system_:_name_, *mem*:_address_[/_length_][:*rwx*]
 
 # EXIT STATUS
 
-The command's; with *-r*, the first that is not 0. 128+_N_ after signal _N_.
+The command's; with *-r*, the first that is not 0. 128 + _N_ after signal _N_.
 126 if the command cannot be run and 127 if it is not found. 0 if *--timeout*
 ended the run. 125 if cstat itself failed, which includes any failed write.
 
@@ -70,6 +70,9 @@ ended the run. 125 if cstat itself failed, which includes any failed write.
 
 *CSTAT_OUTPUT_PATH*
 	Directories of output plug-ins.
+
+*TRACEFS_PATH*
+	Where tracefs is mounted.
 
 *NO_COLOR*
 	Turns colours off.
