@@ -3,7 +3,7 @@
 #include <math.h>
 #include <sys/param.h>
 
-static void add_cell(struct means *means, const struct cell *cell)
+static void add_cell(struct means *means, const struct cell *cell, uint64_t elapsed_ns)
 {
     struct cell *mean = tally_cell(&means->tally, cell->place, cell->counter);
     VEC_RESIZE(&means->sums, means->tally.cells.length);
@@ -12,8 +12,11 @@ static void add_cell(struct means *means, const struct cell *cell)
     sums->appearances++;
     sums->enabled_ns += cell->enabled_ns;
     sums->running_ns += cell->running_ns;
-    if (!cell->counted)
+    if (!cell->counted) {
+        sums->missed_runs++;
+        sums->missed_ns += elapsed_ns;
         return;
+    }
     sums->raw += cell->raw;
     sums->count += cell->count;
     running_stats_add(&sums->counts, (double)cell->count);
@@ -25,7 +28,7 @@ void means_add_run(struct means *means, const struct tally *run)
 {
     struct tally *tally = &means->tally;
     VEC_EACH (cell, &run->cells)
-        add_cell(means, cell);
+        add_cell(means, cell, run->elapsed_ns);
     running_stats_add(&means->elapsed, (double)run->elapsed_ns);
     running_stats_add(&means->user, (double)run->usage.user_ns);
     running_stats_add(&means->system, (double)run->usage.system_ns);
@@ -40,8 +43,10 @@ void means_add_run(struct means *means, const struct tally *run)
     tally->exit.timed_out = timed_out;
 }
 
-static void finish_cell(struct cell *mean, const struct cell_sums *sums, uint32_t runs)
+static void finish_cell(struct cell *mean, const struct cell_sums *sums,
+                        const struct running_stats *elapsed)
 {
+    const uint32_t runs = (uint32_t)elapsed->count;
     struct running_stats counts = sums->counts;
     mean->counted = counts.count > 0;
     running_stats_add_zeros(&counts, runs - sums->appearances);
@@ -50,6 +55,8 @@ static void finish_cell(struct cell *mean, const struct cell_sums *sums, uint32_
     mean->count = (uint64_t)(sums->count / divisor);
     mean->exact = (double)sums->count / (double)divisor;
     mean->spread = running_stats_spread(&counts);
+    if (sums->missed_runs)
+        mean->own_elapsed_ns = (elapsed->mean * runs - (double)sums->missed_ns) / (double)divisor;
     mean->enabled_ns = (uint64_t)(sums->enabled_ns / runs);
     mean->running_ns = (uint64_t)(sums->running_ns / runs);
 }
@@ -58,7 +65,7 @@ const struct tally *means_finish(struct means *means)
 {
     struct tally *tally = &means->tally;
     for (size_t i = 0; i < means->sums.length; i++)
-        finish_cell(&tally->cells.items[i], &means->sums.items[i], tally->runs);
+        finish_cell(&tally->cells.items[i], &means->sums.items[i], &means->elapsed);
     tally->time_ns = tally->elapsed_ns = (uint64_t)(means->elapsed.mean + 0.5);
     tally->elapsed_error_ns = running_stats_standard_error(&means->elapsed);
     tally->elapsed_spread = running_stats_spread(&means->elapsed);
@@ -68,6 +75,23 @@ const struct tally *means_finish(struct means *means)
         .max_rss_bytes = (uint64_t)means->max_rss.mean,
     };
     return tally;
+}
+
+void means_note_missed_runs(const struct means *means, const counter_list *counters,
+                            note_list *notes)
+{
+    const struct cell_sums *worst = NULL;
+    VEC_EACH (sums, &means->sums)
+        if (sums->counts.count && sums->missed_runs > (worst ? worst->missed_runs : 0))
+            worst = sums;
+    if (!worst)
+        return;
+    /* Where it waited for the PMU, the row's percentage tells of that in every format. */
+    const enum note_kind kind = worst->running_ns < worst->enabled_ns ? NOTE_WARNING : NOTE_LOST;
+    const struct cell *cell = &means->tally.cells.items[worst - means->sums.items];
+    note_add(notes, kind, 0,
+             "a mean leaves out the runs in which nothing was counted: for %s, %u of %u",
+             counters->items[cell->counter].name, worst->missed_runs, means->tally.runs);
 }
 
 void means_free(struct means *means)

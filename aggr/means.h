@@ -2,11 +2,15 @@
 #pragma once
 
 #include "aggr/tally.h"
+#include "stat/counter.h"
+#include "stat/notes.h"
 
 struct cell_sums {
     uint128_t raw, count, enabled_ns, running_ns;
     struct running_stats counts; /* of the runs in which it was counted */
     uint32_t appearances;
+    uint32_t missed_runs; /* in which it appeared and was not counted */
+    uint128_t missed_ns;  /* their elapsed time */
 };
 
 struct means {
@@ -19,4 +23,7 @@ void means_add_run(struct means *means, const struct tally *run);
 
 /* A run that lacks a cell counts as 0 there; one that could not count it is left out. */
 const struct tally *means_finish(struct means *means);
+/* Say so if a mean leaves out runs. */
+void means_note_missed_runs(const struct means *means, const counter_list *counters,
+                            note_list *notes);
 void means_free(struct means *means);

@@ -11,7 +11,8 @@ struct cell {
     uint64_t count; /* corrected for multiplexing; of several runs, the mean cut to an integer */
     double exact;   /* the same, not cut */
     uint64_t enabled_ns, running_ns;
-    double spread; /* over runs: the standard error in percent of the mean */
+    double spread;         /* over runs: the standard error in percent of the mean */
+    double own_elapsed_ns; /* if it missed some runs, the mean of the others; else 0 */
     struct distribution distribution;
     uint64_t distribution_sum; /* of the values in it: over runs, their total and not the mean */
 };

@@ -73,6 +73,8 @@ static int freeze_counters_on_smi(struct cli *cli, struct error *err)
 void metric_options_prefer_columns(struct cli *cli)
 {
     const char *format = cli->outputs.format;
+    if (cli->outputs.asked_for_counts)
+        return;
     cli->outputs.metric_only |= !format || text_equal(format, "std") || text_equal(format, "csv") ||
                                 text_equal(format, "json");
 }

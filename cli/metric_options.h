@@ -16,7 +16,7 @@ int metric_options_add(struct cli *cli, struct error *err);
 /* The same over recorded counters. `saved` is from metrics_save(), or NULL. */
 int metric_options_replay(struct cli *cli, const char *saved, struct error *err);
 
-/* Choose --metric-only, where the format has that form. */
+/* Choose --metric-only, where the format has that form and the user has not refused it. */
 void metric_options_prefer_columns(struct cli *cli);
 
 void metric_settings_free(struct metric_settings *settings);

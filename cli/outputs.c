@@ -19,6 +19,15 @@ static int set_big_num(void *settings, const struct option_spec *spec, const cha
     return 0;
 }
 
+static int set_metric_only(void *settings, const struct option_spec *spec, const char *arg,
+                           struct error *err)
+{
+    struct output_settings *outputs = &((struct cli *)settings)->outputs;
+    outputs->metric_only = spec->tag;
+    outputs->asked_for_counts = !spec->tag;
+    return 0;
+}
+
 static void list_exports(void *shared, string_list *names)
 {
     AUTO(string_list_free) string_list formats = {0};
@@ -37,14 +46,16 @@ const struct option_group output_options = {"Output", (const struct option_spec[
      .help = "print CSV with this separator"},
     {"json-output", 'j', PERFS, OUTPUT_VALUE(OPTION_FLAG, json),
      .help = "print a JSON object on each line"},
-    {"metric-only", PERFS, OUTPUT_VALUE(OPTION_FLAG, metric_only),
+    {"metric-only", PERFS, CLI_CALL(set_metric_only, true),
      .help = "print metrics as columns, and no counts"},
+    {"no-metric-only", PERFS, CLI_CALL(set_metric_only, false),
+     .help = "show the counts too, where --topdown would show only metrics"},
     {"output", 'o', "FILE", PERFS, OUTPUT_VALUE(OPTION_TEXT, path),
-     .help = "write to FILE in place of stderr"},
+     .help = "write the results to FILE"},
     {"append", PERFS, OUTPUT_VALUE(OPTION_FLAG, append),
-     .help = "add to the end of the files of -o and --export"},
+     .help = "add to the end of each output file"},
     {"log-fd", 0, "N", PERFS, OUTPUT_VALUE(OPTION_INTEGER, log_fd),
-     .help = "write to descriptor N in place of stderr"},
+     .help = "write the results to descriptor N"},
     {"big-num", 'B', PERFS, CLI_CALL(set_big_num, true),
      .help = "group digits as the locale does (the default)"},
     {"no-big-num", PERFS, CLI_CALL(set_big_num, false),
@@ -171,14 +182,17 @@ static int list_requests(const struct output_settings *settings, request_list *r
     struct request first = {settings->own_writer, main_destination(settings)};
     if (!first.writer)
         TRY(choose_main_writer(settings, &first.writer, err));
-    if (!settings->quiet)
-        *VEC_PUSH(requests) = first;
+    /* Left alone, an earlier run's file would pass for this one's. */
+    static const struct cstat_writer silence = {CSTAT_WRITER_HEADER, .name = "quiet"};
+    if (!settings->quiet || first.destination.path)
+        *VEC_PUSH(requests) =
+            (struct request){settings->quiet ? &silence : first.writer, first.destination};
     VEC_EACH (export, &settings->exports)
         TRY(parse_export(*export, settings->append, VEC_PUSH(requests), err));
     uint32_t flags = 0;
     VEC_EACH (request, requests) {
         flags |= request->writer->flags;
-        if (settings->needs_tables && !request->writer->print_table)
+        if (settings->needs_tables && request->writer != &silence && !request->writer->print_table)
             return error_set(err, ENOTSUP,
                              "the format %s has no print_table, so it would show nothing here",
                              request->writer->name);

@@ -12,7 +12,7 @@ struct output_settings {
     int default_fd;      /* stderr, unless a subcommand's results are its whole output */
     const struct cstat_writer *own_writer; /* a subcommand's, in place of the main one */
     bool needs_tables;                     /* a subcommand shows nothing else */
-    bool json, metric_only, append, quiet;
+    bool json, metric_only, asked_for_counts, append, quiet;
     bool group_digits, asked_to_group_digits, decimal_comma;
     bool clear_intervals, label_summary;
 };

@@ -42,7 +42,7 @@ int perfconfig_parse(struct perfconfig *config, const char *text, const char *pa
                      struct error *err)
 {
     AUTO(string_list_free) string_list lines = {0};
-    text_split(text_skip_byte_order_mark(text), '\n', &lines);
+    text_split_lines(text, &lines);
     const char *section = "";
     for (size_t i = 0; i < lines.length; i++) {
         char *line = clean_line(lines.items[i]);
@@ -68,6 +68,9 @@ static int load_file(struct perfconfig *config, const char *path, struct error *
     /* After su or sudo, $HOME may be another user's. */
     if (result == -ENOENT || result == -ENOTDIR || result == -EACCES)
         return 0;
+    if (result == -EFBIG)
+        return error_set(err, EFBIG, "the configuration '%s' is larger than %u MiB", path,
+                         FILE_LIMIT >> 20);
     if (result < 0)
         return error_system(err, -result, "cannot read the configuration '%s'", path);
     if (strlen(buffer_text(&text)) != text.length)

@@ -83,6 +83,7 @@ int pipeline_finish(struct cli *cli, struct error *err)
     const struct tally *total = aggregation_total(config->aggregation);
     if (total && (!config->options.interval_ms || config->options.summary || config->options.table))
         display_round(config->outputs, total, CSTAT_ROUND_TOTAL);
+    means_note_missed_runs(&config->aggregation->means, &config->counters, &config->notes);
     if (total)
         bottleneck_add_note(config, total);
     return display_close(config->outputs, err);

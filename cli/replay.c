@@ -77,7 +77,7 @@ static int choose_rows(struct replay *replay, const struct stat_options *asked, 
     return 0;
 }
 
-static int choose_metrics(const struct replay *replay, uint32_t undo, struct error *err)
+static int choose_metrics(const struct replay *replay, struct error *err)
 {
     struct cli *cli = replay->cli;
     struct metric_request *request = &cli->metrics.request;
@@ -86,7 +86,6 @@ static int choose_metrics(const struct replay *replay, uint32_t undo, struct err
     TRY(metric_options_replay(cli, recorded.definitions, err));
     if (recorded.as_columns && !request->lists.length && !request->transaction)
         metric_options_prefer_columns(cli);
-    cli->outputs.metric_only &= !(undo & UNDO_COLUMNS);
     return 0;
 }
 
@@ -142,7 +141,7 @@ static int show(struct replay *replay, const struct stat_options *asked, uint32_
     apply_wishes(&cli->config.options, asked, undo);
     TRY(check_wishes(replay, asked, err));
     TRY(choose_rows(replay, asked, err));
-    TRY(choose_metrics(replay, undo, err));
+    TRY(choose_metrics(replay, err));
     TRY(pipeline_open(cli, recording_started_at_ns(replay->recording), err));
     const int result = show_rounds(replay, err);
     const int finished = pipeline_finish(cli, result < 0 ? &later : err);

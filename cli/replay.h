@@ -10,7 +10,6 @@ enum replay_undo {
     UNDO_SUMMARY = 1 << 1,
     UNDO_TABLE = 1 << 2,
     UNDO_NO_SCALE = 1 << 3,
-    UNDO_COLUMNS = 1 << 4,
 };
 
 /* `undo` has bits of the above; `aux` may be NULL. */

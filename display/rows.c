@@ -149,7 +149,7 @@ static void print_metrics(const struct walk *walk, const struct layout_counter *
             .shown_value = value.shown_value,
             .shown_unit = value.shown_unit,
             .shown_suffix = binding->shown_suffix,
-            .decimals = binding->decimals,
+            .decimals = binding->decimals + value.more_decimals,
             .rating = (enum cstat_rating)value.rating,
             .implausible = value.implausible,
         };

@@ -32,14 +32,14 @@ install_file = install -D -m 644 $1 '$(DESTDIR)$2';
 remove_file = rm -f '$(DESTDIR)$2';
 
 man: ## build the man pages
-	@$(SUBMAKE) -s $(MAN_PAGES)
+	+@$(SUBMAKE) -s $(MAN_PAGES)
 
 $(BUILD)/man/%: docs/man/%.scd scripts/fill-man-page $(HELP_CSTAT)
 	@mkdir -p $(@D)
 	$(QUIET)scripts/fill-man-page $(HELP_CSTAT) $< >$@.scd && scdoc <$@.scd >$@
 
 install: ## install under PREFIX (/usr/local), staged under DESTDIR
-	@$(SUBMAKE) -s $(BUILD)/cstat $(MAN_PAGES)
+	+@$(SUBMAKE) -s $(BUILD)/cstat $(MAN_PAGES)
 	install -D -m 755 $(BUILD)/cstat '$(DESTDIR)$(BINDIR)/cstat'
 	install -d '$(DESTDIR)$(PLUGINDIR)'
 	@set -e; $(call each_data_file,install_file)

@@ -109,7 +109,12 @@ static int take_value(struct reader *reader, json_t **value)
         out_of_memory();
     /* After a fault, the position is that of the next byte. */
     advance(reader, (size_t)fault.position - (!*value && fault.position));
-    return *value ? 0 : refuse_here(reader, fault.text);
+    if (*value)
+        return 0;
+    AUTO_FREE char *too_deep =
+        xasprintf("the JSON is nested more than %d deep", JSON_PARSER_MAX_DEPTH);
+    return refuse_here(reader, json_error_code(&fault) == json_error_stack_overflow ? too_deep
+                                                                                    : fault.text);
 }
 
 /* A string, number or truth value as text that the file keeps; NULL for an empty one. */

@@ -3,6 +3,7 @@
 #include <strings.h>
 
 #include "pmu-events/cpuid.h"
+#include "pmu-events/table_event.h"
 #include "pmu-events/vendor.h"
 #include "util/file.h"
 #include "util/text.h"
@@ -146,6 +147,10 @@ static int complete_entries(struct table_set *set, struct table *table, struct e
         if (entry->metric_name && !entry->expression)
             return error_set(err, EINVAL, "%s:%u: the metric '%s' has no MetricExpr", entry->file,
                              entry->line, entry->metric_name);
+        if (entry->scale_unit && *scale_unit_split(entry->scale_unit, &(double){0}) == ',')
+            return error_set(err, EINVAL,
+                             "%s:%u: the ScaleUnit '%s' needs a decimal point, not a comma",
+                             entry->file, entry->line, entry->scale_unit);
         if (table->origin == FROM_USER && !entry->metric_name && !entry->event_name)
             return error_set(err, EINVAL, "%s:%u: this entry has no MetricName or EventName",
                              entry->file, entry->line);

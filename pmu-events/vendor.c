@@ -41,6 +41,16 @@ static void add_system_directories(vendor_file_list *files, const char *director
     }
 }
 
+/* Without the quotes that a spreadsheet may have put around it. */
+static const char *cell_of(const string_list *row, size_t column)
+{
+    char *cell = text_trim(row->items[column]);
+    if (*cell != '"' || !text_ends_with(cell + 1, "\""))
+        return cell;
+    cell[strlen(cell) - 1] = '\0';
+    return text_trim(cell + 1);
+}
+
 /* `*model` is the directory of the first row that covers the CPU, or stays NULL. */
 static int look_up_model(const char *root, const char *cpuid, char **model, struct error *err)
 {
@@ -50,18 +60,18 @@ static int look_up_model(const char *root, const char *cpuid, char **model, stru
     const int result = file_read_all(path, TABLE_SIZE_LIMIT, &content);
     if (result < 0)
         return error_system(err, -result, "cannot read %s", path);
-    text_split(text_skip_byte_order_mark(buffer_text(&content)), '\n', &lines);
+    text_split_lines(buffer_text(&content), &lines);
     for (size_t i = 0; i < lines.length && !*model; i++) {
         AUTO(string_list_free) string_list row = {0};
         const char *line = text_trim(lines.items[i]);
-        if (!*line || *line == '#')
+        if (!*line || line[*line == '"'] == '#')
             continue;
         text_split(line, ',', &row);
         if (row.length < COLUMNS)
             return error_set(err, EINVAL, "%s:%zu: a row must be id,version,directory,type", path,
                              i + 1);
-        if (cpuid_matches(text_trim(row.items[COLUMN_ID]), cpuid))
-            *model = xasprintf("%s/%s", root, text_trim(row.items[COLUMN_DIRECTORY]));
+        if (cpuid_matches(cell_of(&row, COLUMN_ID), cpuid))
+            *model = xasprintf("%s/%s", root, cell_of(&row, COLUMN_DIRECTORY));
     }
     return 0;
 }

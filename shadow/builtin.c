@@ -99,11 +99,17 @@ static uint32_t find_clock(const counter_list *counters, uint32_t host)
     return NO_INDEX;
 }
 
+static double elapsed_ns_of(const struct shadow_row *row, uint32_t counter)
+{
+    const struct cell *cell = tally_find(row->tally, row->place, counter);
+    return cell && cell->own_elapsed_ns > 0 ? cell->own_elapsed_ns : (double)row->tally->elapsed_ns;
+}
+
 /* The host's count over its first partner's; with no partner, over the elapsed time. */
 static bool compute_ratio(const struct shadow_binding *binding, const struct shadow_row *row,
                           struct shadow_value *value)
 {
-    double count = 0, divisor = (double)row->tally->elapsed_ns;
+    double count = 0, divisor = elapsed_ns_of(row, binding->host);
     if (!shadow_count(row, binding->host, &count) ||
         (binding->partners[0] != NO_INDEX && !shadow_count(row, binding->partners[0], &divisor)) ||
         divisor == 0)

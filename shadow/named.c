@@ -7,6 +7,7 @@
 
 /* Rounding alone must not make a share implausible. */
 #define SHARE_TOLERANCE 0.05
+#define MOST_ADDED_DECIMALS 12
 
 double named_evaluate(const struct metric_instance *instance, const struct shadow_row *row,
                       enum shadow_rating *rating)
@@ -32,10 +33,28 @@ static bool is_share(const char *unit)
     return unit[0] == '%' || text_starts_with(unit, "percent");
 }
 
+/* Enough for two digits of a value that would otherwise read as 0. */
+static uint32_t decimals_to_add(double value, uint32_t decimals)
+{
+    double shown = fabs(value);
+    for (uint32_t i = 0; i < decimals; i++)
+        shown *= 10;
+    if (!(shown > 0 && shown < 1))
+        return 0;
+    uint32_t more = 0;
+    for (; shown < 10 && more < MOST_ADDED_DECIMALS; more++)
+        shown *= 10;
+    return more;
+}
+
 static bool compute(const struct shadow_binding *binding, const struct shadow_row *row,
                     struct shadow_value *value)
 {
-    value->value = named_evaluate(binding->data, row, &value->rating);
+    const struct metric_instance *instance = binding->data;
+    value->value = named_evaluate(instance, row, &value->rating);
+    /* The tables' metrics have factors that suit them, and keep perf's digits. */
+    if (instance->metric->definition->origin <= ORIGIN_FILE)
+        value->more_decimals = decimals_to_add(value->value, binding->decimals);
     value->implausible =
         (value->value < -SHARE_TOLERANCE || value->value > 100 + SHARE_TOLERANCE) &&
         is_share(binding->unit);

@@ -25,6 +25,7 @@ struct shadow_value {
     double value;
     double shown_value;     /* `value` unless compute() sets shown_unit */
     const char *shown_unit; /* the binding's unless compute() sets it */
+    uint32_t more_decimals; /* than the binding has */
     enum shadow_rating rating;
     bool implausible;
 };

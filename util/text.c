@@ -52,6 +52,17 @@ void text_split(const char *text, char separator, string_list *pieces)
     }
 }
 
+void text_split_lines(const char *text, string_list *lines)
+{
+    for (text = text_skip_byte_order_mark(text); *text;) {
+        const size_t length = strcspn(text, "\r\n");
+        *VEC_PUSH(lines) = xstrndup(text, length);
+        text += length;
+        text += *text == '\r';
+        text += *text == '\n';
+    }
+}
+
 char *text_join_words(char *const *words)
 {
     struct buffer joined = {0};

@@ -32,6 +32,9 @@ NEVER_NULL char *text_lower_case(const char *text);
 /* Append the pieces between separators, empty ones too. */
 void text_split(const char *text, char separator, string_list *pieces);
 
+/* The same for the lines of a file, whatever ends them, and without its byte-order mark. */
+void text_split_lines(const char *text, string_list *lines);
+
 /* The words of a NULL-ended list, with a space between them. The caller frees the result. */
 NEVER_NULL char *text_join_words(char *const *words);
 

@@ -52,6 +52,18 @@ static int run_and_finish(struct counting *counting, struct error *err)
     return events_check_required(counting->cli, err);
 }
 
+/* Only a total shows them, and `cstat trace` has none. */
+static void note_wider_usage(struct cli *cli)
+{
+    struct perf_stat_config *config = &cli->config;
+    const bool has_total = !config->options.interval_ms || config->options.summary;
+    if (config->target.kind == TARGET_COMMAND && !config_covers_command(config) && has_total &&
+        !cli->outputs.own_writer)
+        note_add(&config->notes, NOTE_INFO, 0,
+                 "the user and sys time and the peak memory are of all of the command and its "
+                 "descendants, whatever -D, -i or --control left uncounted");
+}
+
 int count_run(struct cli *cli, const struct command *command, const struct count_listener *listener,
               struct error *err)
 {
@@ -62,6 +74,7 @@ int count_run(struct cli *cli, const struct command *command, const struct count
     TRY(pipeline_open(cli, clock_read_ns(CLOCK_REALTIME), err));
     TRY(runner_open(cli->runner, &hooks, err));
     TRY(events_check_required(cli, err));
+    note_wider_usage(cli);
     TRY(TELL(listener, opened, err));
     return measure_conclude(cli, run_and_finish(&counting, err));
 }

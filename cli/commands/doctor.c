@@ -13,7 +13,7 @@ static int doctor_main(struct cli *cli, void *settings, char **args, struct erro
     cli->outputs.default_fd = STDOUT_FILENO;
     cli->outputs.needs_tables = true;
     TRY(outputs_check(&cli->outputs, err));
-    TRY(machine_load_cpus(&cli->config.machine, err));
+    machine_load_cpus(&cli->config.machine, &(struct error){0}); /* the checks tell of a failure */
     TRY(outputs_open(cli, clock_read_ns(CLOCK_REALTIME), err));
     findings_add_rows(&table, cli, "counting", access_checks);
     findings_add_rows(&table, cli, "noise", noise_checks);

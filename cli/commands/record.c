@@ -25,7 +25,9 @@ static int on_opened(void *context, struct error *err)
         TRY(outputs_spare_recording(&run->cli->outputs, old, err));
     }
     machine_load_identity(&run->cli->config.machine);
-    TRY(machine_load_topology(&run->cli->config.machine, err));
+    /* Only rows by CPU need it, and a chroot may have no sysfs. */
+    const int has_topology = machine_load_topology(&run->cli->config.machine, err);
+    TRY(run->cli->config.target.kind == TARGET_CPUS ? has_topology : 0);
     const struct metric_request *request = &run->cli->metrics.request;
     run->metrics.definitions = metrics_save(&run->cli->config);
     run->metrics.as_columns = request->topdown || request->smi_cost;

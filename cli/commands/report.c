@@ -151,8 +151,6 @@ static const struct option_group report_options = {"Recording", (const struct op
      .help = "sum over all CPUs and threads, whatever rows were recorded"},
     {"no-summary", CLI_CALL(set_undo, UNDO_SUMMARY), .help = "undo a recorded --summary"},
     {"no-table", CLI_CALL(set_undo, UNDO_TABLE), .help = "undo a recorded --table"},
-    {"no-metric-only", CLI_CALL(set_undo, UNDO_COLUMNS),
-     .help = "show the counts too, where --topdown would show only metrics"},
     {"scale", CLI_CALL(set_undo, UNDO_NO_SCALE), .help = "undo a recorded --no-scale"},
     {0},
 }, .is_subcommands_own = true};

@@ -42,6 +42,9 @@ static struct finding look_at_pmu(struct cli *cli)
 {
     AUTO(pmu_list_free) pmu_list cores = {0};
     AUTO_BUFFER struct buffer names = {0};
+    if (!cli->config.machine.online.length)
+        return finding_new(FINDING_UNKNOWN, "mount -t sysfs sysfs /sys",
+                           "sysfs is missing, so no -a, topology or events by a PMU's name");
     pmu_find_cores(&cli->config.catalog.pmus, &cores);
     VEC_EACH (pmu, &cores)
         buffer_printf(&names, "%s%s", names.length ? ", " : "", (*pmu)->name);

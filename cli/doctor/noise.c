@@ -55,7 +55,7 @@ static struct finding look_at_load(struct cli *cli)
     const double busy_share = 0.25;
     const size_t cpus = cli->config.machine.online.length;
     double load = 0;
-    if (getloadavg(&load, 1) < 1)
+    if (!cpus || getloadavg(&load, 1) < 1)
         return finding_new(FINDING_UNKNOWN, NULL, "the kernel does not say");
     const bool is_busy = load > busy_share * (double)cpus;
     return finding_new(is_busy ? FINDING_NOISY : FINDING_OK,

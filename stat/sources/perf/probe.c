@@ -248,17 +248,21 @@ static int open_cgroup(struct perf_state *state, struct perf_group *group, struc
     return 0;
 }
 
-static void note_blind_modifiers(struct perf_state *state, const struct perf_group *group)
+static void note_idle_modifiers(struct perf_stat_config *config, const struct counter *counter)
 {
-    for (size_t i = 0; i < group->members.length; i++) {
-        const struct counter *counter = perf_member(state, group, i);
-        const uint16_t levels = counter->modifiers.flags & MODIFIER_LEVELS;
-        if (levels && !(levels & MODIFIER_KERNEL) && counter->encoding.type == PERF_TYPE_SOFTWARE &&
-            is_kernel_only(&counter->encoding))
-            note_add(&state->config->notes, NOTE_WARNING, 0,
-                     "switches and migrations happen in the kernel, so their user-only count is "
-                     "always 0");
-    }
+    const uint16_t both = MODIFIER_USER | MODIFIER_KERNEL;
+    const uint16_t levels = counter->modifiers.flags & MODIFIER_LEVELS;
+    if (!levels || (levels & both) == both || !count_has_value(counter->status))
+        return;
+    if (encoding_is_clock(&counter->encoding))
+        note_add(&config->notes, NOTE_WARNING, 0,
+                 "the clocks run in user space and the kernel alike, whatever they are told; "
+                 "user_time and system_time tell the two apart");
+    else if (!(levels & MODIFIER_KERNEL) && counter->encoding.type == PERF_TYPE_SOFTWARE &&
+             is_kernel_only(&counter->encoding))
+        note_add(&config->notes, NOTE_WARNING, 0,
+                 "switches and migrations happen in the kernel, so their user-only count is "
+                 "always 0");
 }
 
 int perf_probe_groups(struct perf_state *state, struct error *err)
@@ -272,8 +276,9 @@ int perf_probe_groups(struct perf_state *state, struct error *err)
             again = probe_members(state, i, site, err);
             TRY(again);
         }
-        if (!again)
-            note_blind_modifiers(state, &state->groups.items[i++]);
+        i += !again;
     }
+    VEC_EACH (counter, &state->config->counters)
+        note_idle_modifiers(state->config, counter);
     return 0;
 }
