@@ -167,11 +167,12 @@ assert [bool(value) for title, value in row.items() if re.fullmatch(r"syscall\.\
 
 @test "among intervals, notes do not wait for the end" {
     start cstat --quiet --export sheet:sheet --export openmetrics:live.prom -I 10 -e faults,software/config=99/ sleep 60
-    eventually grep -q "Note: " sheet
-    eventually grep -q '^cstat_notes{kind="info"' live.prom
+    eventually grep -q "Note: the kernel refuses" sheet
+    eventually grep -q '^cstat_notes{kind="info".*the kernel refuses' live.prom
     kill -TERM "$PID"
     finish
-    assert_equal "$(grep -c "Note: " sheet)" 1
+    # A missed deadline has a note of its own.
+    assert_equal "$(grep -c "Note: the kernel refuses" sheet)" 1
 }
 
 @test "sums over intervals are whole under --syscalls-top" {
