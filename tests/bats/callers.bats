@@ -62,18 +62,25 @@ assert 1000 <= sum(int(f[1]) for f in fields if f[3] == "faults") < 1100'
     check "$output" 'assert "dTLB-loads" in [line.split(",")[3] for line in text.splitlines()]'
 }
 
-@test "rustc-perf: names stay as typed, and what is counted ran 100% of the time" {
-    needs_kernel_events
-    run -125 perf
-    events=instructions:u,cycles:u,task-clock,cpu-clock,faults,context-switches,branch-misses,cache-misses
-    LC_NUMERIC=C run -0 --separate-stderr perf stat -x';' -e $events --log-fd 1 env work faults 1000
+# assert_rustc_perf_reads WRAPPER EVENT...: these events may take turns.
+assert_rustc_perf_reads() {
+    local events=instructions:u,cycles:u,task-clock,cpu-clock,faults,context-switches,branch-misses,cache-misses
+    LC_NUMERIC=C run -0 --separate-stderr "$1" perf stat -x';' -e $events --log-fd 1 env work faults 1000
     check "$output" "
 fields = [line.split(';') for line in text.splitlines() if line.split(';')[2]]
 assert [f[2] for f in fields] == '$events'.split(',')
 counted = {f[2]: float(f[0]) for f in fields if not f[0].startswith('<not ')}
-assert all(f[4].startswith('100.') for f in fields if f[2] in counted)
+assert all(f[4].startswith('100.') for f in fields if f[2] in counted and f[2] not in '${*:2}'.split())
 assert counted['faults'] > 1000 and counted['task-clock'] > 0"
     assert_equal "$stderr" ""
+}
+
+@test "rustc-perf: names stay as typed, and what is counted ran 100% of the time" {
+    needs_kernel_events
+    run -125 perf
+    assert_rustc_perf_reads on_server
+    # A real PMU may have fewer than four counters.
+    assert_rustc_perf_reads env instructions:u cycles:u branch-misses cache-misses
 }
 
 TOPLEV_EVENTS='{cpu/event=0x3c,umask=0x0/,cpu/event=0xc0,umask=0x0/}:e,dummy,{msr/tsc/,emulation-faults},duration_time'

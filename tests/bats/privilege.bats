@@ -56,8 +56,10 @@ make_setuid_workload() {
     run -0 cstat -x, ./suid faults 300
     assert_between 300 "$(count_of page-faults)" 400
     assert_equal "$(count_of cpu-migrations)" "<not counted>"
-    run -0 cstat sh -c './suid spin 300; true'
-    assert_between 300 "$(awk '/task-clock/ { print $1 }' <<<"$output")" 400
+    # A VM may take long to start its PMU, which would narrow the gap that gives the program away.
+    run -0 cstat -e task-clock,faults sh -c './suid spin 300; true'
+    assert_between 300 "$(awk '/task-clock/ { print $1 }' <<<"$output")" \
+        "$(awk '/time elapsed/ { print $1 * 1000 + 20 }' <<<"$output")"
     assert_contains "$output" "detached the counters"
     run -0 cstat -x, -I 60000 ./suid spin 30
     assert_contains "$output" "# cstat: the kernel detached"

@@ -39,7 +39,7 @@ setup() {
 }
 
 @test "without a PMU, hardware rows are not supported and std says why, once" {
-    [[ ! $(cstat -x, -e cycles:u true 2>&1) =~ ^[0-9] ]] || skip "this machine has a PMU"
+    [[ ! $(cstat -x, -e cycles:u true 2>&1) =~ ^([0-9]|'<not counted>') ]] || skip "this machine has a PMU"
     run -0 cstat true
     check "$output" 'assert re.search("<not supported> +cycles", text) and text.count("sees no PMU") == 1'
 }
