@@ -12,12 +12,14 @@ load ../helpers
 @test "task-clock, user time and elapsed time follow a spinning command" {
     run -0 cstat -x, -e task-clock,user_time,system_time,duration_time work spin 100
     assert_between 99 "$(count_of task-clock)" $(($(count_of duration_time) / 1000000 + 2))
-    assert_between 99e6 $(($(count_of user_time) + $(count_of system_time))) 130e6
+    assert_between 99e6 $(($(count_of user_time) + $(count_of system_time))) \
+        $(($(count_of duration_time) + 10000000))
 }
 
 @test "each sleep is a context switch" {
     run -0 cstat -x, -e cs work naps 50
-    assert_between 50 "$(count_of cs)" 500 # a busy machine preempts it
+    # A busy machine preempts it, and a stalled one lets a timer expire before its sleep begins.
+    assert_between 45 "$(count_of cs)" 500
 }
 
 @test "descendants count, unless -i leaves them out" {

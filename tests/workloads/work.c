@@ -24,14 +24,20 @@ static int fault_pages(long pages, char **args)
     return 0;
 }
 
-static int spin(long milliseconds, char **args)
+static long cpu_time_ns(void)
 {
     struct timespec used = {0};
-    while (used.tv_sec * 1000 + used.tv_nsec / 1000000 < milliseconds) {
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+    return used.tv_sec * 1000000000 + used.tv_nsec;
+}
+
+/* The thread's clock began before the exec, and so before any counter. */
+static int spin(long milliseconds, char **args)
+{
+    const long end = cpu_time_ns() + milliseconds * 1000000;
+    while (cpu_time_ns() < end)
         for (volatile int i = 0; i < 20000; i++)
             continue;
-        clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
-    }
     return 0;
 }
 
