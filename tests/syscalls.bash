@@ -42,6 +42,8 @@ start_waiting() {
     eventually grep -q ready ready
 }
 
+all_asleep() { ! grep -qv ') S ' /proc/"$1"/task/*/stat; }
+
 release() { echo >&"$INPUT"; }
 
 # Start a cstat command line with its counts in the file "counts", and wait until it is counting.

@@ -32,9 +32,10 @@ assert (int(version[1]), int(version[2])) >= (5, 10)'
     assert_equal "$output" 1
     assert_contains "$stderr" "Performance counter stats"
     run -0 perf stat --log-fd 2 --delay 1 echo 1
-    run -0 on_server env LOCPATH="$WORKLOADS/locales" LC_ALL=de_DE.UTF-8 \
-        perf stat --log-fd 2 --delay 1 --detailed --detailed --detailed sleep 0.05
-    check "$output" '
+    on_server env LOCPATH="$WORKLOADS/locales" LC_ALL=de_DE.UTF-8 \
+        perf stat --log-fd 2 --delay 1 --detailed --detailed --detailed \
+        timeout 20 sh -c 'until grep -q enabled log; do sleep 0.01; done' 2>log
+    check "$(<log)" '
 lines = [line for line in text.partition("Performance counter stats")[2].split("\n") if "#" in line]
 found = {line.split("#")[0].split()[-1]: line.split()[0] for line in lines}
 assert (found["cycles"], found["instructions"]) == ("6.000.000.000", "9.801.792.000")'

@@ -53,11 +53,11 @@ load ../helpers
 
 @test "under -I the accounting follows a running descendant, and adds up to the footer's" {
     run -0 cstat -I 20 --summary --export csv:rows -e user_time,system_time,max_rss \
-        sh -c 'work faults 5000; work spin 300; true'
+        sh -c 'work faults 5000; work spin 600; true'
     total=$(awk '/seconds (user|sys)/ { sum += $1 } END { printf "%.0f", sum * 1e9 }' <<<"$output")
     check "$(<rows)" "
 times = [int(r[1]) for r in rows() if r[3].endswith('_time') and r[0] != 'summary']
-assert 300e6 <= sum(times) and abs(sum(times) - $total) <= 20e6
+assert 600e6 <= sum(times) and abs(sum(times) - $total) <= 20e6
 assert sum(times[:-2]) > 200e6 and sum(map(bool, times)) > 2
 assert 20e6 < int(rows()[-1][1]) < 30e6 * $(getconf PAGESIZE) / 4096"
 }
@@ -96,11 +96,13 @@ assert "(4 runs)" in text and "seconds user" in text and "seconds sys" in text'
 
 @test "-D leaves out the start, in the counts and in the elapsed time" {
     needs_perf_events
+    mkfifo said
     began=$(date +%s%N)
-    run -0 cstat -x, -D 700 -e faults:u,duration_time sh -c 'work faults 9000; sleep 1; work faults 2000'
-    assert_between 2000 "$(count_of faults:u)" 2500
-    assert_between 0.2e9 "$(count_of duration_time)" $(($(date +%s%N) - began - 700000000))
-    assert_contains "$output" $'Events disabled\nEvents enabled'
+    cstat -x, -o rows -D 1000 -e faults:u,duration_time sh -c \
+        'work faults 1000; head -n 2 >heard; sleep 0.3; work faults 2000' <>said 2>said
+    assert_between 2000 "$(count_of faults:u "$(<rows)")" 2500
+    assert_between 0.05e9 "$(count_of duration_time "$(<rows)")" $(($(date +%s%N) - began - 1000000000))
+    assert_equal "$(<heard)" $'Events disabled\nEvents enabled'
 }
 
 @test "a command that ends before the delay is not counted, rather than 0" {
@@ -142,7 +144,9 @@ assert "(4 runs)" in text and "seconds user" in text and "seconds sys" in text'
 }
 
 @test "descendants that live on are reported, or waited for" {
-    run -0 cstat -e faults sh -c 'work daemon 4000 >/dev/null 2>&1'
+    # shellcheck disable=SC2016
+    run -0 cstat -e faults sh -c 'setsid sleep 60 >&- 2>&- 3>&- & echo $! >pid'
+    STARTED+=("$(<pid)")
     assert_contains "$output" "descendants of the command live on"
     run -0 cstat -x, --wait-descendants -e faults work daemon 4000
     assert_between 4000 "$(count_of faults)" 4200

@@ -94,9 +94,10 @@ assert "missed deadlines" in text'
     run -0 cstat -x, -D -1 --control "fd:$commands,$acks" -e faults:u -p "$PID" \
         sh -c 'touch cue; exec sleep 100'
     assert_between 1000 "$(count_of faults:u)" 1400
-    run -0 cstat -x, -D -1 --control fd:0 -e faults:u -p $$ sleep 0.05 < <(printf enable)
-    assert_contains "$output" "Events enabled"
-    assert_between 0 "$(count_of faults:u)" 100000
+    cstat -x, --timeout 20000 -D -1 --control fd:0 -e faults:u -p $$ \
+        sh -c 'until grep -q enabled said; do sleep 0.01; done; sleep 0.05' < <(printf enable) 2>said
+    assert_contains "$(<said)" "Events enabled"
+    assert_between 0 "$(count_of faults:u "$(<said)")" 100000
 }
 
 @test "one event can be switched by name, and one that stays off is not counted" {

@@ -143,7 +143,8 @@ assert "syscalls" in page.having("id")'
 @test "sheet: a syscall that did not occur is 0, unless it may have gone unseen" {
     local once='test -e made || mkdir made'
     cstat --format sheet -o runs -r 3 -e 'syscall.mkdir*' sh -c "$once"
-    cstat --format sheet -o late -I 10 -e 'syscall.mkdir*' sh -c 'sleep 0.1; mkdir late.d'
+    cstat --format sheet -o late --export csv:ticks -I 10 -e 'faults,syscall.mkdir*' \
+        sh -c 'until grep -qs faults ticks; do sleep 0.01; done; mkdir late.d'
     cstat --format sheet -o top --syscalls-top 1 -e faults true
     mkfifo control ack
     cstat record -o data --quiet --export sheet:off --export html:html -D -1 --control fifo:control,ack -I 10 -e 'syscall.mkdir*' \

@@ -153,6 +153,7 @@ assert max(highs.values()) >= 6e7 and all(high <= totals[time] for time, high in
 serve() {
     printf %s "$1" >&"$INPUT"
     eventually grep -q "$1" ready
+    eventually all_asleep "$TARGET"
 }
 
 switching() {
@@ -245,6 +246,8 @@ state_is() { [[ $(cut -d' ' -f3 "/proc/$1/stat") == ["$2"] ]]; }
 @test "under ptrace, signals reach the command, and it stays stopped until continued" {
     start_waiting cstat --syscall-collector ptrace -s -o counts \
         sh -c 'trap "echo caught" USR1; echo $$ >pid; echo ready; read -r _; read -r _; echo ended'
+    # The shell puts off the trap of a signal that comes just before its read.
+    eventually all_asleep "$(<pid)"
     kill -USR1 "$(<pid)"
     eventually grep -q caught ready
     kill -STOP "$(<pid)"
@@ -261,8 +264,9 @@ state_is() { [[ $(cut -d' ' -f3 "/proc/$1/stat") == ["$2"] ]]; }
 @test "under ptrace, Ctrl-Z stops the command and then cstat" {
     set -m
     start_waiting cstat --syscall-collector ptrace -s -o counts \
-        sh -c 'trap "echo tidied; kill -STOP $$" TSTP; echo ready; until read -r _; do :; done'
+        sh -c 'trap "echo tidied; kill -STOP $$" TSTP; echo $$ >pid; echo ready; until read -r _; do :; done'
     set +m
+    eventually all_asleep "$(<pid)"
     kill -TSTP -- "-$TARGET"
     eventually state_is "$TARGET" T
     assert_contains "$(<ready)" tidied

@@ -147,8 +147,6 @@ attach_to_thread() {
     under_each_collector attach_to_thread
 }
 
-all_asleep() { ! grep -qv ') S ' /proc/"$1"/task/*/stat; }
-
 attach_to_blocked() {
     start_waiting syscalls blocked 5
     eventually all_asleep "$TARGET"

@@ -64,7 +64,7 @@ CUE=(sh -c 'touch cue; exec sleep 100')
     for inherit in --inherit --no-inherit; do
         rm -f cue
         start work births 150 cue
-        eventually test -d "/proc/$PID/task"
+        eventually grep -qx work "/proc/$PID/comm"
         [[ $inherit == --inherit ]] || eventually grep -q '^Threads:.151' "/proc/$PID/status"
         run -0 cstat -x, $inherit -e faults:u -p "$PID" "${CUE[@]}"
         least=15000
