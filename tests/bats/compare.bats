@@ -51,7 +51,8 @@ assert 'page-faults' in [r['counter'] for r in table('compare_movers')]
 @test "compare: the sentence says which is slower" {
     compare_check "
 assert [r['result'] for r in table('compare_summary')] == ['faster']
-assert re.match(r'B \(true\) is faster than A \(sleep 0.25\): it takes .*% less time', table('compare_summary')[0]['sentence'])" -r 6 'sleep 0.25' true
+assert re.match(r'B \(true\) is faster than A \(sleep 0.25\): it takes .*% less time', table('compare_summary')[0]['sentence'])" \
+        -r 12 -e faults 'sleep 0.25' true
 }
 
 @test "compare: runs are interleaved, balanced and shuffled" {
@@ -115,10 +116,14 @@ assert len(text.strip()) == 120 and set(blocks) == {'abba', 'baab'}"
 }
 
 @test "compare: a pass that rests on trimming says so" {
-    local once='test -e seen && exec work faults 1000; : >seen; exec work faults 5000'
+    # The typical runs must differ a little: where they all tie, nothing is trimmed.
+    # shellcheck disable=SC2016
+    local once='read -r n <state; echo $((n + 3)) >state; exec work faults $((n ? 1000 + n : 5000))'
+    echo 0 >state
     run -0 cstat compare -r 10 --fail-if 'page-faults>10%' ':; exec work faults 1000' "$once"
     assert_matches "$output" 'page-faults>10% +pass.*a few others put its mean past the threshold'
     run -0 cstat compare -r 10 --fail-if 'page-faults>10%' ':; exec work faults 1000' "$once"
+    assert_matches "$output" 'page-faults>10% +pass'
     assert_lacks "$output" "a few others"
 }
 
@@ -139,7 +144,7 @@ assert len(text.strip()) == 120 and set(blocks) == {'abba', 'baab'}"
     compare_check "
 b = row('write_bytes')
 assert b['change'] == b['change_low'] == b['change_high'] == 0 and not b['significant']
-" -r 2 -e write_bytes true true
+" -r 2 --warmup 1 -e write_bytes true true # a first run may write a file's access time
     run -0 cstat compare -r 2 -e write_bytes,alignment-faults true true
     assert_lacks "${output,,}" nan
 }
