@@ -89,6 +89,13 @@ needs_perf_events() { "$WORKLOADS/tasks" may-count user || skip "perf_event_open
 needs_kernel_events() { "$WORKLOADS/tasks" may-count kernel || skip "may not count the kernel"; }
 needs_cpu_events() { "$WORKLOADS/tasks" may-count cpus || skip "may not count whole CPUs"; }
 
+# Run a command with tracefs mounted for it alone, unless the machine has it mounted.
+with_tracefs() {
+    # shellcheck disable=SC2016
+    unshare -m sh -ec 'mountpoint -q "$0" || mount -t tracefs nodev "$0"; exec "$@"' \
+        /sys/kernel/tracing "$@"
+}
+
 # Run a command with a terminal for its three streams.
 on_terminal() { TERM=xterm script -qefc "$(printf '%q ' "$@")" /dev/null; }
 

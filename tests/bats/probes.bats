@@ -2,11 +2,6 @@
 # Tracepoints and breakpoints.
 load ../helpers
 
-# Run a command with tracefs mounted for it alone.
-with_tracefs() {
-    unshare -m sh -c 'mount -t tracefs tracefs /sys/kernel/tracing 2>/dev/null; exec "$@"' sh "$@"
-}
-
 needs_tracepoints() {
     needs_root
     with_tracefs test -d /sys/kernel/tracing/events/syscalls || skip "no syscall tracepoints"

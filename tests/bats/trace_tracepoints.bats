@@ -9,12 +9,6 @@ setup() {
     with_tracefs true || skip "cannot mount tracefs"
 }
 
-with_tracefs() {
-    # shellcheck disable=SC2016
-    unshare -m sh -ec 'mountpoint -q "$0" || mount -t tracefs nodev "$0"; exec "$@"' \
-        /sys/kernel/tracing "$@"
-}
-
 @test "tracepoints and syscalls mix, in time order" {
     run -0 with_tracefs cstat trace -e 'sched:*switch,*sleep,exit*' sleep 0.05
     assert_matches "$output" 'sleep/([0-9]+) clock_nanosleep\([^=]*\) \.\.\.

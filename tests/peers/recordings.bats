@@ -84,10 +84,9 @@ perf_agrees() {
 
 @test "perf reads a file with a tracepoint" {
     needs_root
-    unshare -m mount -t tracefs none /sys/kernel/tracing || skip 'cannot mount tracefs'
-    unshare -m sh -c 'mount -t tracefs none /sys/kernel/tracing &&
-        cstat --quiet record -o data -e syscalls:sys_enter_clock_nanosleep work naps 7'
-    run -0 perf stat report -i data
+    with_tracefs true || skip 'cannot mount tracefs'
+    with_tracefs cstat --quiet record -o data -e syscalls:sys_enter_clock_nanosleep work naps 7
+    run -0 unshare -m perf stat report -i data
     assert_matches "$output" ' 7 +syscalls:sys_enter_clock_nanosleep'
 }
 

@@ -40,7 +40,8 @@ for number in range(451, 470):
         os.wait()
 END
     awk -F'[(), ]+' '/^SYSCALL/ && $5 > 450 && $5 < 470 { print $2, $5 - 450 }' "$TABLE" >expected
-    unshare -m bash -c 'mount -t tracefs none /sys/kernel/tracing
+    with_tracefs true || skip "cannot mount tracefs"
+    with_tracefs bash -c '
         while read -r name _; do
             [[ ! -d /sys/kernel/tracing/events/syscalls/sys_enter_$name ]] ||
                 events+=(-e "syscalls:sys_enter_$name")
