@@ -80,7 +80,7 @@ assert 20e6 < int(rows()[-1][1]) < 30e6 * $(getconf PAGESIZE) / 4096"
 }
 
 @test "--table lists every run with a bounded bar, and the footer has user and sys" {
-    run -0 cstat -r 4 --table sh -c '[ -e slow ] || sleep 0.5; touch slow'
+    run -0 cstat -r 4 --table -e faults sh -c '[ -e slow ] || sleep 0.5; touch slow'
     check "$output" '
 bars = re.findall(r"^ +[\d.]+ \([-+][\d.]+\) (#+)$", text, re.M)
 assert len(bars) == 4 and max(map(len, bars)) == 20
