@@ -2,7 +2,7 @@
 # The command lines of programs that call perf stat, through a symlink named perf. Each test asserts
 # what that program's parser assumes. Lines that need a PMU run on a simulated machine, and those
 # with cgroups in the guest.
-# shellcheck disable=SC2154 # bats sets $stderr
+# shellcheck disable=SC2154,SC2030,SC2031 # bats shares $output and $stderr
 load ../helpers
 load ../sim/sim
 

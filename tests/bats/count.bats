@@ -99,6 +99,7 @@ assert "(4 runs)" in text and "seconds user" in text and "seconds sys" in text'
     needs_perf_events
     mkfifo said
     began=$(date +%s%N)
+    # shellcheck disable=SC2094 # the command hears what cstat says
     cstat -x, -o rows -D 1000 -e faults:u,duration_time sh -c \
         'work faults 1000; head -n 2 >heard; sleep 0.3; work faults 2000' <>said 2>said
     assert_between 2000 "$(count_of faults:u "$(<rows)")" 2500
