@@ -2,7 +2,7 @@
 # The command lines of programs that call perf stat, through a symlink named perf. Each test asserts
 # what that program's parser assumes. Lines that need a PMU run on a simulated machine, and those
 # with cgroups in the guest.
-# shellcheck disable=SC2154 # bats sets $stderr
+# shellcheck disable=SC2154,SC2030,SC2031 # bats shares $output and $stderr
 load ../helpers
 load ../sim/sim
 
@@ -32,9 +32,10 @@ assert (int(version[1]), int(version[2])) >= (5, 10)'
     assert_equal "$output" 1
     assert_contains "$stderr" "Performance counter stats"
     run -0 perf stat --log-fd 2 --delay 1 echo 1
-    run -0 on_server env LOCPATH="$WORKLOADS/locales" LC_ALL=de_DE.UTF-8 \
-        perf stat --log-fd 2 --delay 1 --detailed --detailed --detailed sleep 0.05
-    check "$output" '
+    on_server env LOCPATH="$WORKLOADS/locales" LC_ALL=de_DE.UTF-8 \
+        perf stat --log-fd 2 --delay 1 --detailed --detailed --detailed \
+        timeout 20 sh -c 'until grep -q enabled log; do sleep 0.01; done' 2>log
+    check "$(<log)" '
 lines = [line for line in text.partition("Performance counter stats")[2].split("\n") if "#" in line]
 found = {line.split("#")[0].split()[-1]: line.split()[0] for line in lines}
 assert (found["cycles"], found["instructions"]) == ("6.000.000.000", "9.801.792.000")'
@@ -62,18 +63,25 @@ assert 1000 <= sum(int(f[1]) for f in fields if f[3] == "faults") < 1100'
     check "$output" 'assert "dTLB-loads" in [line.split(",")[3] for line in text.splitlines()]'
 }
 
-@test "rustc-perf: names stay as typed, and what is counted ran 100% of the time" {
-    needs_kernel_events
-    run -125 perf
-    events=instructions:u,cycles:u,task-clock,cpu-clock,faults,context-switches,branch-misses,cache-misses
-    LC_NUMERIC=C run -0 --separate-stderr perf stat -x';' -e $events --log-fd 1 env work faults 1000
+# assert_rustc_perf_reads WRAPPER EVENT...: these events may take turns.
+assert_rustc_perf_reads() {
+    local events=instructions:u,cycles:u,task-clock,cpu-clock,faults,context-switches,branch-misses,cache-misses
+    LC_NUMERIC=C run -0 --separate-stderr "$1" perf stat -x';' -e $events --log-fd 1 env work faults 1000
     check "$output" "
 fields = [line.split(';') for line in text.splitlines() if line.split(';')[2]]
 assert [f[2] for f in fields] == '$events'.split(',')
 counted = {f[2]: float(f[0]) for f in fields if not f[0].startswith('<not ')}
-assert all(f[4].startswith('100.') for f in fields if f[2] in counted)
+assert all(f[4].startswith('100.') for f in fields if f[2] in counted and f[2] not in '${*:2}'.split())
 assert counted['faults'] > 1000 and counted['task-clock'] > 0"
     assert_equal "$stderr" ""
+}
+
+@test "rustc-perf: names stay as typed, and what is counted ran 100% of the time" {
+    needs_kernel_events
+    run -125 perf
+    assert_rustc_perf_reads on_server
+    # A real PMU may have fewer than four counters.
+    assert_rustc_perf_reads env instructions:u cycles:u branch-misses cache-misses
 }
 
 TOPLEV_EVENTS='{cpu/event=0x3c,umask=0x0/,cpu/event=0xc0,umask=0x0/}:e,dummy,{msr/tsc/,emulation-faults},duration_time'

@@ -143,7 +143,8 @@ assert "syscalls" in page.having("id")'
 @test "sheet: a syscall that did not occur is 0, unless it may have gone unseen" {
     local once='test -e made || mkdir made'
     cstat --format sheet -o runs -r 3 -e 'syscall.mkdir*' sh -c "$once"
-    cstat --format sheet -o late -I 10 -e 'syscall.mkdir*' sh -c 'sleep 0.1; mkdir late.d'
+    cstat --format sheet -o late --export csv:ticks -I 10 -e 'faults,syscall.mkdir*' \
+        sh -c 'until grep -qs faults ticks; do sleep 0.01; done; mkdir late.d'
     cstat --format sheet -o top --syscalls-top 1 -e faults true
     mkfifo control ack
     cstat record -o data --quiet --export sheet:off --export html:html -D -1 --control fifo:control,ack -I 10 -e 'syscall.mkdir*' \
@@ -167,11 +168,12 @@ assert [bool(value) for title, value in row.items() if re.fullmatch(r"syscall\.\
 
 @test "among intervals, notes do not wait for the end" {
     start cstat --quiet --export sheet:sheet --export openmetrics:live.prom -I 10 -e faults,software/config=99/ sleep 60
-    eventually grep -q "Note: " sheet
-    eventually grep -q '^cstat_notes{kind="info"' live.prom
+    eventually grep -q "Note: the kernel refuses" sheet
+    eventually grep -q '^cstat_notes{kind="info".*the kernel refuses' live.prom
     kill -TERM "$PID"
     finish
-    assert_equal "$(grep -c "Note: " sheet)" 1
+    # A missed deadline has a note of its own.
+    assert_equal "$(grep -c "Note: the kernel refuses" sheet)" 1
 }
 
 @test "sums over intervals are whole under --syscalls-top" {
