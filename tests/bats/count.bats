@@ -171,3 +171,45 @@ assert "(4 runs)" in text and "seconds user" in text and "seconds sys" in text'
     assert_refused "cannot hold another" -e '{cs,{faults}}' true
     assert_refused "is for tracepoints" -e cs --filter 'a == 1' true
 }
+
+@test "a mean that leaves out a run says so, and its rate is of the runs that it has" {
+    needs_kernel_events
+    mkfifo control ack
+    # Counting is on in the first run only.
+    local script='[ ! -e ran ] || exit 0; : >ran; echo enable >control; read -r _ <ack; work spin 100'
+    run -0 --separate-stderr cstat record -o data -x, -D -1 --control fifo:control,ack -r 4 \
+        -e task-clock --export ndjson:- sh -c "$script"
+    assert_contains "$stderr" "# cstat: a mean leaves out the runs in which nothing was counted: for task-clock, 3 of 4"
+    check "$output" '
+used = {o["run"]: o["value"] for o in objects() if o.get("name") == "CPUs_utilized"}
+assert abs(used[None] / used[1] - 1) < 1e-6, used'
+    run -0 cstat report -i data
+    assert_contains "$output" "for task-clock, 3 of 4"
+}
+
+@test "the footer says when it covers more than the counts do" {
+    local option
+    for option in -i -D1; do
+        run -0 cstat "$option" true
+        assert_contains "$output" "whatever -D, -i or --control left uncounted"
+    done
+    run -0 cstat true
+    assert_lacks "$output" "left uncounted"
+}
+
+@test "a clock says that it ignores u and k" {
+    run -0 cstat -e task-clock:u true
+    assert_contains "$output" "the clocks run in user space and the kernel alike"
+    run -0 cstat --all-user -e task-clock true
+    assert_contains "$output" "the clocks run in user space and the kernel alike"
+    run -0 cstat -e task-clock,task-clock:uk true
+    assert_lacks "$output" "the clocks run"
+}
+
+@test "--quiet leaves no earlier results in the file of -o" {
+    echo old >out
+    run -0 cstat --quiet --append -o out true
+    assert_equal "$(<out)" old
+    run -0 cstat --quiet -o out true
+    [[ -e out && ! -s out ]]
+}

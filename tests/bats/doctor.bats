@@ -52,3 +52,13 @@ assert all(row["fix"] for row in objects() if row["state"] in ("missing", "noisy
     LD_LIBRARY_PATH=$PWD run -0 cstat doctor -j
     assert_finding libraries missing "apt install libpfm4"
 }
+
+@test "without sysfs, doctor says so and a command can still be recorded" {
+    export SYSFS_PATH=$PWD
+    run -0 cstat doctor
+    assert_matches "$output" 'unknown +pmu +sysfs is missing'
+    cstat record -o data -x, -e faults true 2>live
+    run -0 cstat report -i data -x,
+    assert_equal "$output" "$(<live)"
+    assert_refused "cannot read the list of CPUs" record -o data -a true
+}

@@ -100,7 +100,7 @@ refused() {
     echo '{"Header": {}, "Events": [{"EventName": "BAD"}]}' >$bad
     refused "not perf's schema" -e bad
     python3 -c 'print("[{\"bad\":" + "[" * 100000)' >$bad
-    refused "maximum parsing depth" -e bad
+    refused "nested more than 2048 deep" -e bad
     truncate -s 33M $bad
     refused "larger than a table may be, 32 MiB" -e bad
     echo 'GenuineIntel-6-8F,v1' >tables/x86/mapfile.csv
@@ -173,4 +173,10 @@ refused() {
     assert_equal "${lines[*]}" "toys, 7.00,"
     CSTAT_PMU_EVENTS=tables run -125 cstat report -i toy.data -M toys
     assert_contains "$output" "--pmu-events add metrics"
+}
+
+@test "a mapfile with CR line ends and quoted cells reads like the clean one" {
+    sed -E 's/[^,]+/"&"/g' tables/x86/mapfile.csv | tr '\n' '\r' >mapfile.csv
+    mv mapfile.csv tables/x86/
+    assert_equal "$(encodings sapphirerapids --pmu-events tables -e toy.a)" 4:0x312:0
 }

@@ -132,3 +132,10 @@ assert row["event"] == "q\"\\\t\ufffd\xe9" and (row["metric-value"], row["metric
     printf '[stat]\nbig-num = maybe\n' >config
     PERF_CONFIG=config assert_refused "config:2: stat.big-num must be true or false" true
 }
+
+@test "a configuration may end its lines with CR, and one that is too large names the limit" {
+    printf '[stat]\rbig-num = maybe\r' >config
+    PERF_CONFIG=config assert_refused "config:2: stat.big-num must be true or false" true
+    truncate -s 2M config
+    PERF_CONFIG=config assert_refused "is larger than 1 MiB" true
+}

@@ -227,3 +227,26 @@ assert abs(float(faults["metric-value"]) - ratio) < 1e-5'
     run -0 simulated --metrics-file m.json
     assert_matches "$output" '1\.00 a .*m.json:2: the metric .A. is ignored'
 }
+
+@test "cores whose ids start again in each cluster are told apart" {
+    copy_machine neoverse-n1
+    local cpu
+    for cpu in {0..7}; do
+        echo 0 | tee machine/sys/devices/system/cpu/cpu"$cpu"/topology/{physical_package,die}_id >/dev/null
+        echo $((cpu / 4)) >machine/sys/devices/system/cpu/cpu"$cpu"/topology/cluster_id
+        echo $((cpu % 4)) >machine/sys/devices/system/cpu/cpu"$cpu"/topology/core_id
+    done
+    run -0 on_machine ./machine cstat -x, --metric-only --define-metric 'cores=#num_cores' true
+    assert_equal "${lines[1]}" 8.00,
+}
+
+@test "a small value does not read as 0" {
+    run -0 cstat -x, --metric-only --define-metric 'tiny=-1.234e-5' --define-metric 'plain=0.012' \
+        --define-metric 'zero=0' true
+    assert_equal "${lines[1]}" -0.000012,0.01,0.00,
+}
+
+@test "a ScaleUnit with a decimal comma is refused" {
+    echo '[{"MetricName": "half", "MetricExpr": "faults", "ScaleUnit": "0,5x"}]' >metrics.json
+    assert_refused "metrics.json:1: the ScaleUnit '0,5x' needs a decimal point" --metrics-file metrics.json true
+}

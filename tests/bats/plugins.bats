@@ -59,3 +59,11 @@ build_plugin() {
     assert_between 150 "$(wc -l <layout.c)" 1000
     cc -std=c11 -pedantic -Wall -Werror -fsyntax-only -I"$ROOT/include" layout.c
 }
+
+@test "a plug-in that shows no tables is refused where there is nothing else to show" {
+    build_plugin rows.so
+    run -0 cstat --format ./rows.so -e faults true
+    assert_refused "has no print_table" compare -r 2 --export ./rows.so:out 'touch ran' true
+    assert_refused "has no print_table" doctor --format ./rows.so
+    [[ ! -e ran && ! -e out ]]
+}

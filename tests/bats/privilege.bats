@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # Where perf_event_open is limited or refused.
 load ../helpers
+load ../sim/sim
 
 @test "without privilege, switches and faults are true values under their plain names" {
     run -0 as_nobody cstat -x, sh -c 'work naps 40; work faults 3000; work spin 30'
@@ -63,6 +64,15 @@ make_setuid_workload() {
     assert_contains "$output" "detached the counters"
     run -0 cstat -x, -I 60000 ./suid spin 30
     assert_contains "$output" "# cstat: the kernel detached"
+}
+
+@test "a setuid program is noticed even if the counters ran long before the kernel detached them" {
+    make_setuid_workload
+    # They run for two seconds on a simulated machine.
+    run -0 on_machine skylakex cstat -x, -e cycles ./suid faults 300
+    assert_equal "$(count_of cycles)" "<not counted>"
+    run -0 on_machine skylakex cstat -x, -e cycles work faults 300
+    assert_matches "$(count_of cycles)" '^[0-9]+$'
 }
 
 @test "large memory and many processes are not taken for a setuid program" {

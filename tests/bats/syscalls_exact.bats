@@ -251,3 +251,14 @@ exit_statuses() {
 }
 
 @test "the exit status is the command's" { under_each_collector exit_statuses; }
+
+@test "under ptrace, cstat says that a program has lost its file capabilities" {
+    needs_root
+    cp "$WORKLOADS/syscalls" capable
+    # CAP_NET_RAW, permitted, in revision 2 of the attribute.
+    python3 -c 'import os, struct
+os.setxattr("capable", "security.capability", struct.pack("<5I", 2 << 24, 1 << 13, 0, 0, 0))' ||
+        skip "no file capabilities here"
+    run -0 as_nobody cstat -e syscall.getppid ./capable identity 4
+    assert_contains "$output" "capable ran without its set-user-ID, set-group-ID or file capabilities"
+}

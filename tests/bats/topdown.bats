@@ -190,3 +190,12 @@ assert all(abs(sum(map(float, row)) - 100) < 0.3 for row in shares)'
     run -0 on_machine ./machine cstat --topdown true
     assert_contains "$output" "does not tell #slots"
 }
+
+@test "--no-metric-only shows the counts of --topdown, in whichever order they come" {
+    run -0 on_machine sapphirerapids cstat -x, --topdown --no-metric-only true
+    assert_matches "$output" '[0-9],,topdown-retiring,'
+    run -0 on_machine sapphirerapids cstat -x, --no-metric-only --topdown true
+    assert_matches "$output" '[0-9],,topdown-retiring,'
+    run -0 on_machine sapphirerapids cstat -x, --no-metric-only --metric-only --topdown true
+    assert_lacks "$output" topdown-retiring
+}

@@ -25,6 +25,7 @@ static int take_record(void *context, void *data, size_t size)
     const struct record *record = data;
     add_losses(bpf, record->lost, record->time_ns);
     queue_add(bpf->queue, record);
+    bpf->last_record_ns = record->time_ns;
     return record->time_ns > bpf->until_ns ? -EAGAIN : 0;
 }
 
@@ -63,7 +64,8 @@ void bpf_calls_drain(struct bpf_calls *bpf, struct queue *queue)
     bpf->queue = queue;
     bpf->until_ns = clock_now_ns();
     bpf->ring_buffer__consume(bpf->ring);
-    add_losses(bpf, lost, bpf->until_ns);
+    /* Not at the present: the next call to get through may have read the clock already. */
+    add_losses(bpf, lost, bpf->last_record_ns ? bpf->last_record_ns : bpf->until_ns);
 }
 
 void bpf_calls_close(struct bpf_calls *bpf)

@@ -13,7 +13,7 @@ struct bpf_calls {
     const uint32_t *lost; /* the program's count */
     uint32_t lost_seen;
     struct queue *queue;
-    uint64_t until_ns;
+    uint64_t until_ns, last_record_ns;
     LIBRARY_FUNCTION(ring_buffer__new);
     LIBRARY_FUNCTION(ring_buffer__consume);
     LIBRARY_FUNCTION(ring_buffer__free);

@@ -15,16 +15,20 @@
 /* Any program faults more often than this; an exec itself has a few that no counter sees. */
 #define FEWEST_FAULTS 16
 
-static bool missed_faults(const struct perf_state *state, const struct usage *usage)
+enum faults_seen { FAULTS_UNKNOWN, FAULTS_ALL_SEEN, FAULTS_MISSED };
+
+/* Unlike time, faults do not depend on how long the machine stalls. */
+static enum faults_seen compare_faults(const struct perf_state *state, const struct usage *usage)
 {
     VEC_EACH (handle, &state->open.handles) {
         const struct counter *leader = perf_member(state, &state->groups.items[handle->group], 0);
+        const uint64_t seen = state->open.slots.items[handle->first_slot].value;
         uint64_t accounted = 0;
         if (encoding_is(&leader->encoding, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS) &&
             tool_stand_in_value(leader, usage, &accounted))
-            return accounted >= state->open.slots.items[handle->first_slot].value + FEWEST_FAULTS;
+            return accounted >= seen + FEWEST_FAULTS ? FAULTS_MISSED : FAULTS_ALL_SEEN;
     }
-    return false;
+    return FAULTS_UNKNOWN;
 }
 
 /* Accounting also covers the start of an exec, the freeing of memory at an exit, and the edges of
@@ -32,7 +36,7 @@ static bool missed_faults(const struct perf_state *state, const struct usage *us
  * stall for milliseconds, so a small gap counts only if faults are missing too. */
 static uint64_t expected_gap_ns(const struct perf_state *state, const struct usage *usage)
 {
-    const uint64_t least = missed_faults(state, usage) ? NS_PER_MS : 2 * TICK_NS;
+    const uint64_t least = compare_faults(state, usage) == FAULTS_MISSED ? NS_PER_MS : 2 * TICK_NS;
     const uint64_t faults = usage->minor_faults + usage->major_faults;
     return least + (usage->user_ns + usage->system_ns) / 10 + faults * 5 * NS_PER_US +
            usage->context_switches * 20 * NS_PER_US + usage->max_rss_bytes / 4;
@@ -55,15 +59,29 @@ static uint64_t seen_cpu_ns(const struct perf_state *state)
     return seen;
 }
 
+static bool counts_on_pmu(const struct perf_state *state)
+{
+    VEC_EACH (group, &state->groups)
+        for (size_t i = 0; i < group->members.length; i++)
+            if (encoding_is_core_event(&perf_member(state, group, i)->encoding))
+                return true;
+    return false;
+}
+
 /* Freeing is system time, and costs less than making did. No exit explains a gap beyond that. */
-static bool was_detached(const struct perf_stat_config *config, const struct usage *usage,
-                         uint64_t seen, uint64_t gap)
+static bool was_detached(const struct perf_state *state, const struct usage *usage, uint64_t seen,
+                         uint64_t gap)
 {
     const uint64_t accounted = usage->user_ns + usage->system_ns;
-    if (config_covers_command(config) &&
-        (usage->user_ns > seen + gap + TICK_NS || accounted > 4 * seen + gap))
+    const enum faults_seen faults = compare_faults(state, usage);
+    if (config_covers_command(state->config) &&
+        (usage->user_ns > seen + gap + TICK_NS ||
+         (accounted > 4 * seen + gap && faults != FAULTS_ALL_SEEN)))
         return true;
-    return seen < accounted / 4 && is_privileged_program(config->target.program);
+    /* A VM may take longer to start its PMU, just before the detach, than the program to run. */
+    const bool may_be = seen < accounted / 4 || faults == FAULTS_MISSED ||
+                        (faults == FAULTS_UNKNOWN && counts_on_pmu(state));
+    return may_be && is_privileged_program(state->config->target.program);
 }
 
 static void replace_readings(struct perf_stat_config *config, struct round *round, size_t first)
@@ -91,7 +109,7 @@ void perf_check_detached(struct perf_state *state, struct round *round, size_t f
     if (!round->has_usage || !state->open.handles.length)
         return;
     const uint64_t seen = seen_cpu_ns(state), gap = expected_gap_ns(state, usage);
-    if (was_detached(config, usage, seen, gap))
+    if (was_detached(state, usage, seen, gap))
         replace_readings(config, round, first);
     else if (config_covers_command(config) && usage->user_ns + usage->system_ns > seen + gap)
         note_add(&config->notes, NOTE_LOST, round->time_ns,
