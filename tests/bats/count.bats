@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Counting a command: the values, against workloads of known size.
+# shellcheck disable=SC2154 # bats sets $stderr
 load ../helpers
 
 @test "page faults grow by exactly the pages touched" {
