@@ -140,12 +140,14 @@ struct bin *dataset_bin(const struct dataset *dataset, const struct series *seri
         bin->points += !dataset->rounds.items[point->round].has_gaps;
         is_present[point->place] |= !isnan(point->value);
     }
-    for (size_t i = 0; i < (size_t)places * count; i++) {
-        const uint32_t rounds = count_rounds_without_gaps(dataset, i % count, count);
-        if (series_adds_up(series) && is_present[i / count] && bins[i].points < rounds)
-            add_to_bin(&bins[i], 0, rounds - bins[i].points);
+    for (uint32_t bin = 0; bin < count && series_adds_up(series); bin++) {
+        const uint32_t rounds = count_rounds_without_gaps(dataset, bin, count);
+        for (size_t i = bin; i < (size_t)places * count; i += count)
+            if (is_present[i / count] && bins[i].points < rounds)
+                add_to_bin(&bins[i], 0, rounds - bins[i].points);
+    }
+    for (size_t i = 0; i < (size_t)places * count; i++)
         if (!bins[i].known)
             bins[i].least = bins[i].mean = bins[i].most = NAN;
-    }
     return bins;
 }
