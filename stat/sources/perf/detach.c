@@ -34,9 +34,9 @@ static enum faults_seen compare_faults(const struct perf_state *state, const str
 /* Accounting also covers the start of an exec, the freeing of memory at an exit, and the edges of
  * each context switch. These bounds are several times what those cost. On a busy host they can
  * stall for milliseconds, so a small gap counts only if faults are missing too. */
-static uint64_t expected_gap_ns(const struct perf_state *state, const struct usage *usage)
+static uint64_t expected_gap_ns(const struct usage *usage, enum faults_seen compared)
 {
-    const uint64_t least = compare_faults(state, usage) == FAULTS_MISSED ? NS_PER_MS : 2 * TICK_NS;
+    const uint64_t least = compared == FAULTS_MISSED ? NS_PER_MS : 2 * TICK_NS;
     const uint64_t faults = usage->minor_faults + usage->major_faults;
     return least + (usage->user_ns + usage->system_ns) / 10 + faults * 5 * NS_PER_US +
            usage->context_switches * 20 * NS_PER_US + usage->max_rss_bytes / 4;
@@ -70,10 +70,9 @@ static bool counts_on_pmu(const struct perf_state *state)
 
 /* Freeing is system time, and costs less than making did. No exit explains a gap beyond that. */
 static bool was_detached(const struct perf_state *state, const struct usage *usage, uint64_t seen,
-                         uint64_t gap)
+                         uint64_t gap, enum faults_seen faults)
 {
     const uint64_t accounted = usage->user_ns + usage->system_ns;
-    const enum faults_seen faults = compare_faults(state, usage);
     if (config_covers_command(state->config) &&
         (usage->user_ns > seen + gap + TICK_NS ||
          (accounted > 4 * seen + gap && faults != FAULTS_ALL_SEEN)))
@@ -108,8 +107,9 @@ void perf_check_detached(struct perf_state *state, struct round *round, size_t f
     const struct usage *usage = &round->usage;
     if (!round->has_usage || !state->open.handles.length)
         return;
-    const uint64_t seen = seen_cpu_ns(state), gap = expected_gap_ns(state, usage);
-    if (was_detached(state, usage, seen, gap))
+    const enum faults_seen faults = compare_faults(state, usage);
+    const uint64_t seen = seen_cpu_ns(state), gap = expected_gap_ns(usage, faults);
+    if (was_detached(state, usage, seen, gap, faults))
         replace_readings(config, round, first);
     else if (config_covers_command(config) && usage->user_ns + usage->system_ns > seen + gap)
         note_add(&config->notes, NOTE_LOST, round->time_ns,
