@@ -4,7 +4,8 @@ BUILD ?= build
 CFLAGS ?= -O2 -g
 JOBS ?= $(shell nproc)
 
-FOLDERS := $(wildcard util pmu-events stat aggr metrics shadow display outputs synth trace cli)
+FOLDERS := util pmu-events stat sources aggr metrics shadow display outputs synth measure compare \
+	trace cli
 SOURCES := $(sort $(shell find $(FOLDERS) -name '*.c' ! -name '*.bpf.c'))
 OBJECTS = $(SOURCES:%.c=$(BUILD)/obj/%.o)
 
@@ -13,9 +14,8 @@ WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prot
 	-Wundef -Wno-unused-parameter -Wno-missing-field-initializers
 PROJECT_CPPFLAGS = -D_GNU_SOURCE -I. -Iinclude -I$(BUILD)/generated
 PROJECT_CFLAGS = -std=gnu11 -fno-math-errno $(WARNINGS) $(EXTRA_CFLAGS)
-# An optimized build calls nothing in libm, and then does not load it: that saves 4% of a short run.
 # Lazy binding would grow the launcher by 0.4 MB, and with it the least peak memory of a command.
-PROJECT_LDFLAGS = -Wl,--as-needed -Wl,-z,now
+PROJECT_LDFLAGS = -Wl,-z,now
 PROJECT_LIBS = -lm
 COMPILE = $(CC) $(PROJECT_CPPFLAGS) $(CPPFLAGS) $(PROJECT_CFLAGS) $(CFLAGS)
 LINK = $(CC) $(PROJECT_CFLAGS) $(CFLAGS) $(PROJECT_LDFLAGS) $(LDFLAGS)

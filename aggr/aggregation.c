@@ -44,6 +44,8 @@ static void fold_reading(struct aggregation *aggregation, const struct round *ro
     const struct stat_options *options = &aggregation->config->options;
     const struct counter *counter = &aggregation->config->counters.items[reading->counter];
     uint32_t place = place_of_reading(&aggregation->places, reading);
+    if (place == NO_INDEX)
+        return;
     if (counter->encoding.percore)
         place = aggregation->places.places.items[place].core_place;
     const bool is_first = !tally_find(&aggregation->round, place, reading->counter);
@@ -53,10 +55,11 @@ static void fold_reading(struct aggregation *aggregation, const struct round *ro
     cell->enabled_ns += reading->enabled_ns;
     cell->running_ns += reading->running_ns;
 
-    /* A task that never ran did nothing; a counter that waited in vain for the PMU saw nothing. */
+    /* A task that never ran has a true 0. A counter that never got onto the PMU has no value. */
     const bool never_scheduled = reading->enabled_ns && !reading->running_ns && !counter->unscaled;
     const bool counted = !reading->not_counted && !never_scheduled;
-    /* Members that kept no time, as idle threads and offline CPUs, decide only if all are so. */
+    /* Idle threads and offline CPUs have no enabled time. They set the status only if no member has
+     * any. */
     if (is_first || (reading->enabled_ns && !had_time))
         cell->counted = counted;
     else if (!had_time || (reading->enabled_ns && aggr_mode_is_topological(options->aggregation)))
@@ -107,7 +110,7 @@ static void add_interval_cell(struct aggregation *aggregation, const struct cell
     sum->distribution_sum += cell->distribution_sum;
 }
 
-/* Each interval was scaled by itself, but for those in which the counter never had its turn. */
+/* Each interval is already scaled. This makes up for those in which the counter never ran. */
 static void scale_for_unseen_intervals(struct aggregation *aggregation)
 {
     for (size_t i = 0; aggregation->config->options.scale && i < aggregation->unseen_ns.length;
@@ -138,12 +141,13 @@ void aggregation_add_round(struct aggregation *aggregation, const struct round *
 {
     const uint32_t run = aggregation->means.tally.runs + 1;
     tally_reset(&aggregation->round);
+    place_map_follow_renames(&aggregation->places);
     VEC_EACH (reading, &round->readings)
         fold_reading(aggregation, round, reading);
     /* Unsupported counters have no readings, and still need a place for their rows. */
     if (!aggregation->places.places.length)
         place_of_reading(&aggregation->places,
-                         &(struct reading){.cpu = ANY_CPU, .thread = NO_INDEX});
+                         &(struct reading){.cpu = ANY_CPU, .scope = NO_INDEX});
     copy_ending(&aggregation->round, round, run);
     if (round->kind == ROUND_INTERVAL)
         add_interval(aggregation, round, run);

@@ -7,7 +7,7 @@ static void add_cell(struct means *means, const struct cell *cell, uint64_t elap
 {
     struct cell *mean = tally_cell(&means->tally, cell->place, cell->counter);
     VEC_RESIZE(&means->sums, means->tally.cells.length);
-    struct cell_sums *sums = &means->sums.items[mean - means->tally.cells.items];
+    struct run_sums *sums = &means->sums.items[mean - means->tally.cells.items];
     mean->members = MAX(mean->members, cell->members);
     sums->appearances++;
     sums->enabled_ns += cell->enabled_ns;
@@ -43,7 +43,7 @@ void means_add_run(struct means *means, const struct tally *run)
     tally->exit.timed_out = timed_out;
 }
 
-static void finish_cell(struct cell *mean, const struct cell_sums *sums,
+static void finish_cell(struct cell *mean, const struct run_sums *sums,
                         const struct running_stats *elapsed)
 {
     const uint32_t runs = (uint32_t)elapsed->count;
@@ -80,7 +80,7 @@ const struct tally *means_finish(struct means *means)
 void means_note_missed_runs(const struct means *means, const counter_list *counters,
                             note_list *notes)
 {
-    const struct cell_sums *worst = NULL;
+    const struct run_sums *worst = NULL;
     VEC_EACH (sums, &means->sums)
         if (sums->counts.count && sums->missed_runs > (worst ? worst->missed_runs : 0))
             worst = sums;

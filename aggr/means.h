@@ -5,7 +5,7 @@
 #include "stat/counter.h"
 #include "stat/notes.h"
 
-struct cell_sums {
+struct run_sums {
     uint128_t raw, count, enabled_ns, running_ns;
     struct running_stats counts; /* of the runs in which it was counted */
     uint32_t appearances;
@@ -15,7 +15,7 @@ struct cell_sums {
 
 struct means {
     struct tally tally; /* gives each cell its position; holds the result after means_finish() */
-    VEC(struct cell_sums) sums;
+    VEC(struct run_sums) sums;
     struct running_stats elapsed, user, system, max_rss;
 };
 

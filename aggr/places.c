@@ -2,157 +2,78 @@
 
 #include <string.h>
 
-static const struct aggr_id no_id = {-1, -1, -1, -1, -1, -1, -1, -1, -1, ""};
-
-/* `member` is a CPU's number, or for AGGR_THREAD a thread's index. */
-typedef struct aggr_id aggr_get_id_fn(const struct place_map *map, int32_t member);
-
-static struct cpu_topology topology_of(const struct place_map *map, int32_t cpu)
-{
-    return machine_cpu(&map->config->machine, cpu);
-}
-
-static struct aggr_id get_global(const struct place_map *map, int32_t cpu)
-{
-    return no_id;
-}
-
-static struct aggr_id get_socket(const struct place_map *map, int32_t cpu)
-{
-    struct aggr_id id = no_id;
-    id.socket = topology_of(map, cpu).socket;
-    return id;
-}
-
-static struct aggr_id get_die(const struct place_map *map, int32_t cpu)
-{
-    struct aggr_id id = get_socket(map, cpu);
-    id.die = topology_of(map, cpu).die;
-    return id;
-}
-
-static struct aggr_id get_cluster(const struct place_map *map, int32_t cpu)
-{
-    struct aggr_id id = get_die(map, cpu);
-    id.cluster = topology_of(map, cpu).cluster;
-    return id;
-}
-
-static struct aggr_id get_cache(const struct place_map *map, int32_t cpu)
-{
-    struct aggr_id id = get_die(map, cpu);
-    id.cache_level = map->cache_level;
-    id.cache = topology_of(map, cpu).cache[map->cache_level - 1];
-    return id;
-}
-
-/* On Arm, core ids may start again in each cluster. */
-static struct aggr_id get_core(const struct place_map *map, int32_t cpu)
-{
-    struct aggr_id id = get_cluster(map, cpu);
-    id.core = topology_of(map, cpu).core;
-    return id;
-}
-
-static struct aggr_id get_node(const struct place_map *map, int32_t cpu)
-{
-    struct aggr_id id = no_id;
-    id.node = topology_of(map, cpu).node;
-    return id;
-}
-
-static struct aggr_id get_cpu(const struct place_map *map, int32_t cpu)
-{
-    struct aggr_id id = no_id;
-    id.cpu = cpu;
-    return id;
-}
-
-static struct aggr_id get_thread(const struct place_map *map, int32_t index)
-{
-    const struct thread *thread = &map->config->target.threads.items[index];
-    struct aggr_id id = no_id;
-    id.tid = thread->tid;
-    memcpy(id.comm, thread->comm, strnlen(thread->comm, COMM_SIZE - 1));
-    return id;
-}
-
-static aggr_get_id_fn *const aggr_get_id[AGGR_MODES] = {
-    [AGGR_GLOBAL] = get_global,   [AGGR_SOCKET] = get_socket, [AGGR_DIE] = get_die,
-    [AGGR_CLUSTER] = get_cluster, [AGGR_CACHE] = get_cache,   [AGGR_CORE] = get_core,
-    [AGGR_NODE] = get_node,       [AGGR_THREAD] = get_thread, [AGGR_CPU] = get_cpu,
-};
-
-bool aggr_mode_is_topological(enum aggr_mode mode)
-{
-    return mode != AGGR_GLOBAL && mode != AGGR_THREAD && mode != AGGR_CPU;
-}
-
-static char *make_label(enum aggr_mode mode, const struct aggr_id *id)
-{
-    switch (mode) {
-    case AGGR_SOCKET:
-        return xasprintf("S%d", id->socket);
-    case AGGR_DIE:
-        return xasprintf("S%d-D%d", id->socket, id->die);
-    case AGGR_CLUSTER:
-        return xasprintf("S%d-D%d-CLS%d", id->socket, id->die, id->cluster);
-    case AGGR_CACHE:
-        return xasprintf("S%d-D%d-L%d-ID%d", id->socket, id->die, id->cache_level, id->cache);
-    case AGGR_CORE:
-        return xasprintf("S%d-D%d-C%d", id->socket, id->die, id->core);
-    case AGGR_NODE:
-        return xasprintf("N%d", id->node);
-    case AGGR_THREAD:
-        return xasprintf("%s-%d", id->comm, id->tid);
-    case AGGR_CPU:
-        return xasprintf("CPU%d", id->cpu);
-    default:
-        return xstrdup("");
-    }
-}
-
 static int compare_ids(const void *first, const void *second)
 {
-    enum { NUMBERS = offsetof(struct aggr_id, comm) / sizeof(int32_t) };
-    int32_t a[NUMBERS], b[NUMBERS];
-    memcpy(a, first, sizeof(a));
-    memcpy(b, second, sizeof(b));
-    for (size_t i = 0; i < NUMBERS; i++)
+    const int32_t *a = ((const struct aggr_id *)first)->parts,
+                  *b = ((const struct aggr_id *)second)->parts;
+    for (size_t i = 0; i < PLACE_PARTS; i++)
         if (a[i] != b[i])
             return a[i] < b[i] ? -1 : 1;
-    return strcmp(((const struct aggr_id *)first)->comm, ((const struct aggr_id *)second)->comm);
+    return 0;
+}
+
+static struct aggr_id id_of(const struct place_map *map, uint32_t scope, int32_t cpu)
+{
+    return map->mode->aggr_get_id(map->mode, map->config, scope, cpu);
+}
+
+static void name_place(const struct place_map *map, struct place *place)
+{
+    const struct scope_table *scopes = &map->config->scopes;
+    free(place->label);
+    free(place->name);
+    place->label = aggr_id_label(map->mode, &place->id, scopes);
+    place->name =
+        place->id.scope == NO_INDEX ? NULL : xstrdup(scopes->all.items[place->id.scope].name);
 }
 
 static uint32_t place_with_id(struct place_map *map, struct aggr_id id)
 {
-    const struct perf_stat_config *config = map->config;
-    /* Each run of a command has new thread ids, so only names match from run to run. */
-    struct aggr_id key = id;
-    if (config->target.kind == TARGET_COMMAND && config->options.repeat != 1)
-        key.tid = -1;
-    const uint32_t index = key_index_add(&map->ids, &key, sizeof(key));
-    if (index == map->places.length)
-        *VEC_PUSH(&map->places) = (struct place){
-            .id = id, .label = make_label(config->options.aggregation, &id), .core_place = index};
+    const struct scope_table *scopes = &map->config->scopes;
+    const bool by_name = id.scope != NO_INDEX && id.members != SAME_SCOPE;
+    const uint32_t index = by_name ? key_index_add_name(&map->ids, scopes->all.items[id.scope].name)
+                                   : key_index_add(&map->ids, &id, sizeof(id));
+    if (index == map->places.length) {
+        *VEC_PUSH(&map->places) = (struct place){.id = id, .core_place = index};
+        name_place(map, &map->places.items[index]);
+    }
     return index;
 }
 
 uint32_t place_of_reading(struct place_map *map, const struct reading *reading)
 {
-    const enum aggr_mode mode = map->config->options.aggregation;
-    const int32_t member = mode == AGGR_THREAD ? (int32_t)reading->thread : reading->cpu;
-    if (mode == AGGR_GLOBAL || member < 0)
-        return map->places.length ? 0 : place_with_id(map, no_id);
-    __auto_type known = mode == AGGR_THREAD ? &map->of_thread : &map->of_cpu;
-    if ((size_t)member >= known->length)
-        VEC_RESIZE(known, (size_t)member + 1);
-    if (!known->items[member]) {
-        const uint32_t index = place_with_id(map, aggr_get_id[mode](map, member));
+    const struct aggr_mode_info *mode = map->mode;
+    const struct scope *scope =
+        reading->scope == NO_INDEX ? NULL : &map->config->scopes.all.items[reading->scope];
+    if (scope && scope->overlaps && (!mode->rows_by || scope->kind != mode->rows_by))
+        return NO_INDEX;
+    const uint32_t member = mode->rows_by ? reading->scope : (uint32_t)reading->cpu;
+    if (!mode->key || member == NO_INDEX)
+        return map->places.length ? 0 : place_with_id(map, id_of(map, NO_INDEX, ANY_CPU));
+
+    if (member >= map->of_member.length)
+        VEC_RESIZE(&map->of_member, (size_t)member + 1);
+    if (!map->of_member.items[member]) {
+        const uint32_t index = place_with_id(map, id_of(map, reading->scope, reading->cpu));
         map->places.items[index].cpu_count++;
-        known->items[member] = index + 1;
+        map->of_member.items[member] = index + 1;
     }
-    return known->items[member] - 1;
+    return map->of_member.items[member] - 1;
+}
+
+/* A place of one scope takes its new name. From a place of one name, the scope moves on. */
+void place_map_follow_renames(struct place_map *map)
+{
+    const struct scope_table *scopes = &map->config->scopes;
+    for (; map->mode->rows_by && map->renames_seen < scopes->renamed.length; map->renames_seen++) {
+        const uint32_t scope = scopes->renamed.items[map->renames_seen];
+        const struct aggr_id id = id_of(map, scope, ANY_CPU);
+        const uint32_t index = key_index_find(&map->ids, &id, sizeof(id));
+        if (index != NO_INDEX)
+            name_place(map, &map->places.items[index]);
+        else if (scope < map->of_member.length)
+            map->of_member.items[scope] = 0;
+    }
 }
 
 static void add_cpu_places(struct place_map *map)
@@ -160,22 +81,24 @@ static void add_cpu_places(struct place_map *map)
     const cpu_list *cpus = &map->config->target.cpus;
     AUTO_FREE struct aggr_id *ids = xcalloc(cpus->length, sizeof(*ids));
     for (size_t i = 0; i < cpus->length; i++)
-        ids[i] = aggr_get_id[map->config->options.aggregation](map, cpus->items[i]);
+        ids[i] = id_of(map, NO_INDEX, cpus->items[i]);
     qsort(ids, cpus->length, sizeof(*ids), compare_ids);
     for (size_t i = 0; i < cpus->length; i++)
         place_with_id(map, ids[i]);
     VEC_EACH (cpu, cpus)
-        place_of_reading(map, &(struct reading){.cpu = *cpu});
+        place_of_reading(map, &(struct reading){.cpu = *cpu, .scope = NO_INDEX});
 }
 
 static void link_cpus_to_cores(struct place_map *map)
 {
+    const struct aggr_mode_info *by_core = &aggr_modes[AGGR_CORE];
     AUTO(key_index_free) struct key_index cores = {0};
     AUTO_FREE uint32_t *first_places = xcalloc(map->places.length, sizeof(*first_places));
     for (uint32_t i = 0; i < map->places.length; i++) {
         struct place *place = &map->places.items[i];
-        place->core_id = get_core(map, place->id.cpu);
-        place->core_label = make_label(AGGR_CORE, &place->core_id);
+        place->core_id =
+            by_core->aggr_get_id(by_core, map->config, NO_INDEX, place->id.parts[PART_CPU]);
+        place->core_label = aggr_id_label(by_core, &place->core_id, &map->config->scopes);
         const uint32_t known = key_index_count(&cores);
         const uint32_t core = key_index_add(&cores, &place->core_id, sizeof(place->core_id));
         if (core == known)
@@ -184,33 +107,32 @@ static void link_cpus_to_cores(struct place_map *map)
     }
 }
 
-static int choose_cache_level(struct place_map *map, struct error *err)
+static int check_cache_level(const struct perf_stat_config *config, struct error *err)
 {
-    const int32_t last = machine_last_cache_level(&map->config->machine);
-    const int32_t asked = map->config->options.cache_level;
-    map->cache_level = asked ? asked : last;
-    if (!last)
+    const int32_t level = aggr_cache_level(config);
+    if (!level)
         return error_set(err, ENOENT, "cannot sum by cache: the machine describes no caches");
-    VEC_EACH (cpu, &map->config->target.cpus)
-        if (topology_of(map, *cpu).cache[map->cache_level - 1] >= 0)
+    VEC_EACH (cpu, &config->target.cpus)
+        if (machine_cpu(&config->machine, *cpu).cache[level - 1] >= 0)
             return 0;
     return error_set(err, ENOENT,
-                     "cannot sum by L%d cache: these CPUs have none; the last level is L%d",
-                     map->cache_level, last);
+                     "cannot sum by L%d cache: these CPUs have none; the last level is L%d", level,
+                     machine_last_cache_level(&config->machine));
 }
 
 int place_map_init(struct place_map *map, const struct perf_stat_config *config, struct error *err)
 {
     const enum aggr_mode mode = config->options.aggregation;
     const bool has_topology = config->machine.topology.length > 0;
-    *map = (struct place_map){.config = config};
+    *map = (struct place_map){.config = config, .mode = &aggr_modes[mode]};
     if (aggr_mode_is_topological(mode) && !has_topology)
         return error_set(err, ENOENT, "cannot sum by topology: the machine's is not known");
     if (mode == AGGR_CACHE)
-        TRY(choose_cache_level(map, err));
+        TRY(check_cache_level(config, err));
+
     if (mode == AGGR_GLOBAL)
-        place_with_id(map, no_id);
-    else if (mode != AGGR_THREAD)
+        place_with_id(map, id_of(map, NO_INDEX, ANY_CPU));
+    else if (!map->mode->rows_by)
         add_cpu_places(map);
     if (mode == AGGR_CPU && has_topology)
         link_cpus_to_cores(map);
@@ -221,10 +143,10 @@ void place_map_free(struct place_map *map)
 {
     VEC_EACH (place, &map->places) {
         free(place->label);
+        free(place->name);
         free(place->core_label);
     }
     VEC_FREE(&map->places);
-    VEC_FREE(&map->of_cpu);
-    VEC_FREE(&map->of_thread);
+    VEC_FREE(&map->of_member);
     key_index_free(&map->ids);
 }

@@ -1,40 +1,26 @@
 #include "cli/cli.h"
 
-#include <jansson.h>
 #include <stdio.h>
-#include <string.h>
 
-#include "aggr/aggregation.h"
-#include "display/display.h"
-#include "shadow/shadow.h"
-
-static void *allocate_for_jansson(size_t size)
-{
-    return xreallocarray(NULL, size, 1);
-}
+#include "util/text.h"
 
 int cli_init(struct cli *cli, struct error *err)
 {
-    /* Its parser goes on after a failed allocation, and overruns a buffer. */
-    json_set_alloc_funcs(allocate_for_jansson, free);
-    *cli =
-        (struct cli){.config.options = STAT_OPTIONS_DEFAULT, .failure_status = EXIT_CSTAT_FAILED};
+    struct output_settings *outputs = &cli->measure.outputs;
+    bool no_label = false;
+    *cli = (struct cli){0};
+    measure_init(&cli->measure);
     TRY(perfconfig_load(&cli->perfconfig, err));
-    return output_settings_init(&cli->outputs, &cli->perfconfig, err);
+    TRY(perfconfig_flag(&cli->perfconfig, "stat.big-num", &outputs->group_digits, err));
+    TRY(perfconfig_flag(&cli->perfconfig, "stat.no-csv-summary", &no_label, err));
+    outputs->label_summary = !no_label;
+    return 0;
 }
 
 void cli_free(struct cli *cli)
 {
-    runner_free(cli->runner);
-    display_free(cli->config.outputs);
-    shadow_free(cli->config.shadow);
-    aggregation_free(cli->config.aggregation);
-    metrics_free(cli->config.metrics);
-    metric_settings_free(&cli->metrics);
-    config_free(&cli->config);
+    measure_free(&cli->measure);
     perfconfig_free(&cli->perfconfig);
-    string_list_free(&cli->outputs.exports);
-    VEC_FREE(&cli->events.steps);
 }
 
 void cli_print_error(const struct error *err)
@@ -47,5 +33,18 @@ void cli_print_error(const struct error *err)
         const size_t length = strcspn(line, "\n");
         fprintf(stderr, "  %.*s\n", (int)length, line);
         line += length + (line[length] == '\n');
+    }
+}
+
+void cli_print_failure(const struct cli *cli, const struct error *err)
+{
+    struct error failure;
+    const char *seen = err->what;
+    cli_print_error(err);
+    for (size_t next = 0; display_find_failure(cli->measure.config.outputs, &next, &failure) < 0;) {
+        if (text_equal(failure.what, seen))
+            seen = NULL;
+        else
+            cli_print_error(&failure);
     }
 }

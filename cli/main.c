@@ -2,9 +2,8 @@
 #include <fcntl.h>
 #include <stdio.h>
 
-#include "cli/formats.h"
-#include "cli/options/complete.h"
-#include "cli/options/help.h"
+#include "cli/commands/subcommand.h"
+#include "outputs/writers.h"
 #include "stat/run/signals.h"
 #include "util/text.h"
 #include "util/version.h"
@@ -40,7 +39,7 @@ static int run_parsed(struct cli *cli, const struct subcommand *subcommand, void
         help_print(subcommand);
     else if (cli->wants_version)
         puts("cstat " CSTAT_VERSION);
-    else if (text_equal(cli->outputs.format, "help"))
+    else if (text_equal(cli->measure.outputs.format, "help"))
         formats_print();
     else
         return subcommand->run(cli, settings, args, err);
@@ -75,8 +74,8 @@ static int run_subcommand(struct cli *cli, const struct subcommand *subcommand, 
     if (result >= 0)
         result = run_parsed(cli, subcommand, settings, args, err);
     /* Sources may still look at the settings as they close. */
-    runner_free(cli->runner);
-    cli->runner = NULL;
+    runner_free(cli->measure.runner);
+    cli->measure.runner = NULL;
     if (subcommand->free_settings)
         subcommand->free_settings(settings);
     return result;
@@ -141,11 +140,10 @@ int main(int argc, char **argv)
     if ((fflush(stdout) != 0 || ferror(stdout)) && status >= 0)
         status = error_system(&err, errno ? errno : EIO, "cannot write to stdout");
     if (status < 0) {
-        cli_print_error(&err);
-        outputs_report_other_failures(&cli, &err);
-        status = cli.failure_status;
+        cli_print_failure(&cli, &err);
+        status = cli.measure.failure_status;
     }
-    const int signal_number = cli.die_by_signal;
+    const int signal_number = cli.measure.die_by_signal;
     cli_free(&cli);
     if (signal_number)
         signals_die_by(signal_number);

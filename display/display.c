@@ -12,6 +12,8 @@ struct display {
     struct cstat_report report;
     struct cstat_machine machine;
     VEC(struct output *) outputs;
+    VEC(struct round_tables) tables;
+    struct place_views views;
     bool has_started;
     size_t notes_seen; /* for losses, which are shown as they happen */
 };
@@ -29,7 +31,9 @@ struct display *display_new(const struct perf_stat_config *config,
     display->style = *style;
     display->report = (struct cstat_report){
         .size = sizeof(display->report),
-        .aggregation = (enum cstat_aggregation)config->options.aggregation,
+        .aggregation = place_views_kind(config->options.aggregation),
+        .place_key = aggr_modes[config->options.aggregation].key,
+        .places_overlap = scope_kinds[config->options.rows_by].overlaps,
         .title = or_empty(config->target.title),
         .command = config->target.command,
         .cstat_version = CSTAT_VERSION,
@@ -40,7 +44,7 @@ struct display *display_new(const struct perf_stat_config *config,
     };
     VEC_EACH (counter, &config->counters) {
         display->report.has_cgroups |= counter->cgroup != NULL;
-        display->report.counters_may_grow |= counter_is_pattern(counter);
+        display->report.counters_may_grow |= counter->is_pattern;
     }
     return display;
 }
@@ -99,6 +103,11 @@ int display_add(struct display *display, const struct cstat_writer *writer,
     return result < 0 ? error_system(err, -result, "cannot start the %s output", writer->name) : 0;
 }
 
+void display_add_tables(struct display *display, struct round_tables tables)
+{
+    *VEC_PUSH(&display->tables) = tables;
+}
+
 void display_start(struct display *display)
 {
     display->has_started = true;
@@ -133,7 +142,8 @@ static struct cstat_round describe_round(const struct tally *tally, enum cstat_r
     };
 }
 
-/* -r 0 shows each run as it ends. Their mean follows where it cannot pass for one more run. */
+/* -r 0 shows each run as it ends. Their mean follows, except in perf's CSV and JSON,
+ * where it would look like one more run. */
 static bool takes_round(const struct display *display, const struct output *output,
                         enum cstat_round_kind kind)
 {
@@ -183,28 +193,48 @@ static void print_early_notes(const struct display *display, struct output *outp
             print_once(output, note);
 }
 
+static void print_round(const struct display *display, const struct shown_round *shown)
+{
+    struct output *output = shown->output;
+    AUTO_FREE bool *is_cut = NULL;
+    layout_update(&output->layout, shown->config, &output->writer);
+    VEC_EACH (tables, &display->tables)
+        if (tables->cut_cells && !is_cut)
+            is_cut = tables->cut_cells(tables->context, shown);
+    struct cstat_round round = describe_round(shown->tally, shown->kind, &output->layout);
+    round.has_gaps = is_cut || rows_have_gaps(shown);
+
+    OUTPUT_CALL(output, begin_round, &round);
+    rows_print(shown, is_cut);
+    VEC_EACH (tables, &display->tables)
+        if (output->writer.print_table)
+            tables->print(tables->context, shown);
+    OUTPUT_CALL(output, end_round, &round);
+}
+
 void display_round(struct display *display, const struct tally *tally, enum cstat_round_kind kind)
 {
     const struct perf_stat_config *config = display->config;
+    place_views_update(&display->views, config);
     VEC_EACH (entry, &display->outputs) {
         struct output *output = *entry;
         if (!takes_round(display, output, kind))
             continue;
-        layout_update(&output->layout, config, &output->writer);
-        struct cstat_round round = describe_round(tally, kind, &output->layout);
-        round.has_gaps = rows_have_gaps(output, config, tally);
         if (kind != CSTAT_ROUND_TOTAL && output->writer.flags & CSTAT_WANTS_EARLY_NOTES)
             print_early_notes(display, output);
-        OUTPUT_CALL(output, begin_round, &round);
-        rows_print(output, config, tally);
-        tables_print(output, config, tally, kind);
-        OUTPUT_CALL(output, end_round, &round);
+        print_round(display, &(struct shown_round){config, tally, kind, display->views.places.items,
+                                                   output->writer.flags, output});
         if (kind == CSTAT_ROUND_INTERVAL)
             print_new_losses(display, output);
         sink_flush(&output->sink);
     }
     if (kind == CSTAT_ROUND_INTERVAL)
         display->notes_seen = config->notes.length;
+}
+
+void display_round_table(const struct shown_round *shown, const struct cstat_table *table)
+{
+    OUTPUT_CALL(shown->output, print_table, table);
 }
 
 void display_hold_table(struct display *display, const struct cstat_table *table)
@@ -310,5 +340,7 @@ void display_free(struct display *display)
         free(*output);
     }
     VEC_FREE(&display->outputs);
+    VEC_FREE(&display->tables);
+    place_views_free(&display->views);
     free(display);
 }

@@ -9,10 +9,29 @@
 #include "display/sink.h"
 #include "stat/config.h"
 
-/* The user's wishes, which all writers get. */
+/* The user's options, which all writers get. */
 struct display_style {
     const char *separator;
     bool group_digits, decimal_comma, clear_intervals, label_summary;
+};
+
+/* One round on its way to one writer. */
+struct shown_round {
+    const struct perf_stat_config *config;
+    const struct tally *tally;
+    enum cstat_round_kind kind;
+    const struct cstat_place *places; /* by the tally's numbers */
+    uint32_t writer_flags;
+    struct output *output;
+};
+
+/* Makes tables that follow each round's rows. */
+struct round_tables {
+    const void *context;
+    void (*print)(const void *context, const struct shown_round *shown);
+    /* May be NULL. The cells that get no row, by position in the tally, for the caller to free; or
+     * NULL. */
+    bool *(*cut_cells)(const void *context, const struct shown_round *shown);
 };
 
 /* The target and the counters must be in place. `started_at_ns` counts from 1970. */
@@ -23,7 +42,11 @@ void display_free(struct display *display);
 /* Open a writer and check its destination. Nothing is written or emptied until display_start(). */
 int display_add(struct display *display, const struct cstat_writer *writer,
                 const struct destination *destination, struct error *err);
+void display_add_tables(struct display *display, struct round_tables tables);
 void display_start(struct display *display);
+
+/* For the print() of round_tables. */
+void display_round_table(const struct shown_round *shown, const struct cstat_table *table);
 
 void display_round(struct display *display, const struct tally *tally, enum cstat_round_kind kind);
 void display_table(struct display *display, const struct cstat_table *table);

@@ -1,8 +1,8 @@
 /* output.h - one active writer with its sink, as the parts of display/ see it. */
 #pragma once
 
+#include "display/display.h"
 #include "display/layout.h"
-#include "display/sink.h"
 
 struct output {
     struct cstat_writer writer; /* a copy, at this release's size */
@@ -14,14 +14,6 @@ struct output {
     note_list told; /* the notes that it got early */
 };
 
-/* Whether --syscalls-top applies to what this writer gets. */
-static inline bool output_takes_top(const struct output *output,
-                                    const struct perf_stat_config *config)
-{
-    return config->options.syscalls_top &&
-           !(config->options.interval_ms && output->writer.flags & CSTAT_SUMS_INTERVALS);
-}
-
 /* Call a writer's callback, if it has that one. */
 #define OUTPUT_CALL(output, callback, ...)                                                         \
     do {                                                                                           \
@@ -29,15 +21,21 @@ static inline bool output_takes_top(const struct output *output,
             (output)->writer.callback(&(output)->view, ##__VA_ARGS__);                             \
     } while (0)
 
-/* rows.c: hand the writer every counter and metric of a tally. */
-void rows_print(struct output *output, const struct perf_stat_config *config,
-                const struct tally *tally);
-/* Whether a counter that hides its zeros may lack a row for another reason. */
-bool rows_have_gaps(const struct output *output, const struct perf_stat_config *config,
-                    const struct tally *tally);
-/* A place as writers see it. Its strings are borrowed. */
-struct cstat_place rows_describe_place(const struct perf_stat_config *config, uint32_t place);
+/* places.c. The places come first, and then, under -A, the core of each. */
+struct place_views {
+    VEC(struct cstat_place) places;
+    VEC(struct cstat_label) labels;
+    VEC(const struct cstat_label *) lists;
+    uint32_t count;
+    size_t renames_seen;
+};
+void place_views_update(struct place_views *views, const struct perf_stat_config *config);
+void place_views_free(struct place_views *views);
+enum cstat_aggregation place_views_kind(enum aggr_mode mode);
 
-/* tables.c: hand the writer the tables that belong to a round. */
-void tables_print(struct output *output, const struct perf_stat_config *config,
-                  const struct tally *tally, enum cstat_round_kind kind);
+/* rows.c: hand the writer every counter and metric, but for the cells in `is_cut`, which may be
+ * NULL. */
+void rows_print(const struct shown_round *shown, const bool *is_cut);
+
+/* Whether a counter that hides its zeros was switched off somewhere. */
+bool rows_have_gaps(const struct shown_round *shown);

@@ -1,9 +1,6 @@
 /* rows.c - walk a tally in a writer's order, and describe each cell to it. */
 #include "display/output.h"
-#include "display/syscall_summary.h"
 
-_Static_assert((int)AGGR_CPU == (int)CSTAT_AGGR_CPU && (int)AGGR_CORE == (int)CSTAT_AGGR_CORE,
-               "aggregation modes are passed on by number");
 _Static_assert((int)COUNT_DISTORTED == (int)CSTAT_DISTORTED, "statuses are passed on by number");
 _Static_assert((int)RATING_BAD == (int)CSTAT_BAD, "ratings are passed on by number");
 
@@ -12,42 +9,17 @@ struct walk {
     const struct perf_stat_config *config;
     const struct tally *tally;
     const struct place *places;
+    const struct cstat_place *views;
     uint32_t place_count;
     const bool *is_cut; /* by cell; may be NULL */
     bool fills_line;    /* zeros are shown even if the options hide them */
 };
 
-static struct cstat_place describe(enum aggr_mode mode, const struct aggr_id *id, const char *label)
-{
-    return (struct cstat_place){
-        .size = sizeof(struct cstat_place),
-        .kind = (enum cstat_aggregation)mode,
-        .label = label,
-        .comm = mode == AGGR_THREAD ? id->comm : NULL,
-        .socket = id->socket,
-        .die = id->die,
-        .cluster = id->cluster,
-        .cache_level = id->cache_level,
-        .cache = id->cache,
-        .core = id->core,
-        .node = id->node,
-        .cpu = id->cpu,
-        .tid = id->tid,
-    };
-}
-
-struct cstat_place rows_describe_place(const struct perf_stat_config *config, uint32_t place)
-{
-    const struct place *found = &config->aggregation->places.places.items[place];
-    return describe(config->options.aggregation, &found->id, found->label);
-}
-
-/* A counter without a value says so once in each place, but for where that would be noise. */
+/* A counter without a value gets a row in each place, or only in the first where there are many. */
 static bool shows_absence(const struct walk *walk, const struct counter *counter, uint32_t place)
 {
     const struct perf_stat_config *config = walk->config;
-    const bool splits_command =
-        config->target.kind == TARGET_COMMAND && config->options.aggregation == AGGR_THREAD;
+    const bool splits_command = config->target.kind == TARGET_COMMAND && config->options.rows_by;
     const bool only_once =
         counter->whole_target || config->target.kind == TARGET_ALL_THREADS || splits_command;
     return place == 0 || !only_once;
@@ -169,12 +141,9 @@ static bool print_row(const struct walk *walk, const struct layout_counter *entr
         !find_cell(walk, entry->counter, per_core ? place->core_place : index, &cell))
         return false;
     const bool shares_line = walk->output->writer.order == CSTAT_ORDER_BY_PLACE;
-    const struct cstat_place where = as_core && !shares_line
-                                         ? describe(AGGR_CORE, &place->core_id, place->core_label)
-                                         : rows_describe_place(walk->config, index);
     struct cstat_counter row = describe_counter(walk, counter, &cell);
     row.column = entry->column;
-    row.place = &where;
+    row.place = &walk->views[index + (as_core && !shares_line ? walk->place_count : 0)];
     OUTPUT_CALL(walk->output, print_counter, &row);
     print_metrics(walk, entry, index);
     return true;
@@ -214,35 +183,33 @@ static bool has_any_row(const struct walk *walk, uint32_t place)
     return false;
 }
 
-bool rows_have_gaps(const struct output *output, const struct perf_stat_config *config,
-                    const struct tally *tally)
+bool rows_have_gaps(const struct shown_round *shown)
 {
-    VEC_EACH (cell, &tally->cells)
-        if (config->counters.items[cell->counter].sparse && !cell->counted)
+    VEC_EACH (cell, &shown->tally->cells)
+        if (shown->config->counters.items[cell->counter].sparse && !cell->counted)
             return true;
-    return output_takes_top(output, config);
+    return false;
 }
 
-void rows_print(struct output *output, const struct perf_stat_config *config,
-                const struct tally *tally)
+void rows_print(const struct shown_round *shown, const bool *is_cut)
 {
-    AUTO_FREE bool *is_cut =
-        output_takes_top(output, config) ? syscall_summary_cut_cells(config, tally) : NULL;
+    const struct perf_stat_config *config = shown->config;
     const struct walk walk = {
         .is_cut = is_cut,
-        .output = output,
+        .output = shown->output,
         .config = config,
-        .tally = tally,
+        .tally = shown->tally,
+        .views = shown->places,
         .places = config->aggregation->places.places.items,
         .place_count = (uint32_t)config->aggregation->places.places.length,
     };
-    const enum cstat_row_order order = output->writer.order;
+    const enum cstat_row_order order = shown->output->writer.order;
     if (order == CSTAT_ORDER_BY_COUNTER ||
         (order == CSTAT_ORDER_PERF && !aggr_mode_is_topological(config->options.aggregation))) {
         walk_by_counter(&walk);
         return;
     }
-    /* In a line of many counters, a hidden zero would pass for a missing value. */
+    /* In a line of many counters, a hidden zero would look like a missing value. */
     struct walk filling = walk;
     filling.fills_line = order == CSTAT_ORDER_BY_PLACE;
     for (uint32_t place = 0; place < walk.place_count; place++)

@@ -4,7 +4,7 @@
 
 struct binder {
     struct metric_set *set;
-    struct scope scope;
+    struct input_pool pool;
     string_list pmus;
     uint32_t last_host;
 };
@@ -28,13 +28,13 @@ static bool has_row_everywhere(const struct counter *counter)
 
 static uint32_t any_host(const struct binder *binder, const struct metric_instance *instance)
 {
-    const counter_list *counters = binder->scope.counters;
-    const uint32_t duration = scope_find(&binder->scope, "duration_time", NULL, 0);
+    const counter_list *counters = binder->pool.counters;
+    const uint32_t duration = input_pool_find(&binder->pool, "duration_time", NULL, 0);
     if (instance->metric->value_inputs && counter_can_host(&counters->items[instance->counters[0]]))
         return instance->counters[0];
     if (duration != NO_INDEX)
         return duration;
-    VEC_EACH (member, &binder->scope.members)
+    VEC_EACH (member, &binder->pool.members)
         if (counter_can_host(&counters->items[member->counter]))
             return member->counter;
     return NO_INDEX;
@@ -43,7 +43,7 @@ static uint32_t any_host(const struct binder *binder, const struct metric_instan
 /* Metrics are shown in the order of their hosts, so that should be the order asked for. */
 static uint32_t choose_host(const struct binder *binder, const struct metric_instance *instance)
 {
-    const struct counter *counters = binder->scope.counters->items;
+    const struct counter *counters = binder->pool.counters->items;
     uint32_t first = NO_INDEX;
     for (size_t i = 0; i < instance->metric->value_inputs; i++) {
         const uint32_t counter = instance->counters[i];
@@ -66,8 +66,8 @@ static bool bind_on(struct binder *binder, const struct metric *metric, const ch
         .metric = metric, .counters = xcalloc(metric->inputs.length + 1, sizeof(uint32_t))};
     bool is_complete = true;
     for (size_t i = 0; i < metric->inputs.length && is_complete; i++) {
-        instance.counters[i] =
-            scope_find(&binder->scope, metric->inputs.items[i].event, pmu, metric->first_counter);
+        instance.counters[i] = input_pool_find(&binder->pool, metric->inputs.items[i].event, pmu,
+                                               metric->first_counter);
         is_complete = instance.counters[i] != NO_INDEX || i >= metric->value_inputs;
     }
     instance.host = is_complete ? choose_host(binder, &instance) : NO_INDEX;
@@ -93,14 +93,14 @@ static void bind_metric(struct binder *binder, const struct metric *metric)
 static void bind_scope(struct metric_set *set, const char *cgroup)
 {
     struct binder binder = {set, {&set->config->counters, cgroup, set_is_replayed(set)}};
-    scope_update(&binder.scope);
-    scope_list_pmus(&binder.scope, &binder.pmus);
-    binder.last_host = binder.scope.members.items[0].counter;
+    input_pool_update(&binder.pool);
+    input_pool_list_pmus(&binder.pool, &binder.pmus);
+    binder.last_host = binder.pool.members.items[0].counter;
     VEC_EACH (metric, &set->metrics)
         bind_metric(&binder, *metric);
-    for (size_t i = set->own_start; i < set->own_end && i < binder.scope.members.length; i++)
-        set->is_own.items[binder.scope.members.items[i].counter] = true;
-    scope_free(&binder.scope);
+    for (size_t i = set->own_start; i < set->own_end && i < binder.pool.members.length; i++)
+        set->is_own.items[binder.pool.members.items[i].counter] = true;
+    input_pool_free(&binder.pool);
     string_list_free(&binder.pmus);
 }
 

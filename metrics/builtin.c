@@ -1,7 +1,7 @@
 /* builtin.c - which of cstat's own tables, in pmu-events/tables/, suit this machine.
  * Intel's are chosen by the kernel's events, so that models to come get theirs too. */
 #include "metrics/set.h"
-#include "pmu-events/cpuid.h"
+#include "pmu-events/catalog.h"
 #include "util/file.h"
 #include "util/text.h"
 

@@ -4,7 +4,8 @@
 #include <math.h>
 
 #include "metrics/set.h"
-#include "pmu-events/table_event.h"
+#include "pmu-events/forms.h"
+#include "pmu-events/resolve.h"
 #include "util/buffer.h"
 #include "util/text.h"
 

@@ -6,7 +6,7 @@
 #endif
 
 #include "metrics/set.h"
-#include "pmu-events/cpuid.h"
+#include "pmu-events/catalog.h"
 #include "util/file.h"
 #include "util/number.h"
 #include "util/text.h"
@@ -45,7 +45,7 @@ static double core_wide(struct metric_set *set)
     struct machine *machine = &set->config->machine;
     AUTO(cpu_list_free) cpu_list chosen = {0};
     struct error ignored;
-    if (target->pids || target->tids || set->config->options.aggregation == AGGR_THREAD)
+    if (target->pids || target->tids || set->config->options.rows_by)
         return 0;
     if (!target->cpus)
         return target_request_is_system_wide(target);

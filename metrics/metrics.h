@@ -5,6 +5,7 @@
 #pragma once
 
 #include "metrics/library.h"
+#include "pmu-events/inventory.h"
 #include "stat/config.h"
 
 struct metric_request {
@@ -84,3 +85,11 @@ int metrics_list(struct perf_stat_config *config, metric_definition_list *defini
                  struct error *err);
 /* After metrics_list(): a group's description, or NULL. */
 const char *metrics_describe_group(const struct perf_stat_config *config, const char *group);
+
+/* inventory.c: the metrics and their groups, as items of a list. */
+/* `kind` is LISTED_METRIC or LISTED_METRIC_GROUP. A group is added once for each of its metrics. */
+int metrics_add_to_inventory(struct perf_stat_config *config, enum listed_kind kind,
+                             struct inventory *inventory, struct error *err);
+
+/* After an unknown name in -e: if it is a metric's or a group's, say so instead of guessing. */
+void metrics_suggest(struct perf_stat_config *config, struct error *err);

@@ -22,7 +22,7 @@ struct wish {
 
 struct planner {
     struct metric_set *set;
-    struct scope scope;
+    struct input_pool pool;
     VEC(struct wish) wishes;
     bool merges;
 };
@@ -82,14 +82,14 @@ static void add_wish(struct planner *planner, struct metric *metric)
 static struct counter *add(struct planner *planner, const struct counter *need)
 {
     struct counter *counter = counter_add_copy(&planner->set->config->counters, need);
-    counter->cgroup = xstrdup_or_null(planner->scope.cgroup);
-    scope_update(&planner->scope);
+    counter->cgroup = xstrdup_or_null(planner->pool.cgroup);
+    input_pool_update(&planner->pool);
     return counter;
 }
 
 static struct counter *find_or_add(struct planner *planner, const struct counter *need)
 {
-    const uint32_t found = scope_find(&planner->scope, need->name, NULL, 0);
+    const uint32_t found = input_pool_find(&planner->pool, need->name, NULL, 0);
     return found == NO_INDEX ? add(planner, need) : &planner->set->config->counters.items[found];
 }
 
@@ -97,8 +97,8 @@ static struct counter *find_or_add(struct planner *planner, const struct counter
  * `slots` leads the group, and splits it by PMU. */
 static uint32_t slots_group(const struct planner *planner, const struct counter *need)
 {
-    const counter_list *counters = planner->scope.counters;
-    VEC_EACH (member, &planner->scope.members) {
+    const counter_list *counters = planner->pool.counters;
+    VEC_EACH (member, &planner->pool.members) {
         const struct counter *counter = &counters->items[member->counter];
         if (counter->group && kind_of(counter) == NEED_SLOTS &&
             counter->modifiers.flags == need->modifiers.flags)
@@ -138,11 +138,11 @@ static struct wish *find_carrier(struct planner *planner, struct wish *wish)
 
 static bool user_counts_all(const struct planner *planner, const need_list *needs)
 {
-    const struct scope *scope = &planner->scope;
+    const struct input_pool *pool = &planner->pool;
     const uint32_t users = planner->set->own_start;
     VEC_EACH (need, needs)
         if (!users ||
-            scope_find(scope, (*need)->name, NULL, 0) > scope->members.items[users - 1].counter)
+            input_pool_find(pool, (*need)->name, NULL, 0) > pool->members.items[users - 1].counter)
             return false;
     return true;
 }
@@ -150,7 +150,7 @@ static bool user_counts_all(const struct planner *planner, const need_list *need
 static void add_afresh(struct planner *planner, struct wish *wish)
 {
     const uint32_t group = counter_new_group(&planner->set->config->counters);
-    wish->metric->first_counter = (uint32_t)planner->scope.members.length;
+    wish->metric->first_counter = (uint32_t)planner->pool.members.length;
     wish->has_group = true;
     VEC_EACH (need, &wish->needs[NEED_CORE]) {
         struct counter *counter = add(planner, *need);
@@ -190,7 +190,7 @@ static void planner_free(struct planner *planner)
         for (size_t kind = 0; kind < NEED_KINDS; kind++)
             VEC_FREE(&wish->needs[kind]);
     VEC_FREE(&planner->wishes);
-    scope_free(&planner->scope);
+    input_pool_free(&planner->pool);
 }
 
 void plan_counters(struct metric_set *set, bool merges)
@@ -198,9 +198,9 @@ void plan_counters(struct metric_set *set, bool merges)
     const counter_list *counters = &set->config->counters;
     AUTO(planner_free)
     struct planner planner = {
-        .set = set, .scope = {counters, common_cgroup(counters)}, .merges = merges};
-    scope_update(&planner.scope);
-    set->own_start = (uint32_t)planner.scope.members.length;
+        .set = set, .pool = {counters, common_cgroup(counters)}, .merges = merges};
+    input_pool_update(&planner.pool);
+    set->own_start = (uint32_t)planner.pool.members.length;
     VEC_EACH (metric, &set->metrics)
         add_wish(&planner, *metric);
     VEC_EACH (wish, &planner.wishes) {
@@ -209,5 +209,5 @@ void plan_counters(struct metric_set *set, bool merges)
         VEC_EACH (need, &wish->needs[NEED_OTHER])
             find_or_add(&planner, *need);
     }
-    set->own_end = (uint32_t)planner.scope.members.length;
+    set->own_end = (uint32_t)planner.pool.members.length;
 }

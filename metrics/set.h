@@ -1,8 +1,8 @@
 /* set.h - what the parts of metrics/ share. */
 #pragma once
 
+#include "metrics/inputs.h"
 #include "metrics/metrics.h"
-#include "metrics/scope.h"
 
 #define METRIC_LIMIT 2048      /* shown at once */
 #define METRIC_DEPTH_LIMIT 100 /* of metrics that name metrics */

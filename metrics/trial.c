@@ -3,8 +3,7 @@
 
 #include "metrics/expr/token.h"
 #include "metrics/set.h"
-#include "stat/events/known.h"
-#include "stat/events/parse.h"
+#include "stat/events/events.h"
 #include "util/number.h"
 #include "util/text.h"
 
@@ -65,9 +64,11 @@ static int count_recorded(const struct metric_set *set, const char *event, const
     struct suggestion suggestion = {.typed = event};
     VEC_EACH (counter, counters) {
         const counter_list alone = {counter, 1, 1};
-        AUTO(scope_free) struct scope scope = {&alone, counter->cgroup, .is_recorded = true};
-        scope_update(&scope);
-        if (scope_find(&scope, event, pmu ? pmu : scope.members.items[0].name.pmu, 0) != NO_INDEX)
+        AUTO(input_pool_free)
+        struct input_pool pool = {&alone, counter->cgroup, .is_recorded = true};
+        input_pool_update(&pool);
+        if (input_pool_find(&pool, event, pmu ? pmu : pool.members.items[0].name.pmu, 0) !=
+            NO_INDEX)
             return 1 + (int)counter->instances.length;
         suggestion_offer(&suggestion, counter->name);
     }

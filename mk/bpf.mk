@@ -1,10 +1,10 @@
-# BPF programs. trace/DIR/NAME.bpf.c is compiled for the target's architecture, and its bytes are
-# listed in "trace/DIR/NAME.bpf.inc" for a C file to include in an array.
+# BPF programs. DIR/NAME.bpf.c is compiled for the target's architecture, and its bytes are
+# listed in "DIR/NAME.bpf.inc" for a C file to include in an array.
 PACKAGES += clang llvm libbpf-dev libelf-dev
 BPF_CC ?= clang
 BPF_STRIP ?= llvm-strip
 
-BPF_SOURCES := $(sort $(shell find trace -name '*.bpf.c'))
+BPF_SOURCES := $(sort $(shell find sources trace -name '*.bpf.c'))
 BPF_OBJECTS := $(BPF_SOURCES:%.c=$(BUILD)/generated/%.o)
 GENERATED += $(BPF_OBJECTS:.o=.inc)
 

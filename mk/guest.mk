@@ -6,7 +6,7 @@ ALL_PACKAGES += qemu-system-arm gcc-aarch64-linux-gnu libc6-dev-arm64-cross cpio
 # brings a second, newer kernel where the distribution has one.
 GUEST_PACKAGES := busybox-static bash python3 linux-perf strace linux-image-cloud-arm64 \
 	'?name(^linux-image-6\.12-cloud-arm64$$)' \
-	libjansson-dev libpfm4-dev libelf-dev libtraceevent-dev libbpf-dev
+	libjansson-dev libpfm4-dev libelf-dev libtraceevent-dev libbpf-dev libxxhash-dev
 GUEST_CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/cstat/guest
 GUEST_TREE = $(GUEST_CACHE)/tree-$(firstword $(shell echo $(GUEST_PACKAGES) | cksum))
 GUEST_CC ?= $(filter ccache,$(CC)) aarch64-linux-gnu-gcc

@@ -181,7 +181,7 @@ static void print_page(FILE *stream, const struct cstat_report *report, struct h
     const struct dataset *total = &html->datasets[CSTAT_ROUND_TOTAL],
                          *runs = &html->datasets[CSTAT_ROUND_RUN];
     const struct dataset *whole = total->rounds.length ? total : intervals;
-    const char *kind = value_place_format(report->aggregation)->key;
+    const char *kind = value_place_format(report, report->aggregation).key;
     print_head(stream, report);
     print_header(stream, report, html);
     fputs(buffer_text(spool_content(&html->notes)), stream);

@@ -81,7 +81,7 @@ static void print_headings(FILE *stream, const struct listing *listing)
     }
     fputs("|\n", stream);
     VEC_EACH (column, &listing->columns)
-        fputs(column->kind == LISTED_NUMBER ? "| --: " : "| :-- ", stream);
+        fputs(column->kind == COLUMN_NUMBER ? "| --: " : "| :-- ", stream);
     fputs("|\n", stream);
 }
 
@@ -90,7 +90,7 @@ static void print_rows(FILE *stream, const struct listing *listing)
     for (size_t i = 0; i < listing->cells.length; i++) {
         const struct listed_cell *cell = &listing->cells.items[i];
         const size_t column = i % listing->columns.length;
-        const bool is_name = listing->columns.items[column].kind == LISTED_NAME;
+        const bool is_name = listing->columns.items[column].kind == COLUMN_NAME;
         fputs_unlocked(cell->is_strong ? "| **" : "| ", stream);
         (is_name ? print_code : print_text)(stream, cell->text, true);
         fputs_unlocked(cell->is_strong ? "** " : " ", stream);

@@ -27,13 +27,13 @@ static void end_row(struct csv_row *row)
 static void print_header(const struct cstat_output *output, const struct cstat_round *round)
 {
     const struct cstat_report *report = output->report;
-    const struct place_format *format = value_place_format(report->aggregation);
+    const struct place_format format = value_place_format(report, report->aggregation);
     struct csv_row row = csv_row_for(output);
     if (report->interval_ms || (report->has_summary && output->label_summary))
         csv_add_text(&row, "time");
-    if (format->heading)
-        csv_add_text(&row, format->heading);
-    if (format->has_cpu_count)
+    if (format.heading)
+        csv_add_text(&row, format.heading);
+    if (format.has_cpu_count)
         csv_add_text(&row, "cpus");
     if (report->has_cgroups)
         csv_add_text(&row, "cgroup");

@@ -52,7 +52,7 @@ static void add_machine(struct json_object *report, const struct cstat_machine *
 static int ndjson_open(struct cstat_output *output)
 {
     const struct cstat_report *report = output->report;
-    const char *aggregation = value_place_format(report->aggregation)->key;
+    const char *aggregation = value_place_format(report, report->aggregation).key;
     char time[NUMBER_MAX];
     struct json_object object = start_object(output, "report");
     json_add_count(&object, "schema_version", SCHEMA_VERSION);
@@ -91,20 +91,24 @@ static int ndjson_close(struct cstat_output *output)
     return line_close(output);
 }
 
-static void add_place(struct json_object *parent, const struct cstat_place *place)
+static void add_place(const struct cstat_output *output, struct json_object *parent,
+                      const struct cstat_place *place)
 {
     if (!place || place->kind == CSTAT_AGGR_GLOBAL) {
         add_null(parent, "place");
         return;
     }
-    struct place_part parts[PLACE_PARTS];
+
     struct json_object object = json_add_inner(parent, "place");
-    json_add_string(&object, "kind", value_place_format(place->kind)->key);
+    json_add_string(&object, "kind", value_place_format(output->report, place->kind).key);
     json_add_string(&object, "label", place->label);
-    if (place->comm)
-        json_add_string(&object, "comm", place->comm);
-    for (size_t i = 0, count = value_place_parts(place, parts); i < count; i++)
-        json_add_count(&object, parts[i].name, (uint64_t)parts[i].number);
+    for (uint32_t i = 0; i < place->label_count; i++) {
+        const struct cstat_label *label = place->labels[i];
+        if (label->text)
+            json_add_string(&object, label->key, label->text);
+        else
+            json_add_count(&object, label->key, (uint64_t)label->number);
+    }
     json_end_inner(&object);
 }
 
@@ -148,7 +152,7 @@ static struct json_object start_value(const struct cstat_output *output, const c
 {
     const struct line *line = output->state;
     struct json_object object = start_in_round(output, type);
-    add_place(&object, &line->place);
+    add_place(output, &object, &line->place);
     json_add_string(&object, "cgroup", line->counter.cgroup);
     json_add_string(&object, "name", name);
     json_add_string(&object, "unit", unit);
@@ -230,7 +234,7 @@ static void ndjson_print_table(struct cstat_output *output, const struct cstat_t
     for (uint32_t row = 0; row < table->row_count; row++) {
         struct json_object object = start_in_round(output, "row");
         json_add_string(&object, "table", table->id);
-        add_place(&object, table->place);
+        add_place(output, &object, table->place);
         json_add_string(&object, "cgroup", table->cgroup);
         struct json_object values = json_add_inner(&object, "values");
         json_add_cells(&values, table, row);

@@ -79,13 +79,12 @@ static const struct base_unit *find_base_unit(const char *unit, struct buffer *l
 
 static void add_place_labels(struct buffer *labels, const struct cstat_place *place)
 {
-    struct place_part parts[PLACE_PARTS];
     char number[NUMBER_MAX];
-    if (place->comm)
-        exposition_add_label(labels, "thread", place->comm);
-    for (size_t i = 0, count = value_place_parts(place, parts); i < count; i++) {
-        number_format_count(number, (uint64_t)parts[i].number);
-        exposition_add_label(labels, parts[i].name, number);
+    for (uint32_t i = 0; i < place->label_count; i++) {
+        const struct cstat_label *label = place->labels[i];
+        number_format_count(number, (uint64_t)label->number);
+        exposition_add_label(labels, place->comm && label->text ? "thread" : label->key,
+                             label->text ? label->text : number);
     }
 }
 
@@ -132,7 +131,7 @@ static void openmetrics_begin_round(struct cstat_output *output, const struct cs
 static void add_value(struct openmetrics *state, const struct cstat_counter *counter)
 {
     const struct base_unit *base = find_base_unit(counter->unit, &state->labels);
-    /* The sum outlasts the interval, whose status would tell. */
+    /* The status gauge lasts for one interval, so the running sum needs a label of its own. */
     if (counter->status == CSTAT_DISTORTED)
         exposition_add_label(&state->labels, "distorted", "true");
     struct sample *sample =
@@ -146,7 +145,7 @@ static void add_value(struct openmetrics *state, const struct cstat_counter *cou
     sample->count += counter->count;
     sample->is_exact = factor == 1 && !is_mean;
     sample->real = is_mean ? counter->value * base->factor : (double)sample->count * factor;
-    if (counter->place->comm)
+    if (counter->place->kind == CSTAT_AGGR_THREAD || counter->place->kind == CSTAT_AGGR_OTHER)
         sample->expires_ns = state->elapsed_ns + IDLE_THREAD_NS;
 }
 

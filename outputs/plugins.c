@@ -1,4 +1,4 @@
-#include "outputs/plugins.h"
+#include "outputs/writers.h"
 
 #include <dlfcn.h>
 #include <sys/auxv.h>

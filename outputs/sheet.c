@@ -49,6 +49,19 @@ static void set_seconds(struct grid *grid, const char *title, bool known, uint64
     grid_set_number(grid, grid_column(grid, title, "s"), known ? number : NULL);
 }
 
+static void set_labels(struct grid *grid, const struct cstat_place *place)
+{
+    const char *key = grid->output->report->place_key;
+    set_text(grid, key ? key : "place", place->label);
+    for (uint32_t i = 0; i < place->label_count; i++) {
+        const struct cstat_label *label = place->labels[i];
+        if (label->text)
+            set_text(grid, label->key, label->text);
+        else
+            set_count(grid, label->key, "", true, (uint64_t)label->number);
+    }
+}
+
 static void set_place(struct grid *grid, enum cstat_aggregation kind,
                       const struct cstat_place *place)
 {
@@ -57,8 +70,10 @@ static void set_place(struct grid *grid, enum cstat_aggregation kind,
         set_count(grid, "tid", "", place->tid >= 0, (uint64_t)place->tid);
     } else if (kind == CSTAT_AGGR_CPU) {
         set_count(grid, "cpu", "", place->cpu >= 0, (uint64_t)place->cpu);
+    } else if (kind == CSTAT_AGGR_OTHER) {
+        set_labels(grid, place);
     } else if (kind != CSTAT_AGGR_GLOBAL) {
-        set_text(grid, value_place_format(kind)->key, place->label);
+        set_text(grid, value_place_format(grid->output->report, kind).key, place->label);
     }
 }
 
@@ -77,7 +92,7 @@ static void set_subject(const struct cstat_output *output, struct sheet *sheet)
     if (report->interval_ms)
         set_seconds(grid, "time", is_interval, round->time_ns);
     set_place(grid, report->aggregation, &line->place);
-    if (value_place_format(report->aggregation)->has_cpu_count)
+    if (value_place_format(report, report->aggregation).has_cpu_count)
         set_count(grid, "cpus", "", true, line->counter.cpu_count);
     if (report->has_cgroups)
         set_text(grid, "cgroup", line->counter.cgroup);

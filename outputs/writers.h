@@ -3,6 +3,9 @@
 
 #include <cstat/output.h>
 
+#include "util/alloc.h"
+#include "util/error.h"
+
 extern const struct cstat_writer std_writer, csv_writer, json_writer;
 extern const struct cstat_writer metric_only_writer, metric_only_csv_writer,
     metric_only_json_writer;
@@ -14,3 +17,24 @@ extern const struct cstat_writer *const builtin_writers[];
 
 /* NULL if there is none of that name. */
 const struct cstat_writer *writer_find(const char *name);
+
+/* formats.c: the output formats by name: those built in, and the plug-ins. */
+int formats_find(const char *name, const struct cstat_writer **writer, struct error *err);
+/* For completion. */
+void formats_list(void *shared, string_list *names);
+/* --format help */
+void formats_print(void);
+
+/* plugins.c: find and load writers that are shared objects.
+ * With file capabilities or setuid, only those of the installed directory are within reach. */
+const char *plugin_directory(void);
+
+/* The file that a format's name stands for, for the caller to free; NULL if there is none.
+ * A name with a '/' is itself the path. */
+char *plugin_find(const char *name);
+
+/* Append each name that plugin_find() knows and `names` lacks, and its file. */
+void plugin_list(string_list *names, string_list *paths);
+
+/* NULL after an error. The plug-in stays loaded. */
+const struct cstat_writer *plugin_load(const char *path, struct error *err);

@@ -1,11 +1,10 @@
-#include "pmu-events/addresses.h"
 
 #include <ctype.h>
 #include <limits.h>
 
+#include "pmu-events/forms.h"
 #include "util/file.h"
 #include "util/number.h"
-#include "util/program.h"
 #include "util/text.h"
 
 #define KALLSYMS_LIMIT (256U << 20)

@@ -1,10 +1,9 @@
-#include "pmu-events/breakpoint.h"
 
 #include <ctype.h>
 #include <inttypes.h>
 #include <linux/hw_breakpoint.h>
 
-#include "pmu-events/addresses.h"
+#include "pmu-events/forms.h"
 #include "util/number.h"
 #include "util/text.h"
 

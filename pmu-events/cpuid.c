@@ -1,4 +1,4 @@
-#include "pmu-events/cpuid.h"
+#include "pmu-events/catalog.h"
 
 #include <regex.h>
 #include <strings.h>

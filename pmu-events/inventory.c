@@ -2,9 +2,9 @@
 
 #include <linux/perf_event.h>
 
+#include "pmu-events/forms.h"
 #include "pmu-events/generic.h"
 #include "pmu-events/libpfm.h"
-#include "pmu-events/table_event.h"
 #include "pmu-events/tables.h"
 #include "pmu-events/tracefs.h"
 #include "util/file.h"

@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <stdio.h>
 
-#include "pmu-events/breakpoint.h"
+#include "pmu-events/forms.h"
 #include "pmu-events/lookup.h"
 #include "pmu-events/terms.h"
 #include "util/text.h"
@@ -145,6 +145,8 @@ static int take_single_name(struct resolution *job, const char *rest)
     encoding_list_free(job->encodings);
     error_format(job->err, ENOENT, false, "unknown %s '%.*s'",
                  *rest == '/' ? "PMU or event" : "event", (int)(rest - job->text), job->text);
+    snprintf(job->err->unknown_event, sizeof(job->err->unknown_event), "%.*s",
+             (int)(rest - job->text), job->text);
     return fall_back_on_libpfm(job);
 }
 

@@ -1,9 +1,9 @@
-#include "pmu-events/table_event.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <strings.h>
 
+#include "pmu-events/forms.h"
 #include "util/buffer.h"
 #include "util/number.h"
 #include "util/text.h"

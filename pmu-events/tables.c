@@ -2,8 +2,8 @@
 
 #include <strings.h>
 
-#include "pmu-events/cpuid.h"
-#include "pmu-events/table_event.h"
+#include "pmu-events/catalog.h"
+#include "pmu-events/forms.h"
 #include "pmu-events/vendor.h"
 #include "util/file.h"
 #include "util/text.h"

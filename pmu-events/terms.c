@@ -3,8 +3,8 @@
 #include <ctype.h>
 #include <stdio.h>
 
+#include "pmu-events/forms.h"
 #include "pmu-events/generic.h"
-#include "pmu-events/table_event.h"
 #include "util/file.h"
 #include "util/number.h"
 #include "util/text.h"

@@ -1,6 +1,6 @@
 #include "pmu-events/vendor.h"
 
-#include "pmu-events/cpuid.h"
+#include "pmu-events/catalog.h"
 #include "pmu-events/table_file.h"
 #include "util/file.h"
 #include "util/text.h"

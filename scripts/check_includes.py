@@ -1,5 +1,6 @@
 #!/usr/bin/env python3
-"""Check that each folder includes only what docs/architecture.md allows it."""
+"""Check that each folder includes only what docs/architecture.md allows it, and in no cycle."""
+import graphlib
 import re
 import sys
 from pathlib import Path
@@ -15,10 +16,15 @@ MAY_INCLUDE: dict[str, list[str]] = {
     "display": ["shadow", WRITER_INTERFACE],
     "outputs": ["util", WRITER_INTERFACE],
     "synth": ["aggr", "metrics"],
-    "trace": ["stat", WRITER_INTERFACE],
-    "cli": ["display", "outputs", "synth", "trace"],
+    "sources": ["stat"],
+    "measure": ["display", "outputs", "synth", "sources"],
+    "compare": ["measure"],
+    "trace": ["sources", WRITER_INTERFACE],
+    "cli": ["compare", "trace"],
     WRITER_INTERFACE: [],
 }
+# Below these, a folder's parts may share a private header that includes its public one.
+ACYCLIC = ["measure", "compare", "cli"]
 
 
 def allowed(folder: str) -> set[str]:
@@ -36,8 +42,22 @@ def faults(folder: str) -> list[str]:
     return found
 
 
+def cycles(folders: list[str]) -> list[str]:
+    """A module is a C file together with the header of the same name."""
+    uses: dict[str, set[str]] = {}
+    for path in (path for folder in folders for path in Path(folder).rglob("*.[ch]")):
+        module = str(path.with_suffix(""))
+        included = re.findall(r'#include "(.+)\.h"', path.read_text())
+        uses.setdefault(module, set()).update(set(included) - {module})
+    try:
+        graphlib.TopologicalSorter(uses).prepare()
+    except graphlib.CycleError as error:
+        return ["a cycle of includes: " + " <- ".join(error.args[1])]
+    return []
+
+
 def main() -> int:
-    found = [fault for folder in sys.argv[1:] for fault in faults(folder)]
+    found = [fault for folder in sys.argv[1:] for fault in faults(folder)] + cycles(ACYCLIC)
     for fault in found:
         print(fault, file=sys.stderr)
     return 1 if found else 0

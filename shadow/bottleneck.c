@@ -1,8 +1,7 @@
-#include "shadow/bottleneck.h"
 
 #include <math.h>
 
-#include "shadow/named.h"
+#include "shadow/shadow.h"
 #include "util/buffer.h"
 #include "util/text.h"
 

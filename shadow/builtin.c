@@ -1,10 +1,8 @@
-#include "shadow/builtin.h"
+#include "shadow/shadow.h"
 
 #include <math.h>
 #include <sys/param.h>
 
-#include "shadow/distribution.h"
-#include "shadow/named.h"
 #include "util/clock.h"
 #include "util/text.h"
 
@@ -317,7 +315,7 @@ void builtin_bind(const struct perf_stat_config *config, uint32_t host,
     const struct counter *counter = &counters->items[host];
     const struct share *share = find_share(counter);
     const size_t first = bindings->length;
-    if (!count_has_value(counter->status) || counter->hidden || distribution_belongs_to(counter) ||
+    if (!count_has_value(counter->status) || counter->hidden || counter->has_distribution ||
         metrics_own_counter(config->metrics, host))
         return;
     if (share)

@@ -1,6 +1,4 @@
-#include "shadow/distribution.h"
-
-#include "stat/syscall_counter.h"
+#include "shadow/shadow.h"
 
 enum figure { FIGURE_MINIMUM, FIGURE_MEAN, FIGURE_MAXIMUM, FIGURE_DEVIATION, FIGURES };
 
@@ -25,17 +23,11 @@ static bool compute(const struct shadow_binding *binding, const struct shadow_ro
     return true;
 }
 
-bool distribution_belongs_to(const struct counter *counter)
-{
-    struct syscall_counter_name name;
-    return syscall_counter_split(counter->name, &name) && name.aspect == ASPECT_TIME;
-}
-
 void distribution_bind(const struct perf_stat_config *config, uint32_t host,
                        shadow_binding_list *bindings)
 {
     const struct counter *counter = &config->counters.items[host];
-    if (counter->hidden || !distribution_belongs_to(counter))
+    if (counter->hidden || !counter->has_distribution)
         return;
     for (const struct figure_format *format = formats; format < formats + FIGURES; format++)
         *VEC_PUSH(bindings) = (struct shadow_binding){

@@ -1,4 +1,4 @@
-#include "shadow/named.h"
+#include "shadow/shadow.h"
 
 #include <math.h>
 

@@ -2,10 +2,6 @@
 
 #include <math.h>
 
-#include "shadow/builtin.h"
-#include "shadow/distribution.h"
-#include "shadow/named.h"
-
 /* Each appends the metrics that it has for one counter. */
 static void (*const binders[])(const struct perf_stat_config *config, uint32_t host,
                                shadow_binding_list *bindings) = {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "aggr/aggregation.h"
+#include "metrics/metrics.h"
 
 enum shadow_rating { RATING_NONE, RATING_GOOD, RATING_LESS_GOOD, RATING_NEARLY_BAD, RATING_BAD };
 
@@ -64,3 +65,27 @@ bool shadow_compute(const struct shadow_binding *binding, const struct shadow_ro
 
 /* For compute(): a counter's count in the row, without its unit's scale. False if it has none. */
 bool shadow_count(const struct shadow_row *row, uint32_t counter, double *count);
+
+/* builtin.c: the metrics that need no table: GHz, instructions per cycle, miss rates, rates. */
+void builtin_bind(const struct perf_stat_config *config, uint32_t host,
+                  shadow_binding_list *bindings);
+
+/* distribution.c: the least, mean and greatest value of a distribution, and the deviation. */
+void distribution_bind(const struct perf_stat_config *config, uint32_t host,
+                       shadow_binding_list *bindings);
+
+/* named.c: the metrics that the user asked for by name or by formula. */
+void named_bind(const struct perf_stat_config *config, uint32_t host,
+                shadow_binding_list *bindings);
+
+/* Whether a metric of this name was asked for. */
+bool named_has(const struct perf_stat_config *config, const char *name);
+
+/* The instance's value in a row, times its factor; NaN if it has none. */
+double named_evaluate(const struct metric_instance *instance, const struct shadow_row *row,
+                      enum shadow_rating *rating);
+
+/* bottleneck.c: the last line of a topdown report. */
+/* Add a note that names the largest loss over all places, on each kind of core, and the option that
+ * looks deeper. It names none where a share is unknown or implausible. */
+void bottleneck_add_note(struct perf_stat_config *config, const struct tally *total);

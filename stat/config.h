@@ -1,5 +1,5 @@
-/* config.h - all the state of one measurement, live or replayed.
- * cli/ makes it. Each part is written by the folder that it comes from. */
+/* config.h - what the stages of one measurement share, live or replayed.
+ * measure/ makes it. Each part is written by the folder that it comes from. */
 #pragma once
 
 #include "pmu-events/resolve.h"
@@ -9,7 +9,7 @@
 #include "stat/target/machine.h"
 #include "stat/target/target.h"
 
-/* A source of counters that is on offer, with the settings that cli/ has for it. */
+/* A source of counters that is on offer, with the settings that measure/ has for it. */
 struct source_offer {
     const struct source_ops *ops;
     const void *settings;
@@ -19,6 +19,7 @@ struct perf_stat_config {
     struct stat_options options;
     struct machine machine;
     struct target target;
+    struct scope_table scopes;
     struct event_catalog catalog;
     VEC(struct source_offer) sources; /* in the order in which they open */
     counter_list counters;
@@ -27,7 +28,7 @@ struct perf_stat_config {
     struct aggregation *aggregation; /* aggr/ */
     struct shadow *shadow;           /* shadow/ */
     struct display *outputs;         /* display/ */
-    struct tracer *tracer;           /* trace/ */
+    struct tracer *tracer;           /* sources/ptrace/ */
 };
 
 /* Release the parts that stat/ owns. */
@@ -41,3 +42,22 @@ bool config_covers_command(const struct perf_stat_config *config);
 
 /* Whether a round is such a run, whole: what the kernel's resource accounting covers. */
 bool config_counts_whole_runs(const struct perf_stat_config *config);
+
+/* Whether readings must name their threads, for the rows or for a recording. */
+bool config_names_threads(const struct perf_stat_config *config);
+
+/* The scope of a reading that is of the whole target: the command, or the first of -p or -t.
+ * NO_INDEX where readings name no threads. */
+uint32_t config_main_scope(struct perf_stat_config *config);
+
+/* cgroup.c: restrict counters to control groups, of version 1 or 2. */
+/* -G: the names go to the counters in turn, starting after the `*assigned` that have had theirs.
+ * An empty name means none, and a lone name goes to all counters so far. */
+int cgroup_assign(struct perf_stat_config *config, const char *names, size_t *assigned,
+                  struct error *err);
+
+/* --for-each-cgroup: replace the counters by a copy of them all for each name or match. */
+int cgroup_expand(struct perf_stat_config *config, const char *patterns, struct error *err);
+
+/* Open a cgroup's directory, in the hierarchy that perf events use. Returns the descriptor. */
+int cgroup_open(const char *name, struct error *err);

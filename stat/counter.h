@@ -20,7 +20,7 @@ struct counter {
     char *filter; /* for the kernel, or NULL */
 
     const struct source_ops *source;
-    uint64_t source_key; /* means something to the source alone */
+    uint64_t source_key; /* for the source's own use */
 
     /* Has the scale and unit. For other sources than perf_event it is software/dummy. */
     struct event_encoding encoding;
@@ -33,13 +33,15 @@ struct counter {
     char *reason; /* a sentence, unless the status is COUNT_OK */
 
     enum counter_fold fold;
-    bool hidden;       /* gets no row: a pattern, or read for a metric only */
-    bool hide_zero;    /* gets no row where nothing happened */
-    bool sparse;       /* a missing reading means 0, not "was not counted there" */
-    bool whole_target; /* has one value, which belongs to no CPU or thread */
-    bool unscaled;     /* runs part of the time by nature, so is never scaled up */
-    bool in_summary;   /* a table shows it, for writers that take that table */
-    bool user_only;    /* privilege allowed no more, and its name says so */
+    bool is_pattern; /* such as `syscall.*`: it stands for counters that are added as they occur */
+    bool has_distribution; /* its readings may carry one */
+    bool hidden;           /* gets no row: a pattern, or read for a metric only */
+    bool hide_zero;        /* gets no row where nothing happened */
+    bool sparse;           /* a missing reading means 0, not "was not counted there" */
+    bool whole_target;     /* has one value, which belongs to no CPU or scope */
+    bool unscaled;         /* runs part of the time by nature, so is never scaled up */
+    bool in_summary;       /* a table shows it, for writers that take that table */
+    bool user_only;        /* privilege allowed no more, and its name says so */
 };
 
 typedef VEC(struct counter) counter_list;
@@ -60,12 +62,6 @@ uint32_t counter_new_group(const counter_list *counters);
 static inline bool count_has_value(enum count_status status)
 {
     return status == COUNT_OK || status == COUNT_DISTORTED;
-}
-
-/* Such as `syscall.*`: it stands for counters that are added as they occur. */
-static inline bool counter_is_pattern(const struct counter *counter)
-{
-    return counter->hidden && counter->sparse;
 }
 
 /* The privilege levels that it really counts, as modifiers; 0 for all. */

@@ -1,8 +1,9 @@
-/* options.h - what the user asked of a measurement. Only cli/ writes it. */
+/* options.h - what the user asked of a measurement.  */
 #pragma once
 
-#include "util/base.h"
+#include "stat/scope.h"
 
+/* An index of aggr_modes[]. Only perf's modes, which come first, have names here. */
 enum aggr_mode {
     AGGR_GLOBAL,
     AGGR_SOCKET,
@@ -13,7 +14,7 @@ enum aggr_mode {
     AGGR_NODE,
     AGGR_THREAD,
     AGGR_CPU,
-    AGGR_MODES
+    AGGR_PERF_MODES
 };
 
 #define REPEAT_FOREVER 0
@@ -38,11 +39,12 @@ struct stat_options {
     int32_t verbosity;
 
     /* Results */
-    enum aggr_mode aggregation;
-    int32_t cache_level; /* for AGGR_CACHE; 0 is the last level */
-    bool scale;          /* correct for multiplexing */
+    enum aggr_mode aggregation; /* set with aggr_mode_choose() */
+    enum scope_kind rows_by;    /* the kind of scope that its rows stand for, or SCOPE_NONE */
+    int32_t cache_level;        /* for AGGR_CACHE; 0 is the last level */
+    bool scale;                 /* correct for multiplexing */
     bool summary, table;
-    int32_t syscalls_top; /* 0 for all */
+
     bool percore_show_thread, hide_zero;
 };
 

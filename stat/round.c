@@ -6,7 +6,7 @@ struct reading *round_add_reading(struct round *round, uint32_t counter, uint64_
     *reading = (struct reading){
         .counter = counter,
         .cpu = ANY_CPU,
-        .thread = NO_INDEX,
+        .scope = NO_INDEX,
         .distribution = NO_INDEX,
         .value = value,
         .enabled_ns = round->elapsed_ns,

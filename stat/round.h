@@ -6,16 +6,16 @@
 
 #define ANY_CPU (-1)
 
-/* One counter's change during the round, on one CPU or thread. Nothing is scaled yet. */
+/* One counter's change during the round, on one CPU or in one scope. Nothing is scaled yet. */
 struct reading {
     uint32_t counter;
     int32_t cpu;           /* or ANY_CPU */
-    uint32_t thread;       /* an index of target.threads, or NO_INDEX */
+    uint32_t scope;        /* an index of config.scopes, or NO_INDEX */
     uint32_t distribution; /* an index of round.distributions, or NO_INDEX */
     uint32_t instance;     /* 0, or which of the counter's further PMUs */
-    bool not_counted;      /* it could not see: the value is no 0 */
+    bool not_counted;      /* the counter was not read, so the value is unknown rather than 0 */
     uint64_t value;
-    uint64_t enabled_ns, running_ns; /* both 0 for a task that never ran: then 0 is true */
+    uint64_t enabled_ns, running_ns; /* both 0 for a task that never ran, whose count is 0 */
 };
 
 /* The kernel's resource accounting of a command and the descendants that were waited for. */
@@ -50,7 +50,7 @@ struct round {
     VEC(struct distribution) distributions;
 };
 
-/* Append a reading that belongs to no CPU or thread and ran for the whole round. */
+/* Append a reading that belongs to no CPU or scope and ran for the whole round. */
 struct reading *round_add_reading(struct round *round, uint32_t counter, uint64_t value);
 void round_attach_distribution(struct round *round, struct reading *reading,
                                const struct distribution *distribution);

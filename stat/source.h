@@ -7,6 +7,7 @@
 
 #include <sys/types.h>
 
+#include "pmu-events/inventory.h"
 #include "stat/config.h"
 #include "stat/round.h"
 
@@ -31,7 +32,10 @@ struct source_ops {
      * The name reaches to the next comma or brace. */
     int (*claim)(struct perf_stat_config *config, const char *name, struct error *err);
     /* Append the names that it would claim, for suggestions and lists. */
-    void (*list_names)(string_list *names);
+    void (*list)(struct inventory *inventory);
+    enum listed_kind listed_as;
+    /* Count an event that perf_event_open refuses. Returns false if it cannot. */
+    bool (*take_over)(struct counter *counter);
 
     /* Prepare, and give each counter its status. A counter may be handed to a later source. */
     int (*open)(struct source *source, struct error *err);

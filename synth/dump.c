@@ -1,8 +1,8 @@
-#include "synth/dump.h"
+#include "synth/recording.h"
 
 #include <inttypes.h>
 
-#include "synth/private/message.h"
+#include "synth/aux_files.h"
 #include "synth/private/wire.h"
 #include "synth/read/records.h"
 #include "util/clock.h"
@@ -14,6 +14,7 @@ struct dump {
     FILE *out;
     struct buffer message;
     bool is_cstats, has_end;
+    bool has_checksums, was_piece; /* the latter of the latest record */
 };
 
 /* Words in the order of their numbers. */
@@ -178,7 +179,8 @@ static void print_piece(struct dump *dump, struct cursor *body, const struct mes
     if (piece->version > RECORDING_VERSION ||
         !cursor_require(body, dump->message.length <= MESSAGE_LIMIT))
         return;
-    dump->is_cstats = true;
+    dump->is_cstats = dump->was_piece = true;
+    dump->has_checksums |= piece->version > 1;
     buffer_append(&dump->message, piece->bytes.at, piece->bytes.left);
     if (piece->is_last)
         cursor_require(body, print_message(dump));
@@ -206,12 +208,12 @@ static void (*const printers[])(FILE *out, struct cursor *body) = {
 static void print_record(struct dump *dump, struct record *record)
 {
     FILE *out = dump->out;
-    const bool is_perfs = record->type >= RECORD_ATTR;
+    const bool from_perf = record->type >= RECORD_ATTR;
     const uint32_t printer = record->type - RECORD_AUXTRACE;
     struct message_piece piece;
     fprintf(out, "%" PRIu64, record->offset);
-    print_name(out, is_perfs ? perf_types : kernel_types,
-               record->type - (is_perfs ? RECORD_ATTR : 0), record->type);
+    print_name(out, from_perf ? perf_types : kernel_types,
+               record->type - (from_perf ? RECORD_ATTR : 0), record->type);
     if (record->type == RECORD_FEATURE)
         print_name(out, feature_names, record->feature, record->feature);
     fprintf(out, " size %" PRIu64 "%s", record->size, printer < ARRAY_SIZE(printers) ? ":" : "");
@@ -232,7 +234,10 @@ static int print_records(struct dump *dump, struct container *container, struct 
     while (!(dump->has_end && container_is_unfinished(container)) &&
            (result = container_next(container, &record, err)) > 0) {
         struct record printed = record;
+        dump->was_piece = false;
         print_record(dump, &printed);
+        if (dump->was_piece && dump->has_checksums)
+            TRY(container_check_record(container, &record, err));
         if (printed.body.failed)
             return container_damaged(container, record.offset,
                                      "a record holds an impossible size, count or value", err);
@@ -242,7 +247,9 @@ static int print_records(struct dump *dump, struct container *container, struct 
             TRY(aux_files_add(aux, container, &record, err));
     }
     const bool lacks_end = result > 0 || (result == 0 && dump->is_cstats && !dump->has_end);
-    return lacks_end ? container_cut_short(container, err) : result;
+    if (lacks_end)
+        return container_cut_short(container, err);
+    return result == 0 && dump->has_checksums ? container_check_frame(container, err) : result;
 }
 
 int dump_recording(const char *path, FILE *out, struct aux_files *aux, struct error *err)

@@ -6,6 +6,10 @@
 #define DEFAULT_RECORDING "perf.data"
 #define PERF_MAGIC UINT64_C(0x32454c4946524550) /* "PERFILE2", if little-endian */
 
+/* In the sig_data of every attr that cstat writes, so that damage to its first message does not
+ * make a recording pass for perf's, which has no checksums. */
+#define CSTAT_ATTR_MARK UINT64_C(0x7461747363)
+
 enum {
     STREAM_HEADER_SIZE = 16,
     FILE_HEADER_SIZE = 104,

@@ -7,15 +7,15 @@
 
 #include "stat/config.h"
 #include "stat/round.h"
-#include "synth/recorded_metrics.h"
-#include "synth/write/outlet.h"
+#include "synth/settings.h"
+#include "synth/write/record_file.h"
 
 struct recorder;
 
-/* All is borrowed; the outlet must have started. `started_at_ns` counts from 1970. */
-NEVER_NULL struct recorder *recorder_new(struct outlet *outlet,
+/* All is borrowed; the out_file must have started. `started_at_ns` counts from 1970. */
+NEVER_NULL struct recorder *recorder_new(struct record_file *out_file,
                                          const struct perf_stat_config *config,
-                                         struct recorded_metrics metrics, uint64_t started_at_ns);
+                                         struct recorded_settings settings, uint64_t started_at_ns);
 void recorder_free(struct recorder *recorder);
 
 /* After a failure of either, only recorder_free() may follow. */

@@ -1,29 +1,39 @@
 #include "synth/recording.h"
 
 #include <inttypes.h>
+#include <sys/param.h>
 
 #include "synth/aux_files.h"
 #include "synth/private/items.h"
-#include "synth/private/message.h"
+#include "synth/private/wire.h"
 #include "synth/read/internal.h"
 #include "util/text.h"
 
+static bool has_checksums(const struct recording *recording)
+{
+    return recording->restorer.version > 1 ||
+           (recording->head.events.length && recording->head.events.items[0].attr.is_cstats);
+}
+
 static bool is_known_as_stat(const struct recording *recording)
 {
-    return recording_is_cstats(recording) || recording->head.has_config;
+    return has_checksums(recording) || recording_is_cstats(recording) || recording->head.has_config;
 }
 
 /* Returns 1 if the piece completes a round. */
 static int take_piece(struct recording *recording, const struct record *record,
                       const struct message_piece *piece, struct error *err)
 {
-    const struct container *container = &recording->container;
+    struct container *container = &recording->container;
     struct buffer *message = &recording->message;
     if (piece->version > RECORDING_VERSION)
         return error_set(err, ENOTSUP,
                          "%s has format version %u at offset %" PRIu64
                          ", and this cstat reads up to %u",
                          container->name, piece->version, record->offset, RECORDING_VERSION);
+    recording->restorer.version = MAX(recording->restorer.version, piece->version);
+    if (has_checksums(recording))
+        TRY(container_check_record(container, record, err));
     if (message->length > MESSAGE_LIMIT ||
         (recording->head.has_config && !recording_is_cstats(recording)))
         return container_damaged(container, record->offset, "a record of cstat's is astray", err);
@@ -43,6 +53,15 @@ static int take_record(struct recording *recording, struct record *record, uint6
 {
     struct message_piece piece;
     int result = 0;
+    /* cstat has what it needs in its items, so damage to the features costs no round. */
+    if (has_checksums(recording) && record->type == RECORD_FEATURE &&
+        !recording->container.is_stream)
+        return 0;
+    if (has_checksums(recording) &&
+        (recording->restorer.has_end ||
+         (record->type == RECORD_STAT_CONFIG && !recording_is_cstats(recording))))
+        return container_damaged(&recording->container, record->offset, "a record is out of order",
+                                 err);
     if (record->type == RECORD_STAT)
         stats_take_total(recording, &record->body);
     else if (record->type == RECORD_STAT_ROUND)
@@ -72,12 +91,14 @@ static int refuse_samples(const struct recording *recording, struct error *err)
 /* The container has no more records. perf does not mark the last interval, so one is added. */
 static int reach_end(struct recording *recording, uint64_t last_ns, struct error *err)
 {
-    const struct container *container = &recording->container;
+    struct container *container = &recording->container;
     if (!is_known_as_stat(recording) &&
         (!container->is_stream || perf_head_has_samples(&recording->head)))
         return refuse_samples(recording, err);
     if (recording_is_cstats(recording) ? !recording->restorer.has_end : !recording->rounds)
         return container_cut_short(container, err);
+    if (has_checksums(recording))
+        TRY(container_check_frame(container, err));
     if (recording->restorer.failure) {
         AUTO_FREE char *failure = text_printable(recording->restorer.failure);
         return error_set(err, ECANCELED, "the measurement in %s broke off: %s", container->name,
@@ -161,7 +182,7 @@ void recording_close(struct recording *recording)
     round_free(&recording->stats);
     round_free(&recording->round);
     buffer_free(&recording->message);
-    free(recording->restorer.metrics.definitions);
+    free(recording->restorer.settings.definitions);
     free(recording->restorer.failure);
     free(recording);
 }
@@ -177,7 +198,7 @@ const char *recording_name(const struct recording *recording)
     return recording->container.name;
 }
 
-struct recorded_metrics recording_metrics(const struct recording *recording)
+struct recorded_settings recording_settings(const struct recording *recording)
 {
-    return recording->restorer.metrics;
+    return recording->restorer.settings;
 }

@@ -3,9 +3,11 @@
  *     recording_open  recording_next*  recording_close */
 #pragma once
 
+#include <stdio.h>
+
 #include "stat/config.h"
 #include "stat/round.h"
-#include "synth/recorded_metrics.h"
+#include "synth/settings.h"
 
 /* The code of the error for a perf.data that holds samples. */
 #define NOT_A_STAT_RECORDING ENOMSG
@@ -31,4 +33,8 @@ int recording_next(struct recording *recording, const struct round **round, stru
 uint64_t recording_started_at_ns(const struct recording *recording);
 /* For messages: the path between quotes, or "stdin". */
 const char *recording_name(const struct recording *recording);
-struct recorded_metrics recording_metrics(const struct recording *recording);
+struct recorded_settings recording_settings(const struct recording *recording);
+
+/* dump.c: list the records of any perf.data: stat records in full, others by type and size. */
+/* `path` is "-" for stdin. `aux`, which may be NULL, gets the AUXTRACE payloads. */
+int dump_recording(const char *path, FILE *out, struct aux_files *aux, struct error *err);

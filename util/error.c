@@ -1,10 +1,7 @@
 #include "util/error.h"
 
-#include <stdarg.h>
 #include <stdio.h>
-#include <string.h>
 
-#include "util/alloc.h"
 #include "util/text.h"
 
 /* Messages quote the user's text, which must not break the line or reach the terminal raw. */
@@ -27,6 +24,7 @@ void error_format(struct error *err, int code, bool with_cause, const char *form
     va_start(args, format);
     AUTO_FREE char *thing = xvasprintf(format, args);
     va_end(args);
+    err->unknown_event[0] = '\0';
     AUTO_FREE char *what = with_cause ? xasprintf("%s: %s", thing, strerror(code)) : NULL;
     copy_printable(err->what, sizeof(err->what), what ? what : thing);
     err->code = code;

@@ -1,5 +1,5 @@
 /* error.h - what failed and what to do about it.
- * Modules fill one in and return a negative errno; only cli/ prints it. */
+ * Modules fill one in and return a negative errno; cli/ prints it. */
 #pragma once
 
 #include <errno.h>
@@ -8,8 +8,9 @@
 
 struct error {
     int code;
-    char what[512]; /* one line: the thing and the cause */
-    char hint[512]; /* at most two lines of remedy */
+    char what[512];          /* one line: the thing and the cause */
+    char hint[512];          /* at most two lines of remedy */
+    char unknown_event[128]; /* if that is the fault, for suggestions; else empty */
 };
 
 void error_format(struct error *err, int code, bool with_cause, const char *format, ...)

@@ -3,6 +3,7 @@
 
 #include <sys/stat.h>
 
+#include "util/base.h"
 #include "util/buffer.h"
 
 /* Where sysfs is: /sys, or perf's $SYSFS_PATH. */
@@ -31,3 +32,12 @@ int file_list_directory(string_list *names, const char *format, ...) PRINTF_LIKE
 /* The trimmed rest of the first line that starts with `key`, as in /proc/PID/status.
  * The caller frees it; NULL if there is no such line or no text. */
 char *file_find_field(const char *text, const char *key);
+
+/* program.c: the file behind a command, and the privilege that running it gives. */
+/* The file that execvp() would run, for the caller to free; or NULL. */
+char *program_find(const char *name);
+
+/* Whether it is set-user-ID, set-group-ID or has file capabilities. */
+bool program_has_privilege(const char *path);
+/* Whether that would be more than cstat's own user has. */
+bool program_adds_privilege(const char *path);

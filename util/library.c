@@ -1,7 +1,6 @@
 #include "util/library.h"
 
 #include <dlfcn.h>
-#include <gnu/lib-names.h>
 #include <string.h>
 
 const struct library_file library_files[LIBRARIES] = {
@@ -9,7 +8,7 @@ const struct library_file library_files[LIBRARIES] = {
     [LIBRARY_ELF] = {"libelf.so.1", "libelf1", "symbols"},
     [LIBRARY_TRACEEVENT] = {"libtraceevent.so.1", "libtraceevent1", "tracepoints"},
     [LIBRARY_PFM] = {"libpfm.so.4", "libpfm4", "further event names"},
-    [LIBRARY_MATH] = {LIBM_SO, "libc6", "comparisons"},
+
 };
 
 int library_load(const struct library *library, void *table, struct error *err)

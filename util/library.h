@@ -9,15 +9,7 @@ struct library_symbol {
     size_t offset; /* of its pointer in the caller's table */
 };
 
-/* Those before LIBRARY_MATH may well be missing. */
-enum library_id {
-    LIBRARY_BPF,
-    LIBRARY_ELF,
-    LIBRARY_TRACEEVENT,
-    LIBRARY_PFM,
-    LIBRARY_MATH,
-    LIBRARIES
-};
+enum library_id { LIBRARY_BPF, LIBRARY_ELF, LIBRARY_TRACEEVENT, LIBRARY_PFM, LIBRARIES };
 
 struct library_file {
     char soname[20];

@@ -1,4 +1,5 @@
 #include "util/number.h"
+#include "util/text.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -7,7 +8,6 @@
 #include <locale.h>
 #include <math.h>
 #include <stdio.h>
-#include <string.h>
 
 struct number_style number_style_of_locale(bool group_digits)
 {
@@ -129,4 +129,26 @@ bool number_parse_real(const char *text, double *value)
     char *end = NULL;
     *value = strtod(text, &end);
     return end != text && *end == '\0' && isfinite(*value);
+}
+
+struct number_scale number_scale_for(double size, const char *unit)
+{
+    /* Each family ascends from its base, whose size is 1. */
+    static const struct {
+        char family, name[6];
+        double size;
+    } units[] = {{'t', "ns", 1},       {'t', "µs", 1e3},     {'t', "msec", 1e6},
+                 {'t', "ms", 1e6},     {'t', "s", 1e9},      {'b', "bytes", 1},
+                 {'b', "KiB", 0x1p10}, {'b', "MiB", 0x1p20}, {'b', "GiB", 0x1p30}};
+    struct number_scale scale = {.divisor = 1, .unit = text_equal(unit, "msec") ? "ms" : unit};
+    size_t own = 0;
+    while (own < ARRAY_SIZE(units) && !text_equal(unit, units[own].name))
+        own++;
+    for (size_t i = 0; own < ARRAY_SIZE(units) && i < ARRAY_SIZE(units); i++)
+        if (units[i].family == units[own].family && fabs(size) * units[own].size >= units[i].size)
+            scale = (struct number_scale){units[i].size / units[own].size, units[i].name};
+    double shown = fabs(size) / scale.divisor;
+    for (; shown > 0 && shown < 1000 && scale.decimals < 9; scale.decimals++)
+        shown *= 10;
+    return scale;
 }

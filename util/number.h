@@ -24,6 +24,14 @@ size_t number_format_seconds(char *out, uint64_t ns);              /* with nine 
 /* Rewrite a number made by the above in a style, in place. */
 size_t number_restyle(char *number, const struct number_style *style);
 
+/* The unit in which people are shown a size or a time: 2500000 "ns" as 2.500 "ms". */
+struct number_scale {
+    double divisor;
+    const char *unit;
+    uint32_t decimals; /* for four significant digits */
+};
+struct number_scale number_scale_for(double size, const char *unit);
+
 /* The whole of `text` must be the number. Base 0 takes decimal or 0x hexadecimal. */
 bool number_parse_u64(const char *text, int base, uint64_t *value);
 bool number_parse_i64(const char *text, int64_t *value);

@@ -1,6 +1,6 @@
 #include "util/proc.h"
 
-#include <sys/stat.h>
+#include <string.h>
 
 #include "util/file.h"
 
@@ -44,4 +44,18 @@ uint32_t proc_pid_namespace(pid_t tid)
     AUTO_FREE char *path = path_of(tid, "ns/pid");
     struct stat link;
     return stat(path, &link) == 0 ? (uint32_t)link.st_ino : 0;
+}
+
+bool proc_read_stat(pid_t id, bool of_thread, uint64_t fields[PROC_STAT_FIELDS])
+{
+    AUTO_FREE char *text =
+        of_thread ? file_read_text("/proc/%d/task/%d/stat", id, id) : read_text(id, "stat");
+    /* The name may hold any character, and is followed by the letter of the state. */
+    char *at = text ? strrchr(text, ')') : NULL;
+    if (!at || strlen(at) < strlen(") S"))
+        return false;
+    at += strlen(") S");
+    for (size_t i = PROC_PARENT; i < PROC_STAT_FIELDS; i++)
+        fields[i] = strtoull(at, &at, 10);
+    return true;
 }

@@ -18,3 +18,21 @@ pid_t proc_process_of(pid_t tid);
 bool proc_has_ended(pid_t tid);
 /* The inode number that names its PID namespace; or 0, with errno set. */
 uint32_t proc_pid_namespace(pid_t tid);
+
+/* The fields of /proc/PID/stat, numbered as in proc(5). Times are in clock ticks. */
+enum proc_stat_field {
+    PROC_PARENT = 4,
+    PROC_FLAGS = 9,
+    PROC_MINOR_FAULTS,
+    PROC_CHILD_MINOR_FAULTS,
+    PROC_MAJOR_FAULTS,
+    PROC_CHILD_MAJOR_FAULTS,
+    PROC_USER_TIME,
+    PROC_SYSTEM_TIME,
+    PROC_CHILD_USER_TIME,
+    PROC_CHILD_SYSTEM_TIME,
+    PROC_STAT_FIELDS
+};
+
+/* Those of one thread, or of its whole process. Returns false if it is gone. */
+bool proc_read_stat(pid_t id, bool of_thread, uint64_t fields[PROC_STAT_FIELDS]);

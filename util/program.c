@@ -1,4 +1,4 @@
-#include "util/program.h"
+#include "util/file.h"
 
 #include <sys/stat.h>
 #include <sys/xattr.h>

@@ -1,7 +1,9 @@
 #include "util/text.h"
 
 #include <ctype.h>
+#include <locale.h>
 #include <sys/param.h>
+#include <wchar.h>
 
 #include "util/buffer.h"
 
@@ -135,11 +137,26 @@ char *text_printable(const char *text)
     return buffer_release(&out);
 }
 
+/* cstat stays in the C locale, in which wcwidth() knows only ASCII. */
+static size_t character_width(uint32_t code_point)
+{
+    static locale_t utf8;
+    if (!utf8)
+        utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
+    const locale_t before = uselocale(utf8);
+    const int width = wcwidth((wchar_t)code_point);
+    uselocale(before);
+    return width < 0 ? 1 : (size_t)width;
+}
+
 size_t text_width(const char *text)
 {
     size_t width = 0;
-    for (; *text; text++)
-        width += ((unsigned char)*text & 0xc0) != 0x80;
+    for (uint32_t code_point = 0; *text;) {
+        const size_t length = *text & 0x80 ? text_decode_utf8(text, &code_point) : 1;
+        width += length > 1 ? character_width(code_point) : 1;
+        text += length ? length : 1;
+    }
     return width;
 }
 

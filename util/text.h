@@ -50,7 +50,7 @@ bool text_is_printable(const char *text);
 /* A copy in which control characters and invalid UTF-8 are written as \xNN. */
 NEVER_NULL char *text_printable(const char *text);
 
-/* The number of characters, for padding columns. */
+/* The number of cells that it takes in a terminal. */
 size_t text_width(const char *text);
 
 /* Finds the nearest name to a mistyped one: start with {.typed = ...} and offer each name. */

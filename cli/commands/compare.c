@@ -1,178 +1,94 @@
-#include "cli/commands/compare.h"
+/* compare.c - the command line of `cstat compare`. */
+#include <math.h>
 
-#include <sys/stat.h>
-
-#include "cli/compare/implied.h"
-#include "cli/compare/live.h"
-#include "cli/compare/recorded.h"
+#include "cli/commands/subcommand.h"
 #include "cli/options/groups.h"
-#include "cli/pipeline.h"
-#include "display/comparison.h"
-#include "util/clock.h"
+#include "compare/compare.h"
+#include "util/number.h"
 #include "util/text.h"
 
-#define EXIT_REGRESSION 1
-#define EXIT_UNDECIDED 2
+#define VALUE(option_kind, member)                                                                 \
+    .kind = (option_kind), .offset = offsetof(struct compare_settings, member)
 
-struct session {
-    struct cli *cli;
-    const struct compare_settings *settings;
-    struct comparison comparison;
-    struct live *live; /* NULL if every side is a recording */
-    bool has_recording;
-    struct metric_request recorded_metrics;
-};
-
-static bool can_be_overwritten(const char *path)
+static void add_command(void *settings, const char *text)
 {
-    struct stat file;
-    return path && !text_equal(path, "-") && stat(path, &file) == 0 && S_ISREG(file.st_mode);
+    VEC_PUSH(&((struct compare_settings *)settings)->operands)->text = text;
 }
 
-static int protect_inputs(const struct compare_settings *settings,
-                          const struct output_settings *outputs, struct error *err)
+static int add_recording(void *own, const struct option_spec *spec, const char *arg,
+                         struct error *err)
 {
-    VEC_EACH (operand, &settings->operands)
-        if (operand->is_recording && can_be_overwritten(operand->text))
-            TRY(outputs_spare_recording(outputs, operand->text, err));
-    if (can_be_overwritten(settings->input) &&
-        outputs_spare_recording(outputs, settings->input, err) < 0)
-        return error_set(err, EINVAL, "an output would overwrite '%s', the file of --stdin",
-                         settings->input);
+    struct compare_settings *settings = own;
+    *VEC_PUSH(&settings->operands) = (struct compare_operand){.text = arg, .is_recording = true};
     return 0;
 }
 
-static int read_settings(struct session *session, struct error *err)
+static int set_runs(void *own, const struct option_spec *spec, const char *arg, struct error *err)
 {
-    const struct compare_settings *settings = session->settings;
-    struct comparison *comparison = &session->comparison;
-    bool has_command = false;
-    TRY(compare_settings_check(settings, err));
-    TRY(protect_inputs(settings, &session->cli->outputs, err));
-    VEC_EACH (text, &settings->gates)
-        TRY(gate_parse(VEC_PUSH(&comparison->gates), *text, err));
-    for (size_t i = 0; i < settings->operands.length; i++) {
-        const struct compare_operand *operand = &settings->operands.items[i];
-        struct side *side = VEC_PUSH(&comparison->sides);
-        side->name = xstrdup(i < settings->names.length ? settings->names.items[i] : operand->text);
-        *(operand->is_recording ? &side->recording : &side->command) = xstrdup(operand->text);
-        session->has_recording |= operand->is_recording;
-        has_command |= !operand->is_recording;
-    }
-    if (has_command)
-        session->live = live_new(session->cli, settings, comparison);
-    session->cli->outputs.default_fd = STDOUT_FILENO;
-    session->cli->outputs.needs_tables = true;
-    session->cli->config.options.repeat = settings->runs;
-    /* How a run is shared among the kinds of core is the scheduler's whim; the sum is steady. */
-    session->cli->config.options.hybrid_merge = !settings->splits_cores;
+    int64_t runs = 0;
+    if (!number_parse_i64(arg, &runs) || runs > INT32_MAX)
+        return error_set(err, EINVAL, "-r takes a number of runs, not '%s'", arg);
+    if (runs < 2)
+        return error_set(err, EINVAL, "-r %s: a comparison needs at least two runs on each side",
+                         arg);
+    ((struct compare_settings *)own)->runs = (int32_t)runs;
     return 0;
 }
 
-static void name_report(struct target *target, const struct comparison *comparison)
+static int set_max_time(void *own, const struct option_spec *spec, const char *arg,
+                        struct error *err)
 {
-    struct buffer title = {0};
-    VEC_EACH (side, &comparison->sides)
-        buffer_printf(&title, "%s'%s'", title.length ? " vs " : "", side->name);
-    free(target->title);
-    target->title = buffer_release(&title);
-}
-
-/* Recordings are read after the launcher has started, whose size would count as the commands'. */
-static int prepare(struct session *session, struct error *err)
-{
-    struct cli *cli = session->cli;
-    TRY(session->live ? live_prepare(session->live, err) : outputs_check(&cli->outputs, err));
-    TRY(logarithms_load(&session->comparison.logarithms, err));
-    if (session->has_recording)
-        TRY(recorded_load(cli, session->settings, &session->comparison, &session->recorded_metrics,
-                          err));
-    if (session->live)
-        implied_add_events(cli, &session->comparison, &session->recorded_metrics);
-    name_report(&cli->config.target, &session->comparison);
-    TRY(pipeline_open(cli, clock_read_ns(CLOCK_REALTIME), err));
-    if (session->live)
-        TRY(live_open(session->live, err));
-    return comparison_bind_gates(&session->comparison, err);
-}
-
-/* The comparison's own notes name what was left out, with these reasons. */
-static void drop_reasons_for_absence(counter_list *counters)
-{
-    VEC_EACH (counter, counters) {
-        if (count_has_value(counter->status))
-            continue;
-        free(counter->reason);
-        counter->reason = NULL;
+    static const struct {
+        char suffix[4];
+        double seconds;
+    } units[] = {{"", 1}, {"s", 1}, {"ms", 0.001}, {"m", 60}, {"min", 60}, {"h", 3600}};
+    char *suffix = NULL;
+    const double amount = strtod(arg, &suffix);
+    for (size_t i = 0; isfinite(amount) && amount > 0 && i < ARRAY_SIZE(units); i++) {
+        if (text_equal(suffix, units[i].suffix)) {
+            ((struct compare_settings *)own)->max_seconds = amount * units[i].seconds;
+            return 0;
+        }
     }
+    return error_set(err, EINVAL, "--max-time takes a time such as 30, 2.5s, 500ms or 5m, not '%s'",
+                     arg);
 }
 
-static bool has_options_for_commands(const struct session *session)
-{
-    const struct compare_settings *settings = session->settings;
-    const struct stat_options *options = &session->cli->config.options;
-    return settings->runs || settings->max_seconds > 0 || settings->input ||
-           session->cli->events.steps.length || options->warmup || options->pre || options->post ||
-           options->timeout_ms;
-}
-
-static void add_notes(struct session *session)
-{
-    note_list *notes = &session->cli->config.notes;
-    const struct comparison *comparison = &session->comparison;
-    drop_reasons_for_absence(&session->cli->config.counters);
-    if (!session->live && has_options_for_commands(session))
-        note_add(notes, NOTE_WARNING, 0,
-                 "options such as -e and -r are for commands, and change nothing in recordings");
-    VEC_EACH (side, &comparison->sides)
-        if (side->failed_runs)
-            note_add(notes, NOTE_WARNING, 0, "%u of %u runs of '%s' failed, and are included",
-                     side->failed_runs, side->runs, side->name);
-    if (comparison_worst_verdict(comparison) == VERDICT_UNDECIDED)
-        note_add(notes, NOTE_WARNING, 0,
-                 "a gate is undecided, as its interval holds the threshold; %s may settle it",
-                 session->live && !session->settings->runs ? "a longer --max-time" : "more runs");
-}
-
-static int report(struct session *session, struct error *err)
-{
-    struct perf_stat_config *config = &session->cli->config;
-    comparison_conclude(&session->comparison, &config->notes);
-    add_notes(session);
-    pipeline_start(session->cli);
-    display_comparison(config->outputs, &session->comparison);
-    TRY(display_close(config->outputs, err));
-    TRY(comparison_check_gates(&session->comparison, err));
-    const enum verdict verdict = comparison_worst_verdict(&session->comparison);
-    if (verdict == VERDICT_UNDECIDED && session->settings->fail_undecided)
-        return EXIT_UNDECIDED;
-    return verdict == VERDICT_FAIL ? EXIT_REGRESSION : 0;
-}
-
-static int compare(struct session *session, struct error *err)
-{
-    TRY(read_settings(session, err));
-    TRY(prepare(session, err));
-    if (session->live)
-        TRY(live_run(session->live, err));
-    return report(session, err);
-}
+// clang-format off
+static const struct option_group compare_options = {"Comparing", (const struct option_spec[]){
+    {"input", 'i', "FILE", .kind = OPTION_CALL, .set = add_recording,
+     .help = "take a recording of cstat record -r N as the next side"},
+    {"name", 0, "NAME", VALUE(OPTION_LIST, names),
+     .help = "name the sides, one for each use, in their order"},
+    {"repeat", 'r', "N", .kind = OPTION_CALL, .set = set_runs,
+     .help = "run each command N times, rather than until the result is clear"},
+    {"max-time", 0, "SECONDS", .kind = OPTION_CALL, .set = set_max_time,
+     .help = "stop after this long even if it is not clear (default: 10)"},
+    {"fail-if", 0, "GATE", VALUE(OPTION_LIST, gates),
+     .help = "exit 1 on a proven change, such as 'task-clock>3%'"},
+    {"fail-undecided", VALUE(OPTION_FLAG, fail_undecided),
+     .help = "exit 2 if a gate neither passes nor fails"},
+    {"ignore-failure", VALUE(OPTION_FLAG, ignore_failure),
+     .help = "count runs that fail, are killed or time out like any other"},
+    {"stdin", 0, "FILE", VALUE(OPTION_TEXT, input),
+     .help = "give each run this input in place of /dev/null"},
+    {"show-output", VALUE(OPTION_FLAG, show_output),
+     .help = "do not discard the commands' output"},
+    {"no-hybrid-merge", VALUE(OPTION_FLAG, splits_cores),
+     .help = "on a hybrid CPU, do not sum an event over the kinds of core"},
+    {0},
+}, .is_subcommands_own = true};
+// clang-format on
 
 static int compare_main(struct cli *cli, void *settings, char **args, struct error *err)
 {
-    struct session session = {.cli = cli, .settings = settings};
-    const int status = compare(&session, err);
+    struct compare_session session = {.measure = &cli->measure, .settings = settings};
+    const int status = compare_run(&session, err);
     if (status < 0) {
-        cli_print_error(err);
-        outputs_report_other_failures(cli, err);
+        cli_print_failure(cli, err);
         live_explain_failure(session.live);
     }
-    /* The runner has borrowed from `live`. */
-    runner_free(cli->runner);
-    cli->runner = NULL;
-    live_free(session.live);
-    comparison_free(&session.comparison);
-    metric_request_free(&session.recorded_metrics);
+    compare_session_free(&session);
     return status < 0 ? EXIT_CSTAT_FAILED : status;
 }
 
@@ -197,7 +113,7 @@ const struct subcommand compare_command = {
             {0},
         },
     .settings_size = sizeof(struct compare_settings),
-    .take_argument = compare_settings_add_command,
+    .take_argument = add_command,
     .free_settings = compare_settings_free,
     .run = compare_main,
 };

@@ -10,17 +10,18 @@ static int doctor_main(struct cli *cli, void *settings, char **args, struct erro
     AUTO(table_free) struct table table = {0};
     if (*args)
         return error_set(err, EINVAL, "doctor takes no arguments, and got '%s'", *args);
-    cli->outputs.default_fd = STDOUT_FILENO;
-    cli->outputs.needs_tables = true;
-    TRY(outputs_check(&cli->outputs, err));
-    machine_load_cpus(&cli->config.machine, &(struct error){0}); /* the checks tell of a failure */
-    TRY(outputs_open(cli, clock_read_ns(CLOCK_REALTIME), err));
-    findings_add_rows(&table, cli, "counting", access_checks);
-    findings_add_rows(&table, cli, "noise", noise_checks);
+    cli->measure.outputs.default_fd = STDOUT_FILENO;
+    cli->measure.outputs.needs_tables = true;
+    TRY(outputs_check(&cli->measure.outputs, err));
+    machine_load_cpus(&cli->measure.config.machine,
+                      &(struct error){0}); /* the checks tell of a failure */
+    TRY(outputs_open(&cli->measure, clock_read_ns(CLOCK_REALTIME), err));
+    findings_add_rows(&table, &cli->measure.config, "counting", access_checks);
+    findings_add_rows(&table, &cli->measure.config, "noise", noise_checks);
     const struct cstat_table view = table_view(&table, "doctor", "This machine");
-    display_start(cli->config.outputs);
-    display_table(cli->config.outputs, &view);
-    return display_close(cli->config.outputs, err);
+    display_start(cli->measure.config.outputs);
+    display_table(cli->measure.config.outputs, &view);
+    return display_close(cli->measure.config.outputs, err);
 }
 
 const struct subcommand doctor_command = {

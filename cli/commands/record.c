@@ -1,7 +1,8 @@
-#include "cli/commands/record.h"
+/* record.c - `cstat record`: count, and keep the rounds in a recording. */
+#include "cli/commands/subcommand.h"
 
-#include "cli/commands/count.h"
 #include "cli/options/groups.h"
+#include "measure/measure.h"
 #include "synth/recorder.h"
 
 struct record_settings {
@@ -9,9 +10,9 @@ struct record_settings {
 };
 
 struct recording_run {
-    struct cli *cli;
-    struct outlet outlet;
-    struct recorded_metrics metrics;
+    struct measure *measure;
+    struct record_file out_file;
+    struct recorded_settings settings;
     struct recorder *recorder; /* NULL until the command has started */
     struct error failure;      /* after the first, nothing more is written */
 };
@@ -19,26 +20,27 @@ struct recording_run {
 static int on_opened(void *context, struct error *err)
 {
     struct recording_run *run = context;
-    if (run->outlet.path) {
-        AUTO_FREE char *old = xasprintf("%s.old", run->outlet.path);
-        TRY(outputs_spare_recording(&run->cli->outputs, run->outlet.path, err));
-        TRY(outputs_spare_recording(&run->cli->outputs, old, err));
+    if (run->out_file.path) {
+        AUTO_FREE char *old = xasprintf("%s.old", run->out_file.path);
+        TRY(outputs_spare_recording(&run->measure->outputs, run->out_file.path, err));
+        TRY(outputs_spare_recording(&run->measure->outputs, old, err));
     }
-    machine_load_identity(&run->cli->config.machine);
+    machine_load_identity(&run->measure->config.machine);
     /* Only rows by CPU need it, and a chroot may have no sysfs. */
-    const int has_topology = machine_load_topology(&run->cli->config.machine, err);
-    TRY(run->cli->config.target.kind == TARGET_CPUS ? has_topology : 0);
-    const struct metric_request *request = &run->cli->metrics.request;
-    run->metrics.definitions = metrics_save(&run->cli->config);
-    run->metrics.as_columns = request->topdown || request->smi_cost;
-    run->metrics.no_threshold = request->no_threshold;
+    const int has_topology = machine_load_topology(&run->measure->config.machine, err);
+    TRY(run->measure->config.target.kind == TARGET_CPUS ? has_topology : 0);
+    const struct metric_request *request = &run->measure->metrics.request;
+    run->settings.definitions = metrics_save(&run->measure->config);
+    run->settings.as_columns = request->topdown || request->smi_cost;
+    run->settings.syscalls_top = run->measure->syscalls.top;
+    run->settings.no_threshold = request->no_threshold;
     return 0;
 }
 
-/* As for other outputs, a command outlives a full disk, but not a closed pipe. */
+/* As for other outputs, a closed pipe ends the command and a full disk does not. */
 static int stop_if_pointless(const struct recording_run *run, struct error *err)
 {
-    const struct perf_stat_config *config = &run->cli->config;
+    const struct perf_stat_config *config = &run->measure->config;
     if (!run->failure.code || (run->failure.code != EPIPE && config->target.command &&
                                config->options.repeat != REPEAT_FOREVER))
         return 0;
@@ -49,9 +51,9 @@ static int stop_if_pointless(const struct recording_run *run, struct error *err)
 static int on_started(void *context, struct error *err)
 {
     struct recording_run *run = context;
-    if (outlet_start(&run->outlet, &run->failure) == 0)
-        run->recorder =
-            recorder_new(&run->outlet, &run->cli->config, run->metrics, run->cli->started_at_ns);
+    if (record_file_start(&run->out_file, &run->failure) == 0)
+        run->recorder = recorder_new(&run->out_file, &run->measure->config, run->settings,
+                                     run->measure->started_at_ns);
     return stop_if_pointless(run, err);
 }
 
@@ -78,24 +80,25 @@ static int record_main(struct cli *cli, void *own, char **args, struct error *er
 {
     const struct record_settings *settings = own;
     const struct command command = {.argv = args};
-    struct recording_run run = {.cli = cli};
+    struct recording_run run = {.measure = &cli->measure};
     const struct count_listener listener = {&run, on_opened, on_started, on_round, on_finished};
-    TRY(outputs_check(&cli->outputs, err));
-    int result = outlet_open(&run.outlet, settings->path, err);
-    cli->config.options.name_threads = true;
+    TRY(outputs_check(&cli->measure.outputs, err));
+    int result = record_file_open(&run.out_file, settings->path, err);
+    cli->measure.config.options.name_threads = true;
     /* Whoever reads the stream shows the counts, most likely on the same terminal. */
-    cli->outputs.quiet |= run.outlet.is_stdout && !cli->outputs.path && cli->outputs.log_fd < 0;
+    cli->measure.outputs.quiet |=
+        run.out_file.is_stdout && !cli->measure.outputs.path && cli->measure.outputs.log_fd < 0;
     if (result == 0)
-        result = count_run(cli, *args ? &command : NULL, &listener, err);
+        result = count_run(&cli->measure, *args ? &command : NULL, &listener, err);
     recorder_free(run.recorder);
-    free(run.metrics.definitions);
-    outlet_free(&run.outlet);
+    free(run.settings.definitions);
+    record_file_free(&run.out_file);
     return result;
 }
 
 // clang-format off
 static const struct option_group record_options = {"Recording", (const struct option_spec[]){
-    {"output", 'o', "FILE", PERFS, .kind = OPTION_TEXT,
+    {"output", 'o', "FILE", FROM_PERF, .kind = OPTION_TEXT,
      .offset = offsetof(struct record_settings, path),
      .help = "record to FILE ('-' is stdout); else to a piped stdout or perf.data"},
     {0},

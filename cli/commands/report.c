@@ -2,10 +2,10 @@
 #include <inttypes.h>
 #include <sys/stat.h>
 
-#include "cli/commands/record.h"
+#include "cli/commands/subcommand.h"
 #include "cli/options/groups.h"
-#include "cli/replay.h"
-#include "synth/dump.h"
+#include "measure/measure.h"
+#include "synth/aux_files.h"
 #include "synth/recording.h"
 #include "util/text.h"
 
@@ -74,8 +74,8 @@ static int dump(const struct output_settings *outputs, const char *path, struct 
 static int read_input(struct cli *cli, const struct report_settings *settings, const char *path,
                       struct aux_files *aux, struct error *err)
 {
-    return settings->dumps ? dump(&cli->outputs, path, aux, err)
-                           : replay_run(cli, path, settings->undo, aux, err);
+    return settings->dumps ? dump(&cli->measure.outputs, path, aux, err)
+                           : replay_run(&cli->measure, path, settings->undo, aux, err);
 }
 
 static int read_and_extract(struct cli *cli, const struct report_settings *settings,
@@ -95,10 +95,11 @@ static int read_and_extract(struct cli *cli, const struct report_settings *setti
 /* These could stand before the word `report`, and would change nothing. */
 static bool asks_to_measure(const struct cli *cli)
 {
-    const struct stat_options *options = &cli->config.options;
-    return cli->events.steps.length || cli->events.each_cgroup || cli->events.detail ||
-           cli->target.pids || cli->target.tids || cli->target.cpus || options->interval_ms ||
-           options->repeat != 1 || options->delay_ms;
+    const struct stat_options *options = &cli->measure.config.options;
+    return cli->measure.events.steps.length || cli->measure.events.each_cgroup ||
+           cli->measure.events.detail || cli->measure.target.pids || cli->measure.target.tids ||
+           cli->measure.target.cpus || options->interval_ms || options->repeat != 1 ||
+           options->delay_ms;
 }
 
 static int report_main(struct cli *cli, void *own, char **args, struct error *err)
@@ -113,8 +114,9 @@ static int report_main(struct cli *cli, void *own, char **args, struct error *er
         return error_set(err, EINVAL, "a recording has its events, target and timing already");
     if (!path)
         path = stdin_has_recording() ? "-" : DEFAULT_RECORDING;
-    TRY(outputs_check(&cli->outputs, err));
-    TRY(outputs_spare_recording(&cli->outputs, text_equal(path, "-") ? "/dev/stdin" : path, err));
+    TRY(outputs_check(&cli->measure.outputs, err));
+    TRY(outputs_spare_recording(&cli->measure.outputs, text_equal(path, "-") ? "/dev/stdin" : path,
+                                err));
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     outlast_one_interrupt(path);
@@ -141,11 +143,11 @@ static int set_undo(void *own, const struct option_spec *spec, const char *arg, 
 
 // clang-format off
 static const struct option_group report_options = {"Recording", (const struct option_spec[]){
-    {"input", 'i', "FILE", PERFS, OWN_VALUE(OPTION_TEXT, path),
+    {"input", 'i', "FILE", FROM_PERF, OWN_VALUE(OPTION_TEXT, path),
      .help = "read FILE ('-' is stdin); else a piped stdin or perf.data"},
-    {"dump-raw-trace", 'D', PERFS, OWN_VALUE(OPTION_FLAG, dumps),
+    {"dump-raw-trace", 'D', FROM_PERF, OWN_VALUE(OPTION_FLAG, dumps),
      .help = "list the records of any perf.data on stdout"},
-    {"itrace", 0, "d", PERFS, CLI_CALL(set_itrace, 0),
+    {"itrace", 0, "d", FROM_PERF, CLI_CALL(set_itrace, 0),
      .help = "write the AUXTRACE payloads to aux.smp.XX"},
     {"global", CLI_CALL(set_undo, UNDO_AGGREGATION),
      .help = "sum over all CPUs and threads, whatever rows were recorded"},

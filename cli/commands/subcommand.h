@@ -24,7 +24,16 @@ struct subcommand {
 /* What runs when no other is named. */
 extern const struct subcommand count_command;
 
-extern const struct subcommand doctor_command;
+extern const struct subcommand record_command, report_command, compare_command, trace_command,
+    list_command, doctor_command;
 
 /* The named ones; NULL ends the list. */
 extern const struct subcommand *const subcommands[];
+
+/* help.c: --help, from the option tables. */
+void help_print(const struct subcommand *subcommand);
+
+/* complete.c: `cstat --complete WORD...`, which the shells' completion scripts call. */
+/* `words` follow the program's name, and the last is the one being typed. Prints the words that
+ * it may become, each with a tab and a description if it has one; or ":files" or ":programs". */
+void complete_print(struct cli *cli, char **words);

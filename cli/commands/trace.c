@@ -1,11 +1,11 @@
-#include "cli/commands/trace.h"
+/* trace.c - `cstat trace`: print syscalls and tracepoints as they happen. */
+#include "cli/commands/subcommand.h"
 
-#include "cli/commands/count.h"
 #include "cli/options/groups.h"
-#include "cli/pipeline.h"
 #include "display/display.h"
+#include "measure/measure.h"
 #include "outputs/trace/writers.h"
-#include "trace/events/source.h"
+#include "trace/events/settings.h"
 #include "util/clock.h"
 #include "util/number.h"
 #include "util/text.h"
@@ -70,7 +70,7 @@ static int set_ring_size(void *options, const struct option_spec *spec, const ch
     return 0;
 }
 
-static void list_calls(void *cli, string_list *names)
+static void list_calls(void *shared, string_list *names)
 {
     for (size_t i = 0; syscall_name_at(i); i++)
         string_list_add(names, syscall_name_at(i));
@@ -78,57 +78,57 @@ static void list_calls(void *cli, string_list *names)
 
 // clang-format off
 static const struct option_group trace_options = {"Trace", (const struct option_spec[]){
-    {"event", 'e', "LIST", PERFS, CLI_CALL(add_events, 0), .list_values = list_calls,
+    {"event", 'e', "LIST", FROM_PERF, CLI_CALL(add_events, 0), .list_values = list_calls,
      .help = "trace these syscalls and tracepoints; globs and !NAME work"},
-    {"expr", 0, "LIST", PERFS, CLI_CALL(add_events, 0), .help = "the same as -e"},
-    {"filter", 0, "EXPR", PERFS, CLI_CALL(add_filter, 0),
+    {"expr", 0, "LIST", FROM_PERF, CLI_CALL(add_events, 0), .help = "the same as -e"},
+    {"filter", 0, "EXPR", FROM_PERF, CLI_CALL(add_filter, 0),
      .help = "give the tracepoints of the last -e a kernel filter"},
-    {"syscalls", PERFS, OWN(OPTION_FLAG, force_syscalls),
+    {"syscalls", FROM_PERF, OWN(OPTION_FLAG, force_syscalls),
      .help = "trace all syscalls besides the tracepoints of -e"},
-    {"failure", PERFS, OWN(OPTION_FLAG, settings.filter.only_failures),
+    {"failure", FROM_PERF, OWN(OPTION_FLAG, settings.filter.only_failures),
      .help = "show only the calls that failed"},
-    {"duration", 0, "MS", PERFS, CLI_CALL(set_duration, 0),
+    {"duration", 0, "MS", FROM_PERF, CLI_CALL(set_duration, 0),
      .help = "show only the calls that took at least MS"},
-    {"max-events", 0, "N", PERFS, OWN(OPTION_INTEGER, max_events), .least = 1,
+    {"max-events", 0, "N", FROM_PERF, OWN(OPTION_INTEGER, max_events), .least = 1,
      .help = "end the trace, and the command, after N events"},
-    {"summary", 's', PERFS, OWN(OPTION_FLAG, only_summary),
+    {"summary", 's', FROM_PERF, OWN(OPTION_FLAG, only_summary),
      .help = "show only a summary for each thread"},
-    {"with-summary", 'S', PERFS, OWN(OPTION_FLAG, with_summary),
+    {"with-summary", 'S', FROM_PERF, OWN(OPTION_FLAG, with_summary),
      .help = "show the events and then the summary"},
-    {"errno-summary", PERFS, OWN(OPTION_FLAG, errno_summary),
+    {"errno-summary", FROM_PERF, OWN(OPTION_FLAG, errno_summary),
      .help = "list each call's errors in the summary; alone it implies -s"},
-    {"libtraceevent_print", PERFS, OWN(OPTION_FLAG, use_print_formats),
+    {"libtraceevent_print", FROM_PERF, OWN(OPTION_FLAG, use_print_formats),
      .help = "show tracepoints through their own print formats"},
-    {"time", 'T', PERFS, OWN(OPTION_FLAG, settings.full_time),
+    {"time", 'T', FROM_PERF, OWN(OPTION_FLAG, settings.full_time),
      .help = "show the monotonic clock, not the time since the start"},
-    {"comm", PERFS, OWN(OPTION_FLAG, settings.always_name_thread),
+    {"comm", FROM_PERF, OWN(OPTION_FLAG, settings.always_name_thread),
      .help = "name the thread of every tracepoint, also the command's own"},
-    {"cgroup", 'G', "NAME", PERFS, OWN(OPTION_TEXT, settings.cgroup),
+    {"cgroup", 'G', "NAME", FROM_PERF, OWN(OPTION_TEXT, settings.cgroup),
      .help = "trace the tasks of this cgroup"},
-    {"mmap-pages", 'm', "SIZE", PERFS, CLI_CALL(set_ring_size, 0),
+    {"mmap-pages", 'm', "SIZE", FROM_PERF, CLI_CALL(set_ring_size, 0),
      .help = "the size of each ring buffer, in pages or with B, K, M or G"},
-    {"sort-events", PERFS, .kind = OPTION_MOOT, .help = "no effect: they always are"},
-    {"force", 'f', PERFS, .kind = OPTION_MOOT, .help = "no effect"},
-    {"input", 'i', "FILE", PERFS, .kind = OPTION_REFUSED,
+    {"sort-events", FROM_PERF, .kind = OPTION_IGNORED, .help = "no effect: they always are"},
+    {"force", 'f', FROM_PERF, .kind = OPTION_IGNORED, .help = "no effect"},
+    {"input", 'i', "FILE", FROM_PERF, .kind = OPTION_REFUSED,
      .help = "cstat traces live only; its recordings hold counts"},
-    {"call-graph", 0, "MODE", PERFS, .kind = OPTION_REFUSED, .help = "cstat takes no stack traces"},
-    {"pf", 'F', "WHICH", .arg_is_optional = true, PERFS, .kind = OPTION_REFUSED,
+    {"call-graph", 0, "MODE", FROM_PERF, .kind = OPTION_REFUSED, .help = "cstat takes no stack traces"},
+    {"pf", 'F', "WHICH", .arg_is_optional = true, FROM_PERF, .kind = OPTION_REFUSED,
      .help = "trace page faults as tracepoints: -e 'exceptions:*'"},
     {0},
 }, .is_subcommands_own = true};
 
 static const struct option_group trace_target_options = {"Target", (const struct option_spec[]){
-    {"pid", 'p', "LIST", PERFS, CLI_VALUE(OPTION_TEXT, target.pids),
+    {"pid", 'p', "LIST", FROM_PERF, CLI_VALUE(OPTION_TEXT, target.pids),
      .help = "attach to running processes"},
-    {"tid", 't', "LIST", PERFS, CLI_VALUE(OPTION_TEXT, target.tids),
+    {"tid", 't', "LIST", FROM_PERF, CLI_VALUE(OPTION_TEXT, target.tids),
      .help = "attach to running threads"},
-    {"all-cpus", 'a', PERFS, CLI_VALUE(OPTION_FLAG, target.all_cpus),
+    {"all-cpus", 'a', FROM_PERF, CLI_VALUE(OPTION_FLAG, target.all_cpus),
      .help = "trace all tasks but cstat (the default without a command)"},
-    {"cpu", 'C', "LIST", PERFS, CLI_VALUE(OPTION_TEXT, target.cpus),
+    {"cpu", 'C', "LIST", FROM_PERF, CLI_VALUE(OPTION_TEXT, target.cpus),
      .help = "trace what happens on these CPUs, such as 0,2-3"},
-    {"no-inherit", PERFS, CLI_VALUE(OPTION_NO_FLAG, config.options.inherit),
+    {"no-inherit", FROM_PERF, CLI_VALUE(OPTION_NO_FLAG, config.options.inherit),
      .help = "leave out the threads and processes that it starts"},
-    {"delay", 'D', "MS", PERFS, CLI_VALUE(OPTION_INTEGER, config.options.delay_ms),
+    {"delay", 'D', "MS", FROM_PERF, CLI_VALUE(OPTION_INTEGER, config.options.delay_ms),
      .help = "start tracing after MS"},
     {0},
 }};
@@ -152,27 +152,24 @@ static int choose_target(struct cli *cli, const struct trace_settings *settings,
 {
     if (!settings->cgroup)
         return 0;
-    if (cli->target.pids || cli->target.tids)
+    if (cli->measure.target.pids || cli->measure.target.tids)
         return error_set(err, EINVAL, "-G takes all the tasks of a cgroup, so not -p or -t");
     if (!*settings->cgroup)
         return error_set(err, EINVAL, "the name of -G is empty");
-    cli->target.all_cpus |= !cli->target.cpus;
-    /* The collectors learn their cgroups from the counters. */
-    struct counter *counter = counter_add(&cli->config.counters, "trace", &trace_source);
-    counter->hidden = true;
-    counter->cgroup = xstrdup(settings->cgroup);
+    cli->measure.target.all_cpus |= !cli->measure.target.cpus;
+    cli->measure.target.cgroup = settings->cgroup;
     return 0;
 }
 
-static void print_event(void *cli, const struct cstat_table *event)
+static void print_event(void *measure, const struct cstat_table *event)
 {
-    display_hold_table(((struct cli *)cli)->config.outputs, event);
+    display_hold_table(((struct measure *)measure)->config.outputs, event);
 }
 
-static int flush_events(void *cli, struct error *err)
+static int flush_events(void *measure, struct error *err)
 {
-    display_flush(((struct cli *)cli)->config.outputs);
-    return pipeline_check_outputs(cli, err);
+    display_flush(((struct measure *)measure)->config.outputs);
+    return pipeline_check_outputs(measure, err);
 }
 
 static bool is_selected(const void *selection, const char *name)
@@ -188,14 +185,14 @@ static bool chooses_lines(const struct trace_settings *settings)
 
 static void ask_for_summary(struct cli *cli, const struct trace_options *options)
 {
-    cli->syscalls.summary = true;
-    cli->syscalls.errno_summary = options->errno_summary;
-    cli->syscalls.filter = is_selected;
-    cli->syscalls.filter_context = &options->settings.selection;
-    cli->target.sources_name_threads = true;
-    cli->aggregations_asked |= 1U << AGGR_THREAD;
+    cli->measure.syscalls.summary = true;
+    cli->measure.syscalls.errno_summary = options->errno_summary;
+    cli->measure.syscalls.filter = is_selected;
+    cli->measure.syscalls.filter_context = &options->settings.selection;
+    cli->measure.target.sources_name_threads = true;
+    cli->measure.asked_mode = AGGR_THREAD;
     if (!options->settings.prints_events && chooses_lines(&options->settings))
-        note_add(&cli->config.notes, NOTE_WARNING, 0,
+        note_add(&cli->measure.config.notes, NOTE_WARNING, 0,
                  "--failure, --duration, --max-events and tracepoints do not affect the summary; "
                  "-S prints the lines too");
 }
@@ -206,24 +203,24 @@ static int trace_main(struct cli *cli, void *own, char **args, struct error *err
     struct trace_settings *settings = &options->settings;
     const struct command command = {.argv = args};
     const bool has_summary = options->only_summary || options->with_summary ||
-                             options->errno_summary || cli->config.options.syscalls_top;
+                             options->errno_summary || cli->measure.syscalls.top;
     TRY(read_config(&cli->perfconfig, options, err));
     TRY(choose_target(cli, settings, err));
     TRY(selection_check(&settings->selection, err));
     if (options->force_syscalls && !selection_has_any_call(&settings->selection))
         TRY(selection_add(&settings->selection, "*", err));
-    settings->collector = cli->syscalls.collector;
+    settings->collector = cli->measure.syscalls.collector;
     settings->max_events = (uint32_t)options->max_events;
-    settings->splits_calls = !cli->outputs.json;
+    settings->splits_calls = !cli->measure.outputs.json;
     settings->prints_events = options->with_summary || !has_summary;
-    settings->sink = (struct trace_sink){cli, print_event, flush_events};
-    options->writer = cli->outputs.json ? trace_json_writer() : trace_text_writer();
-    cli->outputs.own_writer = &options->writer;
-    cli->events.no_defaults = true;
-    *VEC_PUSH(&cli->config.sources) = (struct source_offer){&trace_source, settings};
+    settings->sink = (struct trace_sink){&cli->measure, print_event, flush_events};
+    options->writer = cli->measure.outputs.json ? trace_json_writer() : trace_text_writer();
+    cli->measure.outputs.own_writer = &options->writer;
+    cli->measure.events.no_defaults = true;
+    *VEC_PUSH(&cli->measure.config.sources) = (struct source_offer){&trace_source, settings};
     if (has_summary)
         ask_for_summary(cli, options);
-    return count_run(cli, *args ? &command : NULL, &(struct count_listener){0}, err);
+    return count_run(&cli->measure, *args ? &command : NULL, &(struct count_listener){0}, err);
 }
 
 static void free_options(void *options)

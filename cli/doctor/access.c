@@ -8,7 +8,7 @@
 #include "cli/doctor/findings.h"
 #include "pmu-events/tables.h"
 #include "pmu-events/tracefs.h"
-#include "stat/sources/perf_access.h"
+#include "stat/perf/access.h"
 #include "util/file.h"
 #include "util/library.h"
 #include "util/proc.h"
@@ -31,21 +31,21 @@ static bool is_virtual(void)
            file_exists("%s/firmware/qemu_fw_cfg", sysfs_root());
 }
 
-static struct finding look_at_machine(struct cli *cli)
+static struct finding look_at_machine(struct perf_stat_config *config)
 {
     return finding_new(FINDING_OK, NULL, "%s",
                        is_virtual() ? "yes, so times include what the host takes away"
                                     : "no sign of a hypervisor");
 }
 
-static struct finding look_at_pmu(struct cli *cli)
+static struct finding look_at_pmu(struct perf_stat_config *config)
 {
     AUTO(pmu_list_free) pmu_list cores = {0};
     AUTO_BUFFER struct buffer names = {0};
-    if (!cli->config.machine.online.length)
+    if (!config->machine.online.length)
         return finding_new(FINDING_UNKNOWN, "mount -t sysfs sysfs /sys",
                            "sysfs is missing, so no -a, topology or events by a PMU's name");
-    pmu_find_cores(&cli->config.catalog.pmus, &cores);
+    pmu_find_cores(&config->catalog.pmus, &cores);
     VEC_EACH (pmu, &cores)
         buffer_printf(&names, "%s%s", names.length ? ", " : "", (*pmu)->name);
     if (!cores.length)
@@ -61,7 +61,7 @@ static struct finding look_at_pmu(struct cli *cli)
 }
 
 /* The first of these that is refused is the next thing to get. */
-static struct finding look_at_perf_events(struct cli *cli)
+static struct finding look_at_perf_events(struct perf_stat_config *config)
 {
     static const struct {
         enum perf_access access;
@@ -83,7 +83,7 @@ static struct finding look_at_perf_events(struct cli *cli)
     return finding_new(FINDING_OK, NULL, "tasks, the kernel and whole CPUs");
 }
 
-static struct finding look_at_paranoid(struct cli *cli)
+static struct finding look_at_paranoid(struct perf_stat_config *config)
 {
     AUTO_FREE char *level = file_read_text("/proc/sys/kernel/perf_event_paranoid");
     if (!level)
@@ -94,7 +94,7 @@ static struct finding look_at_paranoid(struct cli *cli)
                        "level %s%s", level, is_free ? ", which does not hold you back" : "");
 }
 
-static struct finding look_at_capabilities(struct cli *cli)
+static struct finding look_at_capabilities(struct perf_stat_config *config)
 {
     AUTO_FREE char *field = proc_status_field(PROC_SELF, "CapEff:");
     AUTO_FREE char *users = file_read_text("/proc/self/uid_map");
@@ -111,7 +111,7 @@ static struct finding look_at_capabilities(struct cli *cli)
                        may_count ? "has" : "no", may_load ? "has" : "no");
 }
 
-static struct finding look_at_seccomp(struct cli *cli)
+static struct finding look_at_seccomp(struct perf_stat_config *config)
 {
     AUTO_FREE char *mode = proc_status_field(PROC_SELF, "Seccomp:");
     if (!text_equal(mode, "2"))
@@ -122,7 +122,7 @@ static struct finding look_at_seccomp(struct cli *cli)
                        "a filter blocks perf_event_open");
 }
 
-static struct finding look_at_tracefs(struct cli *cli)
+static struct finding look_at_tracefs(struct perf_stat_config *config)
 {
     AUTO_FREE char *directory = NULL;
     struct error err;
@@ -146,7 +146,7 @@ static int try_bpf(void)
     return fd < 0 ? errno : 0;
 }
 
-static struct finding look_at_bpf(struct cli *cli)
+static struct finding look_at_bpf(struct perf_stat_config *config)
 {
     const char *const loss = "so syscalls go through the slower ptrace, and call: is refused";
     const int code = try_bpf();
@@ -171,7 +171,7 @@ static int try_ptrace(void)
     return WIFEXITED(status) ? WEXITSTATUS(status) : EPERM;
 }
 
-static struct finding look_at_ptrace(struct cli *cli)
+static struct finding look_at_ptrace(struct perf_stat_config *config)
 {
     const int code = try_ptrace();
     const int scope = (int)file_read_number(0, "/proc/sys/kernel/yama/ptrace_scope");
@@ -187,12 +187,12 @@ static struct finding look_at_ptrace(struct cli *cli)
     return finding_new(FINDING_OK, NULL, "for syscalls without privilege");
 }
 
-static struct finding look_at_libraries(struct cli *cli)
+static struct finding look_at_libraries(struct perf_stat_config *config)
 {
     AUTO_BUFFER struct buffer lacking = {0};
     AUTO_BUFFER struct buffer fix = {0};
     struct error err;
-    for (enum library_id id = 0; id < LIBRARY_MATH; id++) {
+    for (enum library_id id = 0; id < LIBRARIES; id++) {
         const struct library_file *file = &library_files[id];
         if (library_load(&(struct library){id, file->use}, NULL, &err) == 0)
             continue;
@@ -205,10 +205,10 @@ static struct finding look_at_libraries(struct cli *cli)
     return finding_new(FINDING_OK, NULL, "libbpf, libelf, libtraceevent and libpfm4");
 }
 
-static struct finding look_at_tables(struct cli *cli)
+static struct finding look_at_tables(struct perf_stat_config *config)
 {
     struct error err;
-    const int found = tables_have_vendor(&cli->config.catalog, &err);
+    const int found = tables_have_vendor(&config->catalog, &err);
     if (found < 0)
         return from_error(FINDING_MISSING, &err);
     if (found)

@@ -22,13 +22,13 @@ struct finding finding_new(enum finding_state state, const char *fix, const char
     return (struct finding){.state = state, .text = text, .fix = xstrdup_or_null(fix)};
 }
 
-void findings_add_rows(struct table *table, struct cli *cli, const char *topic,
+void findings_add_rows(struct table *table, struct perf_stat_config *config, const char *topic,
                        const struct check *checks)
 {
     if (!table->columns.length)
         table_add_columns(table, columns, ARRAY_SIZE(columns));
     for (const struct check *check = checks; check->id; check++) {
-        const struct finding finding = check->look(cli);
+        const struct finding finding = check->look(config);
         table_add_text(table, topic);
         table_add_text(table, check->id);
         table_add_text(table, state_names[finding.state]);

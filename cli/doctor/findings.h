@@ -1,8 +1,8 @@
 /* findings.h - what `cstat doctor` has found out about this machine. Looking changes nothing. */
 #pragma once
 
-#include "cli/cli.h"
 #include "display/table.h"
+#include "stat/config.h"
 
 enum finding_state {
     FINDING_OK,
@@ -20,7 +20,7 @@ struct finding {
 
 struct check {
     const char *id; /* stable, for programs */
-    struct finding (*look)(struct cli *cli);
+    struct finding (*look)(struct perf_stat_config *config);
 };
 
 /* A row without an id ends each list. */
@@ -30,5 +30,5 @@ struct finding finding_new(enum finding_state state, const char *fix, const char
     PRINTF_LIKE(3, 4);
 
 /* Run the checks, and append a row for each. */
-void findings_add_rows(struct table *table, struct cli *cli, const char *topic,
+void findings_add_rows(struct table *table, struct perf_stat_config *config, const char *topic,
                        const struct check *checks);

@@ -5,9 +5,9 @@
 
 #define CPUS "%s/devices/system/cpu"
 
-static struct finding look_at_governor(struct cli *cli)
+static struct finding look_at_governor(struct perf_stat_config *config)
 {
-    const cpu_list *online = &cli->config.machine.online;
+    const cpu_list *online = &config->machine.online;
     bool is_known = false;
     VEC_EACH (cpu, online) {
         AUTO_FREE char *governor =
@@ -22,7 +22,7 @@ static struct finding look_at_governor(struct cli *cli)
                     : finding_new(FINDING_UNKNOWN, NULL, "the kernel does not set the frequency");
 }
 
-static struct finding look_at_turbo(struct cli *cli)
+static struct finding look_at_turbo(struct perf_stat_config *config)
 {
     static const struct {
         const char *file;
@@ -40,7 +40,7 @@ static struct finding look_at_turbo(struct cli *cli)
     return finding_new(FINDING_UNKNOWN, NULL, "the kernel has no switch for it");
 }
 
-static struct finding look_at_smt(struct cli *cli)
+static struct finding look_at_smt(struct perf_stat_config *config)
 {
     const int64_t active = file_read_number(-1, CPUS "/smt/active", sysfs_root());
     if (active < 0)
@@ -50,10 +50,10 @@ static struct finding look_at_smt(struct cli *cli)
                   : finding_new(FINDING_OK, NULL, "off");
 }
 
-static struct finding look_at_load(struct cli *cli)
+static struct finding look_at_load(struct perf_stat_config *config)
 {
     const double busy_share = 0.25;
-    const size_t cpus = cli->config.machine.online.length;
+    const size_t cpus = config->machine.online.length;
     double load = 0;
     if (!cpus || getloadavg(&load, 1) < 1)
         return finding_new(FINDING_UNKNOWN, NULL, "the kernel does not say");
@@ -63,7 +63,7 @@ static struct finding look_at_load(struct cli *cli)
                        "%.2f over the last minute, on %zu CPUs", load, cpus);
 }
 
-static struct finding look_at_watchdog(struct cli *cli)
+static struct finding look_at_watchdog(struct perf_stat_config *config)
 {
     if (file_read_number(0, "/proc/sys/kernel/nmi_watchdog") > 0)
         return finding_new(FINDING_NOISY, "sysctl kernel.nmi_watchdog=0",

@@ -1,4 +1,4 @@
-#include "cli/list/print.h"
+#include "cli/list/list.h"
 
 #include <stdio.h>
 

@@ -17,6 +17,7 @@ extern const struct option_group event_options, metric_options, target_options, 
     }
 
 /* For the tables: where a value lives, and of what kind it is. */
-#define CLI_VALUE(option_kind, member) .kind = (option_kind), .offset = offsetof(struct cli, member)
+#define CLI_VALUE(option_kind, member)                                                             \
+    .kind = (option_kind), .offset = offsetof(struct cli, measure.member)
 #define CLI_CALL(function, with_tag) .kind = OPTION_CALL, .set = (function), .tag = (with_tag)
-#define PERFS .is_perfs = true
+#define FROM_PERF .from_perf = true

@@ -53,7 +53,7 @@ static bool matches(const struct option_spec *spec, const char *typed, bool whol
         return true;
     const bool has_opposite = spec->kind == OPTION_FLAG || spec->kind == OPTION_NO_FLAG ||
                               spec->kind == OPTION_COUNT ||
-                              (spec->kind == OPTION_MOOT && !spec->arg);
+                              (spec->kind == OPTION_IGNORED && !spec->arg);
     if (text_starts_with(spec->name, "no-"))
         return has_opposite && has_prefix(spec->name + strlen("no-"), typed, whole);
     return has_opposite && text_starts_with(typed, "no-") &&
@@ -117,7 +117,7 @@ static int find_name(const struct parser *parser, const char *typed, struct matc
         return 0;
     EACH_OPTION (use, spec, parser->uses) {
         bool negated = false;
-        if (!spec->is_perfs || !matches(spec, typed, false, &negated) ||
+        if (!spec->from_perf || !matches(spec, typed, false, &negated) ||
             !option_is_offered(parser->uses, use, spec))
             continue;
         if (match->spec)

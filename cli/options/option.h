@@ -12,7 +12,7 @@ enum option_kind {
     OPTION_TEXT,    /* a const char *, borrowed from argv */
     OPTION_LIST,    /* appends to a string_list */
     OPTION_CALL,    /* calls `set` */
-    OPTION_MOOT,    /* chooses how perf works inside, so changes no result */
+    OPTION_IGNORED, /* chooses how perf works inside, so changes no result */
     OPTION_REFUSED, /* perf has it and cstat does not; `help` says why */
 };
 
@@ -21,7 +21,7 @@ struct option_spec {
     char letter;
     const char *arg; /* its name in --help; NULL if it takes none */
     bool arg_is_optional;
-    bool is_perfs; /* only perf's options may be abbreviated */
+    bool from_perf; /* only perf's options may be abbreviated */
     enum option_kind kind;
     size_t offset; /* of its value in the settings */
     int32_t least;

@@ -9,8 +9,9 @@
  *
  * Every callback may be NULL. What a writer prints to `output->stream` is held back and written
  * whole after each round; cstat checks that write. Pointers last for the call only, except for the
- * report, which lasts until close, and the round, which lasts until end_round. Strings are never
- * NULL unless said, and may hold any bytes: escaping them is the writer's job. The locale is "C".
+ * report, which lasts until close, and the round and its places, which last until end_round.
+ * Strings are never NULL unless said, and may hold any bytes: escaping them is the writer's job.
+ * The locale is "C".
  *
  * Compatibility: within one CSTAT_OUTPUT_VERSION, structs only grow at their ends and enums only
  * gain values. Each struct starts with its size, so that either side can tell which members the
@@ -50,6 +51,7 @@ enum cstat_aggregation {
     CSTAT_AGGR_NODE,
     CSTAT_AGGR_THREAD,
     CSTAT_AGGR_CPU,
+    CSTAT_AGGR_OTHER, /* any further kind of row: see the report's place_key, and the labels */
 };
 
 enum cstat_status {
@@ -80,6 +82,8 @@ struct cstat_report {
     bool has_cgroups;
     bool has_summary;       /* totals were asked for, to follow the intervals */
     bool counters_may_grow; /* later rounds may have more counters and metrics */
+    const char *place_key;  /* the X of --per-X: "socket", "thread"; NULL for the whole target */
+    bool places_overlap;    /* they may lie in each other, so their rows do not add up */
 };
 
 /* Where a writer prints, and the user's wishes for it. */
@@ -100,14 +104,24 @@ struct cstat_output {
     bool replaces;        /* CSTAT_REPLACES_FILE was granted */
 };
 
+/* One of the facts that identify a place, such as its "socket", "comm" or "tid". */
+struct cstat_label {
+    uint32_t size;
+    const char *key;
+    const char *text; /* NULL if the value is `number` */
+    int64_t number;
+};
+
 /* One unit of aggregation: the whole target, a socket, a CPU, a thread. */
 struct cstat_place {
     uint32_t size;
     enum cstat_aggregation kind; /* the report's, but CORE for a `percore` event under -A */
-    const char *label;           /* "", "S0-D0-C1", "CPU3", "gzip-4711" */
-    const char *comm;            /* NULL unless a thread */
+    const char *label; /* "", "S0-D0-C1", "CPU3", "gzip-4711"; "gzip-*" for all of that name */
+    const char *comm;  /* NULL unless a thread */
     /* Each is -1 where it does not apply. */
     int32_t socket, die, cluster, cache_level, cache, core, node, cpu, tid;
+    const struct cstat_label *const *labels; /* all that is known of it, whatever its kind */
+    uint32_t label_count;
 };
 
 /* A counter or metric, as a column of a wide table. The copies of an event for several cgroups
@@ -137,7 +151,7 @@ struct cstat_round {
     bool has_usage; /* the next three are known: a launched command's, or their means */
     uint64_t user_ns, system_ns, peak_memory_bytes;
 
-    bool has_exit;       /* the command has ended; for a total, the first failure speaks */
+    bool has_exit;       /* the command has ended; a total has the first failure */
     int32_t exit_status; /* as a shell shows it */
     int32_t exit_signal; /* 0 unless killed */
     bool timed_out;

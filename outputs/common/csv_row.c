@@ -65,7 +65,8 @@ void csv_end_row(struct csv_row *row)
 void csv_add_prefix(struct csv_row *row, const struct cstat_output *output,
                     const struct cstat_round *round, const char *label, uint32_t cpu_count)
 {
-    const struct place_format *format = value_place_format(output->report->aggregation);
+    const struct place_format format =
+        value_place_format(output->report, output->report->aggregation);
     if (round->kind == CSTAT_ROUND_INTERVAL) {
         char time[NUMBER_MAX];
         number_format_seconds(time, round->time_ns);
@@ -73,8 +74,8 @@ void csv_add_prefix(struct csv_row *row, const struct cstat_output *output,
     } else if (output->report->has_summary && output->label_summary) {
         add_printable(row, "summary");
     }
-    if (format->key)
+    if (format.key)
         csv_add_text(row, label);
-    if (format->has_cpu_count)
+    if (format.has_cpu_count)
         csv_add_count(row, cpu_count);
 }

@@ -117,7 +117,7 @@ void json_add_prefix(struct json_object *object, const struct cstat_output *outp
                      const struct cstat_round *round, const struct cstat_place *place,
                      uint32_t cpu_count)
 {
-    const char *key = value_place_format(place->kind)->key;
+    const char *key = value_place_format(output->report, place->kind).key;
     if (round->kind == CSTAT_ROUND_INTERVAL) {
         char time[NUMBER_MAX];
         number_format_seconds(time, round->time_ns);
@@ -126,6 +126,6 @@ void json_add_prefix(struct json_object *object, const struct cstat_output *outp
     if (key)
         json_add_string(object, key,
                         place->label + (place->kind == CSTAT_AGGR_CPU ? strlen("CPU") : 0));
-    if (value_place_format(output->report->aggregation)->has_cpu_count)
+    if (value_place_format(output->report, output->report->aggregation).has_cpu_count)
         json_add_count(object, "aggregate-number", cpu_count);
 }

@@ -8,15 +8,6 @@ void line_begin_round(struct cstat_output *output, const struct cstat_round *rou
     line->round = round;
 }
 
-static const char *keep(struct buffer *buffer, const char *text)
-{
-    if (!text)
-        return NULL;
-    buffer->length = 0;
-    buffer_append_text(buffer, text);
-    return buffer_text(buffer);
-}
-
 void line_take_counter(struct cstat_output *output, const struct cstat_counter *counter)
 {
     struct line *line = output->state;
@@ -27,11 +18,13 @@ void line_take_counter(struct cstat_output *output, const struct cstat_counter *
     }
     line->is_open = true;
     line->place = *counter->place;
-    line->place.label = keep(&line->label, counter->place->label);
-    line->place.comm = keep(&line->comm, counter->place->comm);
     line->counter = *counter;
     line->counter.place = &line->place;
-    line->counter.cgroup = keep(&line->cgroup, counter->cgroup);
+    if (!counter->cgroup)
+        return;
+    line->cgroup.length = 0;
+    buffer_append_text(&line->cgroup, counter->cgroup);
+    line->counter.cgroup = buffer_text(&line->cgroup);
 }
 
 void line_take_metric_cell(struct cstat_output *output, const struct cstat_metric *metric)
@@ -53,8 +46,7 @@ void line_end(struct line *line)
 int line_close(struct cstat_output *output)
 {
     struct line *line = output->state;
-    buffer_free(&line->label);
-    buffer_free(&line->comm);
+
     buffer_free(&line->cgroup);
     buffer_free(&line->table_shape);
     VEC_FREE(&line->metrics);

@@ -10,7 +10,7 @@ struct line {
     bool is_open;
     struct cstat_counter counter; /* the line's first; its place and cgroup stay valid */
     struct cstat_place place;
-    struct buffer label, comm, cgroup;
+    struct buffer cgroup;
     uint32_t metrics_known;
     VEC(struct cstat_metric) metrics; /* by column; only the numbers stay valid */
     struct buffer table_shape;        /* of the last table: see table_changes_shape() */

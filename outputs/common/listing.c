@@ -4,7 +4,7 @@
 #include "outputs/common/tables.h"
 #include "util/clock.h"
 
-void listing_add_column(struct listing *listing, const char *title, enum listed_kind kind)
+void listing_add_column(struct listing *listing, const char *title, enum column_style kind)
 {
     *VEC_PUSH(&listing->columns) = (struct listed_column){xstrdup(title), kind};
 }
@@ -44,9 +44,9 @@ static void add_time_columns(struct listing *listing, const struct cstat_report 
                              const struct cstat_round *round)
 {
     if (is_interval(round) && report->repeat != 1)
-        listing_add_column(listing, "run", LISTED_NUMBER);
+        listing_add_column(listing, "run", COLUMN_NUMBER);
     if (is_interval(round))
-        listing_add_column(listing, "time (s)", LISTED_NUMBER);
+        listing_add_column(listing, "time (s)", COLUMN_NUMBER);
 }
 
 static void add_time(struct listing *listing, const struct cstat_report *report,
@@ -63,16 +63,16 @@ static void add_table_columns(struct listing *listing, const struct cstat_table 
                               const struct listing_layout *layout)
 {
     if (table->place)
-        listing_add_column(listing, "place", LISTED_NAME);
+        listing_add_column(listing, "place", COLUMN_NAME);
     if (table->cgroup)
-        listing_add_column(listing, "cgroup", LISTED_NAME);
+        listing_add_column(listing, "cgroup", COLUMN_NAME);
     if (layout)
         listing_layout_add_columns(listing, layout);
     for (uint32_t i = 0; !layout && i < table->column_count; i++) {
         const struct cstat_column *column = table->columns[i];
         AUTO_FREE char *title = value_title_with_unit(column->title, column->unit);
         listing_add_column(listing, title,
-                           table_column_is_number(column) ? LISTED_NUMBER : LISTED_TEXT);
+                           table_column_is_number(column) ? COLUMN_NUMBER : COLUMN_TEXT);
     }
 }
 
@@ -100,36 +100,38 @@ void listing_add_table(struct listing *listing, const struct cstat_table *table,
 
 void listing_begin_round(struct cstat_output *output, const struct cstat_round *round)
 {
-    const struct place_format *format = value_place_format(output->report->aggregation);
+    const struct place_format format =
+        value_place_format(output->report, output->report->aggregation);
     struct listing_state *state = output->state;
     struct listing *listing = &state->listing;
     state->round = round;
     listing_free(listing);
     add_time_columns(listing, output->report, round);
-    if (format->key)
-        listing_add_column(listing, format->key, LISTED_NAME);
-    if (format->has_cpu_count)
-        listing_add_column(listing, "cpus", LISTED_NUMBER);
+    if (format.key)
+        listing_add_column(listing, format.key, COLUMN_NAME);
+    if (format.has_cpu_count)
+        listing_add_column(listing, "cpus", COLUMN_NUMBER);
     if (output->report->has_cgroups)
-        listing_add_column(listing, "cgroup", LISTED_NAME);
-    listing_add_column(listing, "counter", LISTED_NAME);
-    listing_add_column(listing, value_has_spread(round) ? "mean" : "value", LISTED_NUMBER);
-    listing_add_column(listing, "unit", LISTED_TEXT);
+        listing_add_column(listing, "cgroup", COLUMN_NAME);
+    listing_add_column(listing, "counter", COLUMN_NAME);
+    listing_add_column(listing, value_has_spread(round) ? "mean" : "value", COLUMN_NUMBER);
+    listing_add_column(listing, "unit", COLUMN_TEXT);
     if (value_has_spread(round))
-        listing_add_column(listing, "± (%)", LISTED_NUMBER);
-    listing_add_column(listing, "metrics and remarks", LISTED_TEXT);
+        listing_add_column(listing, "± (%)", COLUMN_NUMBER);
+    listing_add_column(listing, "metrics and remarks", COLUMN_TEXT);
 }
 
 void listing_take_counter(struct cstat_output *output, const struct cstat_counter *counter)
 {
-    const struct place_format *format = value_place_format(output->report->aggregation);
+    const struct place_format format =
+        value_place_format(output->report, output->report->aggregation);
     struct listing_state *state = output->state;
     struct listing *listing = &state->listing;
     char text[NUMBER_MAX];
     add_time(listing, output->report, state->round);
-    if (format->key)
+    if (format.key)
         add_text(listing, counter->place->label);
-    if (format->has_cpu_count)
+    if (format.has_cpu_count)
         listing_add(listing, "%u", counter->cpu_count);
     if (output->report->has_cgroups)
         add_text(listing, counter->cgroup);

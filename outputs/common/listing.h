@@ -6,15 +6,15 @@
 
 #include "util/alloc.h"
 
-enum listed_kind {
-    LISTED_TEXT,
-    LISTED_NAME, /* of a counter, a place or a command */
-    LISTED_NUMBER,
+enum column_style {
+    COLUMN_TEXT,
+    COLUMN_NAME, /* of a counter, a place or a command */
+    COLUMN_NUMBER,
 };
 
 struct listed_column {
     char *title;
-    enum listed_kind kind;
+    enum column_style kind;
 };
 
 struct listed_cell {
@@ -27,7 +27,7 @@ struct listing {
     VEC(struct listed_cell) cells; /* row by row */
 };
 
-void listing_add_column(struct listing *listing, const char *title, enum listed_kind kind);
+void listing_add_column(struct listing *listing, const char *title, enum column_style kind);
 /* Append the next cell, which is valid until the one after it. */
 struct listed_cell *listing_add(struct listing *listing, const char *format, ...) PRINTF_LIKE(2, 3);
 /* It may be used again afterwards. */

@@ -87,8 +87,8 @@ static const char *text_in(struct source from, const char *id)
 static void add_amount(struct listing *listing, struct source from, const struct part *part)
 {
     const double value = number_in(from, part->id), mean = number_in(from, "mean");
-    const struct prose_scale scale =
-        prose_scale_for(isnan(mean) ? value : mean, text_in(from, "unit"));
+    const struct number_scale scale =
+        number_scale_for(isnan(mean) ? value : mean, text_in(from, "unit"));
     const bool is_mean = part->form == FORM_MEAN;
     char first[NUMBER_MAX], second[NUMBER_MAX];
     listing_add(listing, "%s%s%s%s%s%s", prose_scaled(first, value, scale), is_mean ? " ± " : "",
@@ -183,11 +183,11 @@ static void add_part(struct listing *listing, struct source from, const struct p
     }
 }
 
-static enum listed_kind kind_of(enum form form)
+static enum column_style kind_of(enum form form)
 {
     if (form == FORM_NAME || form == FORM_SYSCALL)
-        return LISTED_NAME;
-    return form >= FORM_PLAIN ? LISTED_NUMBER : LISTED_TEXT;
+        return COLUMN_NAME;
+    return form >= FORM_PLAIN ? COLUMN_NUMBER : COLUMN_TEXT;
 }
 
 const struct listing_layout *listing_layout_find(const char *table_id)

@@ -3,9 +3,6 @@
 #include <math.h>
 #include <stdarg.h>
 
-#include "util/clock.h"
-#include "util/text.h"
-
 static const char *grouped(char *number)
 {
     static const struct number_style english = {".", ",", "\3"};
@@ -31,29 +28,7 @@ const char *prose_cell(char *out, const struct cstat_column *column, const struc
     return text == out ? grouped(out) : text;
 }
 
-struct prose_scale prose_scale_for(double size, const char *unit)
-{
-    /* A step of 0 ends a ladder. */
-    static const struct {
-        char unit[6];
-        double step; /* to the next */
-    } rungs[] = {{"ns", 1e3},     {"µs", 1e3},   {"ms", 1e3},   {"s", 0},
-                 {"bytes", 1024}, {"KiB", 1024}, {"MiB", 1024}, {"GiB", 0}};
-    struct prose_scale scale = {.divisor = 1, .unit = text_equal(unit, "msec") ? "ms" : unit};
-    for (size_t i = 0; i < ARRAY_SIZE(rungs); i++) {
-        if (text_equal(scale.unit, rungs[i].unit) && rungs[i].step &&
-            fabs(size) >= scale.divisor * rungs[i].step) {
-            scale.divisor *= rungs[i].step;
-            scale.unit = rungs[i + 1].unit;
-        }
-    }
-    double shown = fabs(size) / scale.divisor;
-    for (; shown > 0 && shown < 1000 && scale.decimals < 9; scale.decimals++)
-        shown *= 10;
-    return scale;
-}
-
-const char *prose_scaled(char *out, double value, struct prose_scale scale)
+const char *prose_scaled(char *out, double value, struct number_scale scale)
 {
     return isnan(value) ? "" : prose_fixed(out, value / scale.divisor, scale.decimals);
 }
@@ -68,15 +43,13 @@ static void set_fact(struct fact *fact, const char *label, const char *format, .
     va_end(args);
 }
 
-static void set_duration(struct fact *fact, const char *label, uint64_t ns, double error_ns)
+static void set_amount(struct fact *fact, const char *label, double value, double error,
+                       const char *unit)
 {
-    const bool is_short = ns < NS_PER_SECOND;
-    const double unit = (double)(is_short ? NS_PER_MS : NS_PER_SECOND);
-    const char *name = is_short ? "ms" : "s";
-    if (error_ns > 0)
-        set_fact(fact, label, "%.3f ± %.3f %s", (double)ns / unit, error_ns / unit, name);
-    else
-        set_fact(fact, label, "%.3f %s", (double)ns / unit, name);
+    const struct number_scale scale = number_scale_for(value, unit);
+    char number[NUMBER_MAX], margin[NUMBER_MAX];
+    set_fact(fact, label, "%s%s%s %s", prose_scaled(number, value, scale), error > 0 ? " ± " : "",
+             error > 0 ? prose_scaled(margin, error, scale) : "", scale.unit);
 }
 
 static size_t list_ending(const struct cstat_round *round, struct fact *out)
@@ -95,18 +68,16 @@ static size_t list_ending(const struct cstat_round *round, struct fact *out)
 
 size_t prose_list_facts(const struct cstat_round *round, struct fact out[MOST_FACTS])
 {
-    char number[NUMBER_MAX];
     size_t count = 0;
     if (value_has_spread(round))
         set_fact(&out[count++], "runs", "%u", round->run);
-    set_duration(&out[count++], "elapsed",
-                 round->kind == CSTAT_ROUND_INTERVAL ? round->time_ns : round->elapsed_ns,
-                 round->elapsed_error_ns);
+    const uint64_t elapsed =
+        round->kind == CSTAT_ROUND_INTERVAL ? round->time_ns : round->elapsed_ns;
+    set_amount(&out[count++], "elapsed", (double)elapsed, round->elapsed_error_ns, "ns");
     if (round->has_usage) {
-        set_duration(&out[count++], "user", round->user_ns, 0);
-        set_duration(&out[count++], "system", round->system_ns, 0);
-        set_fact(&out[count++], "peak memory", "%s KiB",
-                 prose_fixed(number, (double)round->peak_memory_bytes / 1024, 0));
+        set_amount(&out[count++], "user", (double)round->user_ns, 0, "ns");
+        set_amount(&out[count++], "system", (double)round->system_ns, 0, "ns");
+        set_amount(&out[count++], "peak memory", (double)round->peak_memory_bytes, 0, "bytes");
     }
     return count + (round->has_exit ? list_ending(round, out + count) : 0);
 }

@@ -9,15 +9,8 @@ const char *prose_fixed(char *out, double value, uint32_t decimals);
 const char *prose_counter(char *out, const struct cstat_counter *counter);
 const char *prose_cell(char *out, const struct cstat_column *column, const struct cstat_cell *cell);
 
-/* A unit in which values of some size read well: 2500000 "ns" as 2.500 "ms". */
-struct prose_scale {
-    double divisor;
-    const char *unit;
-    uint32_t decimals; /* for four significant digits */
-};
-struct prose_scale prose_scale_for(double size, const char *unit);
 /* The value in that scale, without the unit; "" for NAN. */
-const char *prose_scaled(char *out, double value, struct prose_scale scale);
+const char *prose_scaled(char *out, double value, struct number_scale scale);
 
 /* What there is to say of a total, or of a run so far: its times, its memory and a bad ending. */
 #define MOST_FACTS 7

@@ -130,23 +130,8 @@ char *value_title_with_unit(const char *title, const char *unit)
     return *unit ? xasprintf("%s (%s)", title, unit) : xstrdup(title);
 }
 
-size_t value_place_parts(const struct cstat_place *place, struct place_part out[PLACE_PARTS])
-{
-    const struct place_part parts[PLACE_PARTS] = {
-        {"socket", place->socket},   {"die", place->die},
-        {"cluster", place->cluster}, {"cache_level", place->cache_level},
-        {"cache", place->cache},     {"core", place->core},
-        {"node", place->node},       {"cpu", place->cpu},
-        {"tid", place->tid},
-    };
-    size_t count = 0;
-    for (size_t i = 0; i < PLACE_PARTS; i++)
-        if (parts[i].number >= 0)
-            out[count++] = parts[i];
-    return count;
-}
-
-const struct place_format *value_place_format(enum cstat_aggregation aggregation)
+struct place_format value_place_format(const struct cstat_report *report,
+                                       enum cstat_aggregation kind)
 {
     static const struct place_format formats[] = {
         [CSTAT_AGGR_GLOBAL] = {NULL, NULL, 0, false},
@@ -159,7 +144,10 @@ const struct place_format *value_place_format(enum cstat_aggregation aggregation
         [CSTAT_AGGR_THREAD] = {"thread", "comm-pid", 24, false},
         [CSTAT_AGGR_CPU] = {"cpu", "cpu", 6, false},
     };
-    return &formats[aggregation];
+    if (kind < CSTAT_AGGR_OTHER)
+        return formats[kind];
+    return (struct place_format){report->place_key, report->place_key,
+                                 formats[CSTAT_AGGR_THREAD].width};
 }
 
 void value_print_file_heading(const struct cstat_output *output)

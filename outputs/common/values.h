@@ -46,14 +46,6 @@ const char *value_start_time(char *out, const struct cstat_report *report);
 /* "title (unit)", or the title alone. The caller frees it. */
 char *value_title_with_unit(const char *title, const char *unit);
 
-/* The numbers that locate a place, by name. Returns how many it put in `out`. */
-#define PLACE_PARTS 9
-struct place_part {
-    const char *name;
-    int32_t number;
-};
-size_t value_place_parts(const struct cstat_place *place, struct place_part out[PLACE_PARTS]);
-
 struct place_format {
     const char *key;     /* in JSON */
     const char *heading; /* in the header of metric-only CSV */
@@ -61,7 +53,8 @@ struct place_format {
     bool has_cpu_count;
 };
 
-const struct place_format *value_place_format(enum cstat_aggregation aggregation);
+struct place_format value_place_format(const struct cstat_report *report,
+                                       enum cstat_aggregation kind);
 
 /* perf's "# started on" lines, if the output is a named file. */
 void value_print_file_heading(const struct cstat_output *output);

@@ -1,4 +1,4 @@
-#include "outputs/html/axis.h"
+#include "outputs/html/markup.h"
 
 #include <math.h>
 
@@ -24,7 +24,7 @@ static double round_down(double value)
 struct axis axis_make(double least, double most, const char *unit, double from, double to)
 {
     const double size = fabs(least) > fabs(most) ? fabs(least) : fabs(most);
-    struct axis axis = {.scale = prose_scale_for(size, unit), .from = from, .to = to};
+    struct axis axis = {.scale = number_scale_for(size, unit), .from = from, .to = to};
     least /= axis.scale.divisor;
     most /= axis.scale.divisor;
     if (!(most - least > size / axis.scale.divisor * 1e-9 + 1e-300)) {

@@ -27,10 +27,10 @@ void html_print_element(FILE *stream, const char *opening, const char *text, con
 void html_print_listing(FILE *stream, const struct listing *listing)
 {
     static const char classes[][12] = {
-        [LISTED_TEXT] = " class=text", [LISTED_NAME] = " class=name", [LISTED_NUMBER] = ""};
+        [COLUMN_TEXT] = " class=text", [COLUMN_NAME] = " class=name", [COLUMN_NUMBER] = ""};
     fputs("<div class=scroll><table><thead><tr>", stream);
     VEC_EACH (column, &listing->columns)
-        html_print_element(stream, column->kind == LISTED_NUMBER ? "<th>" : "<th class=text>",
+        html_print_element(stream, column->kind == COLUMN_NUMBER ? "<th>" : "<th class=text>",
                            column->title, "");
     fputs("<tbody>", stream);
     for (size_t i = 0; i < listing->cells.length; i++) {

@@ -1,7 +1,7 @@
 /* sections.h - the charts and tables of the page. Each prints nothing if it has nothing to show. */
 #pragma once
 
-#include "outputs/html/axis.h"
+#include "outputs/html/markup.h"
 
 /* timeline.c: a chart of each series over the intervals, and the axis that such charts share. */
 void html_print_timeline(FILE *stream, const struct dataset *intervals);

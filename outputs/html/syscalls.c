@@ -61,7 +61,7 @@ static void print_segment(FILE *stream, int colour, double part, double whole)
 
 static void print_time(FILE *stream, const struct syscall_sum *sum, const struct syscall_sum *top)
 {
-    const struct prose_scale scale = prose_scale_for(sum->ns, "ns");
+    const struct number_scale scale = number_scale_for(sum->ns, "ns");
     char number[NUMBER_MAX];
     print_segment(stream, 0, sum->ns, top->ns);
     fprintf(stream, "</div><small>%s %s</small>\n", prose_scaled(number, sum->ns, scale),

@@ -21,7 +21,7 @@ struct chart {
 struct axis html_time_axis(const struct dataset *intervals)
 {
     const double end = intervals->rounds.items[intervals->rounds.length - 1].end;
-    struct axis axis = axis_make(0, end, "s", PLOT_LEFT, PLOT_RIGHT);
+    struct axis axis = axis_make(0, end, "", PLOT_LEFT, PLOT_RIGHT);
     axis.high = end > 0 ? end : axis.high;
     return axis;
 }
@@ -102,7 +102,7 @@ static void print_shade(const struct chart *chart, int shade, double height)
 static void print_heat(const struct chart *chart)
 {
     const double height = (PLOT_BOTTOM - PLOT_TOP) / chart->places;
-    const struct prose_scale scale = prose_scale_for(chart->most, chart->series->unit);
+    const struct number_scale scale = number_scale_for(chart->most, chart->series->unit);
     char most[NUMBER_MAX];
     AUTO_FREE char *legend =
         xasprintf("up to %s %s", prose_scaled(most, chart->most, scale), scale.unit);

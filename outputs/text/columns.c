@@ -56,10 +56,21 @@ void columns_print(const struct columns *block, FILE *stream, bool use_colour)
     if (!columns)
         return;
     AUTO_FREE int *widths = xcalloc(columns, sizeof(*widths));
-    for (size_t i = 0; i < block->cells.length; i++)
-        widths[i % columns] = MAX(widths[i % columns], (int)text_width(block->cells.items[i].text));
-    for (size_t i = 0; i + columns <= block->cells.length; i += columns)
-        print_row(block->layout, &block->cells.items[i], widths, stream, use_colour);
+    if (block->least_widths)
+        memcpy(widths, block->least_widths, columns * sizeof(*widths));
+    size_t column = 0;
+    VEC_EACH (cell, &block->cells) {
+        if (cell->is_line)
+            continue;
+        widths[column] = MAX(widths[column], (int)text_width(cell->text));
+        column = (column + 1) % columns;
+    }
+    for (size_t i = 0; i < block->cells.length; i += block->cells.items[i].is_line ? 1 : columns) {
+        if (block->cells.items[i].is_line)
+            fprintf(stream, "%s\n", block->cells.items[i].text);
+        else
+            print_row(block->layout, &block->cells.items[i], widths, stream, use_colour);
+    }
 }
 
 void columns_free(struct columns *block)

@@ -1,4 +1,3 @@
-#include "outputs/text/comparison.h"
 
 #include <math.h>
 #include <sys/param.h>
@@ -14,21 +13,12 @@
 #define GREEN "\033[32m"
 #define YELLOW "\033[33m"
 
-#define SIGNIFICANT_DIGITS 4
-#define MOST_DECIMALS 9
 #define HUGE_PERCENT 1e9 /* as two scattered runs can give */
 
 struct row {
     const struct page *page;
     const struct cstat_table *table;
     uint32_t index;
-};
-
-/* How the values of one counter are written. */
-struct notation {
-    const char *unit;
-    double divisor;
-    int decimals;
 };
 
 static struct row first_row(const struct cstat_output *output, const struct cstat_table *table)
@@ -56,54 +46,30 @@ static bool flag_of(struct row row, const char *id)
     return number_of(row, id) == 1;
 }
 
-static void append_number(struct buffer *text, const struct page *page, double value, int decimals)
+static void append_number(struct buffer *text, const struct page *page, double value,
+                          uint32_t decimals)
 {
     char number[NUMBER_MAX];
-    number_format_fixed(number, value, decimals);
+    number_format_fixed(number, value, (int)decimals);
     number_restyle(number, &page->numbers);
     buffer_append_text(text, number);
 }
 
-static void append_signed(struct buffer *text, const struct page *page, double value, int decimals)
+static void append_signed(struct buffer *text, const struct page *page, double value,
+                          uint32_t decimals)
 {
     if (value != 0)
         buffer_append_text(text, value < 0 ? "-" : "+");
     append_number(text, page, fabs(value), decimals);
 }
 
-static struct notation notation_for(const char *unit, double magnitude)
-{
-    static const struct {
-        char from[6], to[4];
-        double divisor;
-    } steps[] = {
-        {"ns", "us", 1e3},    {"ns", "ms", 1e6},    {"ns", "s", 1e9},
-        {"msec", "us", 1e-3}, {"msec", "ms", 1},    {"msec", "s", 1e3},
-        {"bytes", "kB", 1e3}, {"bytes", "MB", 1e6}, {"bytes", "GB", 1e9},
-    };
-    struct notation notation = {unit, 1, SIGNIFICANT_DIGITS - 1};
-    for (size_t i = 0; i < ARRAY_SIZE(steps); i++)
-        if (text_equal(unit, steps[i].from) && magnitude >= steps[i].divisor)
-            notation = (struct notation){steps[i].to, steps[i].divisor, notation.decimals};
-    double shown = magnitude / notation.divisor;
-    while (shown >= 10 && notation.decimals > 0) {
-        shown /= 10;
-        notation.decimals--;
-    }
-    while (shown > 0 && shown < 0.1 && notation.decimals < MOST_DECIMALS) {
-        shown *= 10;
-        notation.decimals++;
-    }
-    return notation;
-}
-
 static void add_value(struct columns *block, struct row row, const char *id,
-                      struct notation notation)
+                      struct number_scale scale)
 {
     AUTO_BUFFER struct buffer text = {0};
     const double value = number_of(row, id);
     if (!isnan(value))
-        append_number(&text, row.page, value / notation.divisor, notation.decimals);
+        append_number(&text, row.page, value / scale.divisor, scale.decimals);
     columns_add(block, "%s", buffer_text(&text));
 }
 
@@ -189,7 +155,7 @@ static bool starts_counter(struct row row)
 }
 
 /* One for all sides, so that their digits line up. */
-static struct notation notation_of_counter(struct row first)
+static struct number_scale scale_of_counter(struct row first)
 {
     double magnitude = 0;
     struct row row = first;
@@ -198,34 +164,32 @@ static struct notation notation_of_counter(struct row first)
         magnitude = size > magnitude ? size : magnitude;
         row.index++;
     } while (exists(row) && !starts_counter(row));
-    struct notation notation = notation_for(text_of(first, "unit"), magnitude);
+    struct number_scale scale = number_scale_for(magnitude, text_of(first, "unit"));
     const double most = number_of(first, "max");
-    if (!*notation.unit && fabs(most) < 0x1p52 && most == (double)(int64_t)most)
-        notation.decimals = MIN(notation.decimals, magnitude < 1 && magnitude > 0 ? 3 : 1);
-    return notation;
+    if (!*scale.unit && fabs(most) < 0x1p52 && most == (double)(int64_t)most)
+        scale.decimals = MIN(scale.decimals, magnitude < 1 && magnitude > 0 ? 3 : 1);
+    return scale;
 }
 
 /* Where the baseline may be 0, a percentage says little or nothing. */
-static void add_difference(struct columns *block, struct row row, struct notation notation)
+static void add_difference(struct columns *block, struct row row, struct number_scale scale)
 {
     AUTO_BUFFER struct buffer value = {0}, range = {0};
     const struct page *page = row.page;
-    append_signed(&value, page, number_of(row, "difference") / notation.divisor, notation.decimals);
-    append_signed(&range, page, number_of(row, "difference_low") / notation.divisor,
-                  notation.decimals);
+    append_signed(&value, page, number_of(row, "difference") / scale.divisor, scale.decimals);
+    append_signed(&range, page, number_of(row, "difference_low") / scale.divisor, scale.decimals);
     buffer_append_text(&range, " to ");
-    append_signed(&range, page, number_of(row, "difference_high") / notation.divisor,
-                  notation.decimals);
+    append_signed(&range, page, number_of(row, "difference_high") / scale.divisor, scale.decimals);
     columns_add(block, "%s", buffer_text(&value));
     columns_add(block, "%s", flag_of(row, "significant") ? "*" : "");
     columns_add(block, "%s", buffer_text(&range));
 }
 
-static void add_change(struct columns *block, struct row row, struct notation notation)
+static void add_change(struct columns *block, struct row row, struct number_scale scale)
 {
     const size_t first = block->cells.length;
     if (!isnan(number_of(row, "difference")) && isnan(number_of(row, "change_high"))) {
-        add_difference(block, row, notation);
+        add_difference(block, row, scale);
     } else {
         add_percent(block, row, "");
         columns_add(block, "%s", flag_of(row, "significant") ? "*" : "");
@@ -235,22 +199,21 @@ static void add_change(struct columns *block, struct row row, struct notation no
         block->cells.items[first].colour = BOLD;
 }
 
-static void add_finding(struct columns *block, struct row row, struct notation notation)
+static void add_result(struct columns *block, struct row row, struct number_scale scale)
 {
     const unsigned outliers = (unsigned)number_of(row, "outliers");
     if (starts_counter(row))
-        columns_add(block, *notation.unit ? "%s (%s)" : "%s%s", text_of(row, "counter"),
-                    notation.unit);
+        columns_add(block, *scale.unit ? "%s (%s)" : "%s%s", text_of(row, "counter"), scale.unit);
     else
         columns_add(block, "%s", "");
     columns_add(block, "%s", text_of(row, "side"));
-    add_value(block, row, "mean", notation);
-    add_value(block, row, "deviation", notation);
-    add_value(block, row, "median", notation);
-    add_value(block, row, "min", notation);
-    add_value(block, row, "max", notation);
+    add_value(block, row, "mean", scale);
+    add_value(block, row, "deviation", scale);
+    add_value(block, row, "median", scale);
+    add_value(block, row, "min", scale);
+    add_value(block, row, "max", scale);
     columns_add(block, "%.0u", outliers); /* nothing for 0 */
-    add_change(block, row, notation);
+    add_change(block, row, scale);
     if (number_of(row, "runs") == 0)
         columns_add(block, "(not counted)");
     else
@@ -262,13 +225,13 @@ void page_print_compare(struct cstat_output *output, const struct cstat_table *t
     static const char headings[][13] = {"",    "",         "mean",   "dev.", "median",       "min",
                                         "max", "outliers", "change", "",     "95% interval", ""};
     struct columns block = {.layout = " < <  > ± >  >  >  >  >  > <  < <"};
-    struct notation notation = {"", 1, 0};
+    struct number_scale scale = {1, "", 0};
     for (size_t i = 0; i < ARRAY_SIZE(headings); i++)
         columns_add(&block, "%s", headings[i]);
     for (struct row row = first_row(output, table); exists(row); row.index++) {
         if (starts_counter(row))
-            notation = notation_of_counter(row);
-        add_finding(&block, row, notation);
+            scale = scale_of_counter(row);
+        add_result(&block, row, scale);
     }
     print_block(output, &block);
 }
@@ -285,11 +248,11 @@ static void add_amount(struct columns *block, struct row row)
 {
     AUTO_BUFFER struct buffer text = {0};
     const double difference = number_of(row, "difference");
-    const struct notation notation = notation_for(text_of(row, "unit"), fabs(difference));
-    const bool is_count = !*notation.unit && fabs(difference) >= 1;
-    append_signed(&text, row.page, difference / notation.divisor,
-                  is_count ? MIN(notation.decimals, 1) : notation.decimals);
-    columns_add(block, "(%s%s%s)", buffer_text(&text), *notation.unit ? " " : "", notation.unit);
+    const struct number_scale scale = number_scale_for(fabs(difference), text_of(row, "unit"));
+    const bool is_count = !*scale.unit && fabs(difference) >= 1;
+    append_signed(&text, row.page, difference / scale.divisor,
+                  is_count ? MIN(scale.decimals, 1) : scale.decimals);
+    columns_add(block, "(%s%s%s)", buffer_text(&text), *scale.unit ? " " : "", scale.unit);
 }
 
 void page_print_compare_movers(struct cstat_output *output, const struct cstat_table *table)

@@ -53,7 +53,11 @@ static void print_usage(const struct cstat_output *output, const struct cstat_ro
     number_format_count(number, round->peak_memory_bytes / 1024);
     number_restyle(number, &page->numbers);
     page_print_right(output->stream, number, FOOTER_WIDTH);
-    fputs(" KiB peak memory\n\n", output->stream);
+    /* Scripts read the number before "KiB peak memory". People get the size as elsewhere. */
+    const struct number_scale scale = number_scale_for((double)round->peak_memory_bytes, "bytes");
+    fputs(" KiB peak memory  # ", output->stream);
+    page_print_fixed(output, (double)round->peak_memory_bytes / scale.divisor, scale.decimals, 0);
+    fprintf(output->stream, " %s\n\n", scale.unit);
 }
 
 void page_end_round(struct cstat_output *output, const struct cstat_round *round)

@@ -118,17 +118,17 @@ void page_print_prefix_heading(const struct cstat_output *output)
 {
     const struct page *page = output->state;
     const enum cstat_aggregation aggregation = output->report->aggregation;
-    const struct place_format *format = value_place_format(aggregation);
+    const struct place_format format = value_place_format(output->report, aggregation);
     const bool named = page->line.round->kind == CSTAT_ROUND_INTERVAL;
     if (named)
         fprintf(output->stream, "#%*s ", TIME_WIDTH - 1, "time");
     if (aggregation == CSTAT_AGGR_THREAD)
         fprintf(output->stream, "%*s%-*s ", COMM_WIDTH, named ? "comm" : "", TID_WIDTH + 1,
                 named ? "-pid" : "");
-    else if (format->key)
-        fprintf(output->stream, "%-*s ", format->width,
-                named ? (aggregation == CSTAT_AGGR_CPU ? "CPU" : format->key) : "");
-    if (format->has_cpu_count)
+    else if (format.key)
+        fprintf(output->stream, "%-*s ", format.width,
+                named ? (aggregation == CSTAT_AGGR_CPU ? "CPU" : format.key) : "");
+    if (format.has_cpu_count)
         fprintf(output->stream, "%*s ", CPU_COUNT_WIDTH, named ? "cpus" : "");
 }
 
@@ -143,14 +143,16 @@ void page_print_prefix(const struct cstat_output *output)
         page_print_right(stream, number, TIME_WIDTH);
         putc_unlocked(' ', stream);
     }
-    if (place->comm) {
+    if (place->comm && text_starts_with(place->label, place->comm)) {
         page_print_right(stream, place->comm, COMM_WIDTH);
-        fprintf(stream, "-%-*d ", TID_WIDTH, place->tid);
+        page_print_left(stream, place->label + strlen(place->comm), TID_WIDTH + 1);
+        putc_unlocked(' ', stream);
     } else if (place->kind != CSTAT_AGGR_GLOBAL) {
-        page_print_left(stream, place->label, value_place_format(place->kind)->width);
+        page_print_left(stream, place->label,
+                        value_place_format(output->report, place->kind).width);
         putc_unlocked(' ', stream);
     }
-    if (value_place_format(output->report->aggregation)->has_cpu_count) {
+    if (value_place_format(output->report, output->report->aggregation).has_cpu_count) {
         number_format_count(number, line->counter.cpu_count);
         page_print_right(stream, number, CPU_COUNT_WIDTH);
         putc_unlocked(' ', stream);

@@ -2,6 +2,8 @@
  * Their state starts with a struct page. */
 #pragma once
 
+#include <cstat/output.h>
+
 #include "outputs/common/line.h"
 #include "outputs/common/values.h"
 
@@ -49,3 +51,13 @@ void page_print_findings(struct cstat_output *output, const struct cstat_table *
 
 /* tables.c */
 void page_print_table(struct cstat_output *output, const struct cstat_table *table);
+
+/* comparison.c: the text forms of a comparison's tables. */
+void page_print_compare_sides(struct cstat_output *output, const struct cstat_table *table);
+void page_print_compare(struct cstat_output *output, const struct cstat_table *table);
+void page_print_compare_summary(struct cstat_output *output, const struct cstat_table *table);
+void page_print_compare_movers(struct cstat_output *output, const struct cstat_table *table);
+void page_print_compare_gates(struct cstat_output *output, const struct cstat_table *table);
+
+/* syscall_table.c: the "syscalls" table in the layout of `perf trace -s`. */
+void page_print_syscalls(struct cstat_output *output, const struct cstat_table *table);

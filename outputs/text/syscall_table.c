@@ -1,71 +1,42 @@
-#include "outputs/text/syscall_table.h"
 
 #include <sys/param.h>
 
+#include "outputs/common/tables.h"
+#include "outputs/text/columns.h"
 #include "outputs/text/page.h"
 #include "util/text.h"
 
-#define NAME_WIDTH 15
-#define ERRNO_INDENT 12 /* from the end of the names */
-
 enum column { SYSCALL, ERRNO, CALLS, ERRORS, TOTAL, MIN, AVG, MAX, STDDEV, IN_PROGRESS, DISTORTED };
 
+static const int widths[] = {15, 8, 6, 9, 9, 9, 9, 10, 0};
 static const char heading[] = "    calls  errors  total       min       avg       max       stddev";
 static const char units[] = "                   (msec)    (msec)    (msec)    (msec)        (%)";
 static const char rules[] = " --------  ------ -------- --------- --------- ---------     ------";
-static const int widths[] = {
-    [CALLS] = 8, [ERRORS] = 6, [TOTAL] = 9, [MIN] = 9, [AVG] = 9, [MAX] = 9, [STDDEV] = 9};
 
-static const struct cstat_cell *row_of(const struct cstat_table *table, size_t row)
+static const char *format_number(char *out, const struct page *page,
+                                 const struct cstat_table *table, uint32_t row, enum column column)
 {
-    return &table->cells[row * table->column_count];
+    if (!*value_format_cell(out, table->columns[column], table_cell(table, row, column)))
+        return "-";
+    number_restyle(out, &page->plain);
+    return out;
 }
 
-static void print_number(const struct cstat_output *output, const struct cstat_table *table,
-                         size_t row, enum column column, int width)
+static void add_syscall(struct columns *block, const struct page *page,
+                        const struct cstat_table *table, uint32_t row)
 {
-    const struct page *page = output->state;
-    const struct cstat_cell *cell = &row_of(table, row)[column];
-    char number[NUMBER_MAX] = "-";
-    if (cell->known) {
-        value_format_cell(number, table->columns[column], cell);
-        number_restyle(number, &page->plain);
-    }
-    putc_unlocked(' ', output->stream);
-    page_print_right(output->stream, number, width + (column == STDDEV && !cell->known));
-    if (column == STDDEV && cell->known)
-        putc_unlocked('%', output->stream);
-}
-
-static bool is_positive(const struct cstat_table *table, size_t row, enum column column)
-{
-    const struct cstat_cell *cell = &row_of(table, row)[column];
-    return table->columns[column]->type == CSTAT_REAL ? cell->as.real > 0 : cell->as.count > 0;
-}
-
-static void print_syscall(const struct cstat_output *output, const struct cstat_table *table,
-                          size_t row, int name_width)
-{
-    page_print_left(output->stream, row_of(table, row)[SYSCALL].as.text, name_width);
+    char number[NUMBER_MAX];
+    columns_add(block, "%s", table_text(table, row, SYSCALL));
     for (enum column column = CALLS; column <= STDDEV; column++)
-        print_number(output, table, row, column, widths[column]);
-    if (is_positive(table, row, IN_PROGRESS)) {
-        putc_unlocked(' ', output->stream);
-        print_number(output, table, row, IN_PROGRESS, 0);
-        fputs_unlocked(" in progress", output->stream);
-    }
+        columns_add(block, "%s%s", format_number(number, page, table, row, column),
+                    column == STDDEV && table_cell(table, row, column)->known ? "%" : "");
+    if (table_number(table, row, IN_PROGRESS) > 0)
+        columns_add(block, "%s in progress", format_number(number, page, table, row, IN_PROGRESS));
+    else
+        columns_add(block, "%s", "");
 }
 
-static void print_errno(const struct cstat_output *output, const struct cstat_table *table,
-                        size_t row, int name_width)
-{
-    page_print_spaces(output->stream, name_width + ERRNO_INDENT);
-    page_print_left(output->stream, row_of(table, row)[ERRNO].as.text, 0);
-    putc_unlocked(':', output->stream);
-    print_number(output, table, row, ERRORS, 0);
-}
-
-/* A lone table needs none. */
+/* The title is left out where there is only one table. */
 static void print_title(const struct cstat_output *output, const struct cstat_table *table)
 {
     const struct cstat_round *round = ((const struct page *)output->state)->line.round;
@@ -81,34 +52,34 @@ static void print_title(const struct cstat_output *output, const struct cstat_ta
     fputs_unlocked("\n\n", output->stream);
 }
 
-static void print_heading(FILE *stream, int name_width, bool is_distorted)
-{
-    fprintf(stream, " %-*s%s\n %*s%s%s\n ", name_width, "syscall", heading, name_width, "", units,
-            is_distorted ? "  (times distorted)" : "");
-    for (int i = 0; i < name_width; i++)
-        putc_unlocked('-', stream);
-    fprintf(stream, "%s\n", rules);
-}
-
 void page_print_syscalls(struct cstat_output *output, const struct cstat_table *table)
 {
+    enum { ERRNO_INDENT = 13 }; /* from the end of the names */
     const struct page *page = output->state;
-    int name_width = NAME_WIDTH;
+    AUTO(columns_free) struct columns block = {" < > > > > > > >  <", widths};
+    char text[NUMBER_MAX];
+    int name_width = widths[0];
     bool is_distorted = false;
-    for (size_t row = 0; row < table->row_count; row++) {
-        const struct cstat_cell *cells = row_of(table, row);
-        name_width = MAX(name_width, (int)text_width(cells[SYSCALL].as.text));
-        is_distorted |= cells[DISTORTED].known && cells[DISTORTED].as.flag;
+    for (uint32_t row = 0; row < table->row_count; row++) {
+        name_width = MAX(name_width, (int)text_width(table_text(table, row, SYSCALL)));
+        is_distorted |= table_number(table, row, DISTORTED) == 1;
+    }
+    AUTO_FREE char *rule = memset(xcalloc((size_t)name_width + 1, 1), '-', (size_t)name_width);
+    columns_add_line(&block, " %-*s%s", name_width, "syscall", heading);
+    columns_add_line(&block, " %*s%s%s", name_width, "", units,
+                     is_distorted ? "  (times distorted)" : "");
+    columns_add_line(&block, " %s%s", rule, rules);
+    for (uint32_t row = 0; row < table->row_count; row++) {
+        if (table_cell(table, row, ERRNO)->known)
+            columns_add_line(&block, "%*s%s: %s", name_width + ERRNO_INDENT, "",
+                             table_text(table, row, ERRNO),
+                             format_number(text, page, table, row, ERRORS));
+        else
+            add_syscall(&block, page, table, row);
     }
     putc_unlocked('\n', output->stream);
     print_title(output, table);
-    print_heading(output->stream, name_width, is_distorted);
-    for (size_t row = 0; row < table->row_count; row++) {
-        putc_unlocked(' ', output->stream);
-        (row_of(table, row)[ERRNO].known ? print_errno : print_syscall)(output, table, row,
-                                                                        name_width);
-        putc_unlocked('\n', output->stream);
-    }
+    columns_print(&block, output->stream, false);
     if (page->intervals)
         putc_unlocked('\n', output->stream);
 }

@@ -2,9 +2,9 @@
  */
 #include <sys/param.h>
 
-#include "outputs/text/comparison.h"
+#include "outputs/common/tables.h"
+#include "outputs/text/columns.h"
 #include "outputs/text/page.h"
-#include "outputs/text/syscall_table.h"
 #include "util/text.h"
 
 static const struct {
@@ -22,44 +22,30 @@ static const struct {
     {"compare_gates", page_print_compare_gates},
 };
 
-/* Row 0 is the heading. The caller frees the result. */
-static char *cell_text(const struct page *page, const struct cstat_table *table, size_t row,
-                       size_t index)
-{
-    const struct cstat_column *column = table->columns[index];
-    if (row == 0)
-        return value_title_with_unit(column->title, column->unit);
-    char number[NUMBER_MAX];
-    const char *text =
-        value_format_cell(number, column, &table->cells[(row - 1) * table->column_count + index]);
-    if (text == number)
-        number_restyle(number, &page->numbers);
-    return text_printable(text);
-}
-
 static void print_plain(struct cstat_output *output, const struct cstat_table *table)
 {
-    const size_t columns = table->column_count, cells = (table->row_count + (size_t)1) * columns;
-    AUTO_FREE int *widths = xcalloc(columns, sizeof(*widths));
-    AUTO(string_list_free) string_list texts = {0};
-    for (size_t i = 0; i < cells; i++) {
-        const char *text = *VEC_PUSH(&texts) =
-            cell_text(output->state, table, i / columns, i % columns);
-        widths[i % columns] = MAX(widths[i % columns], (int)text_width(text));
+    const struct page *page = output->state;
+    AUTO_BUFFER struct buffer layout = {0};
+    AUTO(columns_free) struct columns block = {0};
+    columns_add_line(&block, " %s:", table->title);
+    columns_add_line(&block, "%s", "");
+    for (uint32_t i = 0; i < table->column_count; i++) {
+        const struct cstat_column *column = table->columns[i];
+        AUTO_FREE char *title = value_title_with_unit(column->title, column->unit);
+        buffer_append_text(&layout, column->type == CSTAT_TEXT ? "  <" : "  >");
+        columns_add(&block, "%s", title);
     }
-    fputs("\n ", output->stream);
-    page_print_left(output->stream, table->title, 0);
-    fputs(":\n\n", output->stream);
-    for (size_t i = 0; i < cells; i++) {
-        const bool is_last = i % columns == columns - 1;
-        fputs("  ", output->stream);
-        if (table->columns[i % columns]->type == CSTAT_TEXT)
-            page_print_left(output->stream, texts.items[i], is_last ? 0 : widths[i % columns]);
-        else
-            page_print_right(output->stream, texts.items[i], widths[i % columns]);
-        if (is_last)
-            fputc('\n', output->stream);
+    for (size_t i = 0; i < (size_t)table->row_count * table->column_count; i++) {
+        char number[NUMBER_MAX];
+        const char *text =
+            value_format_cell(number, table->columns[i % table->column_count], &table->cells[i]);
+        if (text == number)
+            number_restyle(number, &page->numbers);
+        columns_add(&block, "%s", text);
     }
+    block.layout = buffer_text(&layout);
+    fputc('\n', output->stream);
+    columns_print(&block, output->stream, false);
 }
 
 void page_print_table(struct cstat_output *output, const struct cstat_table *table)

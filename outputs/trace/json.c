@@ -2,10 +2,8 @@
 #include <inttypes.h>
 
 #include "outputs/common/json_text.h"
-#include "outputs/trace/items.h"
 #include "outputs/trace/writers.h"
 #include "outputs/writers.h"
-#include "util/event_table.h"
 #include "util/number.h"
 #include "util/text.h"
 

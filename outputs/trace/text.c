@@ -3,11 +3,9 @@
 #include <sys/param.h>
 
 #include "outputs/text/page.h"
-#include "outputs/trace/items.h"
 #include "outputs/trace/writers.h"
 #include "util/buffer.h"
 #include "util/clock.h"
-#include "util/event_table.h"
 #include "util/text.h"
 
 #define TIME_WIDTH 10

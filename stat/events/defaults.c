@@ -1,6 +1,5 @@
-#include "stat/events/defaults.h"
 
-#include "stat/events/parse.h"
+#include "stat/events/events.h"
 #include "util/file.h"
 
 static const char *const stall_events[] = {"stalled-cycles-frontend", "stalled-cycles-backend"};

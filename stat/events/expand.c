@@ -1,6 +1,6 @@
-#include "stat/events/expand.h"
+#include "stat/events/events.h"
 
-#include "stat/sources/perf_source.h"
+#include "stat/perf/source.h"
 #include "util/text.h"
 
 /* A topdown pseudo event shares only its name with the small cores' event. */

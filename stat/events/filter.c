@@ -1,4 +1,4 @@
-#include "stat/events/filter.h"
+#include "stat/events/events.h"
 
 #include <ctype.h>
 

@@ -1,47 +1,17 @@
-#include "stat/events/known.h"
+#include "stat/events/events.h"
 
 #include "pmu-events/lookup.h"
 #include "pmu-events/tables.h"
+#include "stat/perf/access.h"
 #include "stat/source.h"
-#include "stat/sources/perf_access.h"
-#include "stat/sources/tool_source.h"
 #include "util/text.h"
-
-/* What to say about the sources' names. Those not here speak for themselves. */
-static const struct {
-    char name[16], description[112];
-} descriptions[] = {
-    {"duration_time", "Elapsed time, in ns"},
-    {"user_time", "CPU time in user space, in ns"},
-    {"system_time", "CPU time in the kernel, in ns"},
-    {"max_rss", "Peak resident memory of the largest process, in bytes"},
-    {"read_bytes", "Bytes fetched from storage"},
-    {"write_bytes", "Bytes sent to storage"},
-    {"syscall.all", "All system calls. Any syscall's name may be followed by .errors, .time or an "
-                    "errno, such as .ENOENT"},
-};
-
-static void add_from_source(struct inventory *inventory, const struct source_ops *source,
-                            enum listed_kind kind)
-{
-    AUTO(string_list_free) string_list names = {0};
-    source->list_names(&names);
-    VEC_EACH (name, &names) {
-        struct listed *item = inventory_add(inventory, kind, *name);
-        item->topic = source->name;
-        for (size_t i = 0; i < ARRAY_SIZE(descriptions); i++)
-            if (text_equal(*name, descriptions[i].name))
-                item->description = descriptions[i].description;
-    }
-}
 
 int events_list(struct perf_stat_config *config, enum listed_kind kind, struct inventory *inventory,
                 struct error *err)
 {
     VEC_EACH (offer, &config->sources)
-        if (offer->ops->list_names &&
-            kind == (offer->ops == &tool_source ? LISTED_TOOL : LISTED_SOFTWARE))
-            add_from_source(inventory, offer->ops, kind);
+        if (offer->ops->list && offer->ops->listed_as == kind)
+            offer->ops->list(inventory);
     return inventory_add_kind(inventory, &config->catalog, kind, err);
 }
 
@@ -54,7 +24,7 @@ bool events_can_count(struct perf_stat_config *config, const char *name)
     pmu_find_cores(&config->catalog.pmus, &cores);
     VEC_EACH (encoding, &encodings) {
         const int code = perf_try_event(encoding->type, encoding->config[0]);
-        /* A user who may not ask gets what a PMU is likely to have. */
+        /* Without the privilege to try the event, assume that a PMU has it. */
         if (!code || (perf_is_denial(code) && cores.length))
             return true;
     }
@@ -115,7 +85,7 @@ static const char *explain_absence(struct event_catalog *catalog, const char *na
 
 void events_suggest(struct perf_stat_config *config, const char *text, struct error *err)
 {
-    if (err->hint[0] || config->catalog.is_probing || !text_starts_with(err->what, "unknown"))
+    if (err->hint[0] || config->catalog.is_probing || !err->unknown_event[0])
         return;
     AUTO_FREE char *name = xstrndup(text, strcspn(text, "/:"));
     const bool is_pmu = text[strlen(name)] == '/';

@@ -1,9 +1,7 @@
-#include "stat/events/parse.h"
+#include "stat/events/events.h"
 
 #include <inttypes.h>
 
-#include "stat/events/expand.h"
-#include "stat/events/known.h"
 #include "stat/source.h"
 #include "util/text.h"
 

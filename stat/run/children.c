@@ -3,7 +3,7 @@
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
-#include "stat/sources/proc_usage.h"
+#include "stat/usage.h"
 #include "util/clock.h"
 
 #define BLOCK_BYTES 512
@@ -17,8 +17,8 @@ static bool has_children(void)
 
 void children_begin_run(struct children *children)
 {
-    children->strangers.length = 0;
-    children->strangers_unlisted = has_children() && !proc_list_own_children(&children->strangers);
+    children->earlier.length = 0;
+    children->earlier_unlisted = has_children() && !proc_list_own_children(&children->earlier);
     prctl(PR_SET_CHILD_SUBREAPER, 1);
 }
 
@@ -29,18 +29,18 @@ void children_stop_adopting(void)
 
 bool children_is_orphan(const struct children *children, pid_t pid)
 {
-    VEC_EACH (stranger, &children->strangers)
-        if (*stranger == pid)
+    VEC_EACH (earlier, &children->earlier)
+        if (*earlier == pid)
             return false;
-    return !children->strangers_unlisted;
+    return !children->earlier_unlisted;
 }
 
 bool children_orphans_remain(const struct children *children)
 {
-    if (children->strangers_unlisted || !has_children())
+    if (children->earlier_unlisted || !has_children())
         return false;
     AUTO(pid_list_free) pid_list now = {0};
-    if (!children->strangers.length || !proc_list_own_children(&now))
+    if (!children->earlier.length || !proc_list_own_children(&now))
         return true;
     VEC_EACH (pid, &now)
         if (children_is_orphan(children, *pid))

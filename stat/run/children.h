@@ -10,8 +10,8 @@
 struct children {
     /* Those from before this run: an earlier run's orphans, or left by the shell that exec'd cstat.
      */
-    pid_list strangers;
-    bool strangers_unlisted; /* there are some, and the kernel does not say which */
+    pid_list earlier;
+    bool earlier_unlisted; /* there are some, and the kernel does not say which */
 };
 
 /* Call as a run begins; from then on orphans come to cstat. */

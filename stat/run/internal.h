@@ -7,7 +7,7 @@
 #include "stat/run/control.h"
 #include "stat/run/runner.h"
 #include "stat/run/sources.h"
-#include "stat/target/watch.h"
+#include "stat/target/target.h"
 
 struct runner {
     struct perf_stat_config *config;

@@ -16,6 +16,7 @@ struct run {
     /* On the monotonic clock. */
     uint64_t now;       /* when the last wait ended */
     uint64_t origin;    /* when counting began, or will after -D */
+    uint64_t next_tick; /* of the hook */
     uint64_t last_read; /* 0 before the first */
 
     bool delayed;       /* the delay of -D is still running */
@@ -63,7 +64,8 @@ static uint64_t earlier(uint64_t a, uint64_t b)
 
 static uint64_t next_deadline(const struct run *run)
 {
-    uint64_t deadline = earlier(interval_deadline(run), timeout_deadline(run));
+    uint64_t deadline =
+        earlier(run->next_tick, earlier(interval_deadline(run), timeout_deadline(run)));
     if (run->delayed)
         deadline = earlier(deadline, run->origin);
     if (run->workload->kill_at_ns)
@@ -160,8 +162,18 @@ static void stop(struct run *run)
     workload_terminate(run->workload);
 }
 
+static void set_next_tick(struct run *run)
+{
+    const struct run_hooks *hooks = &run->runner->hooks;
+    run->next_tick = hooks->tick ? run->now + to_ns(hooks->tick_ms) : NEVER;
+}
+
 static int pass_deadlines(struct run *run, struct error *err)
 {
+    if (run->now >= run->next_tick) {
+        run->runner->hooks.tick(run->runner->hooks.context);
+        set_next_tick(run);
+    }
     workload_kill_if_due(run->workload, run->now);
     if (run->delayed && run->now >= run->origin) {
         run->delayed = false;
@@ -184,7 +196,7 @@ static int cut_interval(struct run *run, struct error *err)
     return shows_intervals(run) ? end_interval(run, err) : 0;
 }
 
-/* The cut falls where the counters are off, so no interval mixes counted and uncounted time. */
+/* Each switch ends an interval, so that none mixes counted and uncounted time. */
 static int take_control_commands(struct run *run, struct error *err)
 {
     AUTO(string_list_free) string_list lines = {0};
@@ -202,7 +214,8 @@ static int take_control_commands(struct run *run, struct error *err)
 static void choose_descriptors(struct run *run)
 {
     struct runner *runner = run->runner;
-    /* Waking for the exec would disturb a short run, so its news normally waits for the end. */
+    /* Waking up for the exec would disturb a short run, so its result is normally read at the end.
+     */
     const bool awaits_exec =
         run->workload->is_launching && (!runner->has_started || runner->control.input >= 0);
     VEC_RESIZE(&runner->polled, POLL_SOURCES + runner->sources.open.length);
@@ -275,6 +288,7 @@ static int begin(struct run *run, struct error *err)
     run->delayed = delay_ms > 0;
     run->now = clock_now_ns();
     run->origin = run->now + (run->delayed ? to_ns(delay_ms) : 0);
+    set_next_tick(run);
     return runner->user_commands ? workload_start(run->workload, err) : settle_launch(run, err);
 }
 

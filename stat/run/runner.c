@@ -34,10 +34,10 @@ int runner_new(struct runner **result, struct perf_stat_config *config,
     };
     for (size_t i = 0; i < count; i++)
         *VEC_PUSH(&runner->commands) = commands[i];
-    /* Whatever keeps the command off stdout holds for them too. */
+    /* The hooks write to the command's stdout. */
     add_shell_hook(runner, HOOK_PRE, count ? commands[0].stdout_fd : 0);
     add_shell_hook(runner, HOOK_POST, count ? commands[0].stdout_fd : 0);
-    /* First, so that no descriptor of cstat's can pass for one of the caller's. */
+    /* First, or a descriptor that cstat opens could be mistaken for one that --control names. */
     if (config->options.control)
         TRY(control_open(&runner->control, config->options.control, err));
     if (!count && !config->options.pre && !config->options.post)
@@ -54,7 +54,7 @@ void runner_free(struct runner *runner)
     control_close(&runner->control);
     close_fd(&runner->signal_fd);
     launcher_stop(&runner->launcher);
-    pid_list_free(&runner->children.strangers);
+    pid_list_free(&runner->children.earlier);
     round_free(&runner->round);
     VEC_FREE(&runner->polled);
     VEC_FREE(&runner->commands);
@@ -115,7 +115,7 @@ int runner_run_once(struct runner *runner, uint32_t command, enum run_purpose pu
     }
     TRY(loop_run(&workload, purpose, err));
     note_exit(runner, &workload, purpose == RUN_WARMUP);
-    /* A single command that handles the signal and exits has the last word. */
+    /* If a single command handles the signal and exits, cstat exits with its status. */
     outcome->die =
         outcome->interrupt && (!runner->user_commands || runner->config->options.repeat != 1 ||
                                purpose == RUN_WARMUP || workload.exit.signal == outcome->interrupt);

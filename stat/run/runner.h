@@ -16,6 +16,10 @@ struct run_hooks {
     int (*round)(void *context, const struct round *round, struct error *err);
     /* A line for stderr, such as "Events enabled". */
     void (*say)(void *context, const char *line);
+
+    /* If set, it is called every `tick_ms` of a run. */
+    void (*tick)(void *context);
+    int32_t tick_ms;
 };
 
 struct outcome {

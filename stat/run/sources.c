@@ -86,8 +86,10 @@ static bool was_off(const struct source_set *set, uint32_t index)
            !set->switches.items[counter->anchor].was_on;
 }
 
-/* A sparse counter has no reading to mark, and its absence would pass for 0. */
-static void add_blind_readings(const struct source_set *set, struct round *round, uint32_t counter)
+/* A missing reading of a sparse counter means 0, so one that was off needs a reading that says so.
+ */
+static void add_uncounted_readings(const struct source_set *set, struct round *round,
+                                   uint32_t counter)
 {
     const struct target *target = &set->config->target;
     const size_t count = target->kind == TARGET_CPUS ? target->cpus.length : 1;
@@ -105,7 +107,7 @@ static void mark_what_was_off(struct source_set *set, struct round *round)
         const struct counter *counter = &set->config->counters.items[i];
         any |= was_off(set, i);
         if (was_off(set, i) && counter->sparse && !counter->hide_zero)
-            add_blind_readings(set, round, i);
+            add_uncounted_readings(set, round, i);
     }
     for (size_t i = 0; any && i < round->readings.length; i++)
         round->readings.items[i].not_counted |= was_off(set, round->readings.items[i].counter);

@@ -32,6 +32,8 @@ int workload_prepare(struct workload *workload, struct error *err)
     if (!runner->user_commands)
         return sources_attach(&runner->sources, 0, err);
     children_begin_run(&runner->children);
+    if (runner->config->target.kind == TARGET_COMMAND)
+        scope_forget_tasks(&runner->config->scopes);
     if (!runner->sources.needs_held_child)
         return sources_attach(&runner->sources, runner->launcher.pid, err);
 
@@ -112,7 +114,7 @@ static void reap(struct workload *workload)
         if (pid == workload->pid || (!is_foreign && children_is_orphan(&runner->children, pid)))
             children_add_usage(&workload->usage, &usage);
     }
-    /* Traced threads can stop without end, and deadlines must not wait for them. */
+    /* Traced threads may keep stopping. Come back for the rest once the deadlines are checked. */
     raise(SIGCHLD);
 }
 

@@ -1,4 +1,4 @@
-#include "stat/target/cgroup.h"
+#include "stat/config.h"
 
 #include <fcntl.h>
 #include <mntent.h>

@@ -92,6 +92,7 @@ bool target_request_is_system_wide(const struct target_request *request)
 int target_init(struct target *target, const struct target_request *request,
                 struct machine *machine, struct error *err)
 {
+    target->cgroup = request->cgroup;
     if (request->argv)
         target->command = text_join_words(request->argv);
     if (request->pids || request->tids) {
@@ -113,29 +114,8 @@ void target_free(struct target *target)
     free(target->command);
     pid_list_free(&target->ids);
     cpu_list_free(&target->cpus);
-    VEC_FREE(&target->threads);
-    key_index_free(&target->tids);
+
     *target = (struct target){0};
-}
-
-uint32_t target_thread(struct target *target, pid_t tid, const char *comm)
-{
-    const uint32_t index = key_index_add(&target->tids, &tid, sizeof(tid));
-    if (index < target->threads.length)
-        return index;
-    AUTO_FREE char *from_proc = comm ? NULL : proc_name(tid);
-    struct thread *thread = VEC_PUSH(&target->threads);
-    thread->tid = tid;
-    if (comm || from_proc)
-        snprintf(thread->comm, sizeof(thread->comm), "%s", comm ? comm : from_proc);
-    return index;
-}
-
-uint32_t target_main_thread(struct target *target)
-{
-    if (target->kind == TARGET_COMMAND)
-        return target_thread(target, target->launched.tid, target->launched.comm);
-    return target->ids.length ? target_thread(target, target->ids.items[0], NULL) : NO_INDEX;
 }
 
 static void add_numbered_entries(const char *directory, pid_list *ids)

@@ -4,7 +4,6 @@
 #include <sys/types.h>
 
 #include "stat/target/machine.h"
-#include "util/key_index.h"
 
 enum target_kind {
     TARGET_COMMAND,     /* the launched command and its descendants */
@@ -30,10 +29,7 @@ struct target {
     pid_list ids;  /* of -p or -t, ascending */
     cpu_list cpus; /* for TARGET_CPUS */
     bool all_cpus; /* -a without -C */
-
-    /* The threads that readings name, in order of appearance. */
-    VEC(struct thread) threads;
-    struct key_index tids;
+    const char *cgroup; /* borrowed; of `cstat trace -G`, as counters have their own */
 
     /* The command of the current run. */
     struct thread launched;
@@ -43,7 +39,7 @@ struct target {
 
 /* The target options as typed; the strings may be NULL. */
 struct target_request {
-    const char *pids, *tids, *cpus;
+    const char *pids, *tids, *cpus, *cgroup;
     bool all_cpus;
     bool per_thread;
     bool sources_name_threads; /* even on CPUs, so rows by thread need no list of all threads */
@@ -57,13 +53,28 @@ void target_free(struct target *target);
 /* Whether the request is for CPUs rather than tasks. */
 bool target_request_is_system_wide(const struct target_request *request);
 
-/* The index of a thread, which is added if it is new. A NULL `comm` is read from /proc. */
-uint32_t target_thread(struct target *target, pid_t tid, const char *comm);
-/* The thread that stands for the whole target: the command, or the first of -p or -t. */
-uint32_t target_main_thread(struct target *target);
-
 /* The threads that the target has at this moment, ascending. */
 void target_list_threads(const struct target *target, pid_list *tids);
 
 bool pid_list_has(const pid_list *sorted, pid_t pid);
 void pid_list_free(pid_list *list);
+
+/* watch.c: notice at once when the processes of -p or the threads of -t have all ended. */
+/* How often a task is looked for in /proc, where the kernel gives no descriptor for it. */
+#define WATCH_POLL_MS 10
+
+/* Watches one task at a time: the run lasts until the last one ends. */
+struct watch {
+    const struct target *target;
+    size_t next; /* the first of target->ids that may be alive */
+    int fd;      /* becomes readable when that task ends; -1 if it must be polled */
+};
+
+struct watch watch_start(const struct target *target);
+void watch_stop(struct watch *watch);
+
+/* Whether every task has exited or is a zombie. Never true for other targets. */
+bool watch_all_ended(struct watch *watch);
+
+/* Whether watch_all_ended() must be asked on a timer. */
+bool watch_needs_polling(const struct watch *watch);

@@ -1,4 +1,4 @@
-#include "stat/target/watch.h"
+#include "stat/target/target.h"
 
 #include <fcntl.h>
 #include <poll.h>

@@ -33,14 +33,15 @@ static const struct field session_fields[] = {
     UP_TO(12, "interval_ms", options.interval_ms, INT32_MAX),
     UP_TO(13, "interval_count", options.interval_count, INT32_MAX),
     FLAG(14, "inherit", options.inherit),
-    UP_TO(15, "aggregation", options.aggregation, AGGR_MODES - 1),
+    UP_TO(15, "aggregation", options.aggregation, AGGR_PERF_MODES - 1),
     UP_TO(16, "cache_level", options.cache_level, CACHE_LEVELS),
     FLAG(17, "scale", options.scale),
     FLAG(18, "summary", options.summary),
     FLAG(19, "table", options.table),
     FLAG(20, "percore_show_thread", options.percore_show_thread),
     FLAG(21, "hide_zero", options.hide_zero),
-    UP_TO(22, "syscalls_top", options.syscalls_top, INT32_MAX),
+    UP_TO(22, "syscalls_top", syscalls_top, INT32_MAX),
+    TEXT(23, "rows", rows),
 };
 #undef OWNER
 
@@ -101,14 +102,22 @@ static const struct field counter_fields[] = {
     FLAG(28, "user_only", counter.user_only),
     NUMBER(29, "instances", instances),
     NUMBER(30, "forced_modifiers", counter.modifiers.forced),
+    FLAG(31, "is_pattern", counter.is_pattern),
+    FLAG(32, "has_distribution", counter.has_distribution),
 };
 #undef OWNER
 
-#define OWNER struct thread_item
+#define OWNER struct scope_item
 static const struct field thread_fields[] = {
     NUMBER(1, "index", index),
-    SIGNED(2, "tid", thread.tid),
-    CHARS(3, "comm", thread.comm),
+    SIGNED(2, "tid", scope.id),
+    TEXT(3, "comm", scope.name),
+};
+static const struct field scope_fields[] = {
+    NUMBER(1, "index", index),           TEXT(2, "kind", kind),
+    TEXT(3, "name", scope.name),         SIGNED(4, "id", scope.id),
+    NUMBER(5, "life", scope.life),       SIGNED(6, "parent", scope.parent),
+    FLAG(7, "overlaps", scope.overlaps),
 };
 #undef OWNER
 
@@ -120,7 +129,7 @@ static const struct field note_fields[] = {
 };
 #undef OWNER
 
-#define OWNER struct recorded_metrics
+#define OWNER struct recorded_settings
 static const struct field metrics_fields[] = {
     TEXT(1, "definitions", definitions),
     FLAG(2, "as_columns", as_columns),
@@ -136,7 +145,7 @@ static const struct field stats_fields[] = {NUMBER(1, "count", count)};
 static const struct field reading_fields[] = {
     NUMBER(1, "counter", reading.counter),
     SIGNED(2, "cpu", reading.cpu),
-    SIGNED(3, "thread", reading.thread),
+    SIGNED(3, "scope", reading.scope),
     NUMBER(4, "instance", reading.instance),
     FLAG(5, "not_counted", reading.not_counted),
     NUMBER(6, "value", reading.value),
@@ -192,6 +201,7 @@ static const struct item_type types[ITEM_TAGS] = {
     [ITEM_READING] = {"reading", FIELDS(reading_fields)},
     [ITEM_ROUND] = {"round", FIELDS(round_fields)},
     [ITEM_END] = {"end", FIELDS(end_fields)},
+    [ITEM_SCOPE] = {"scope", FIELDS(scope_fields)},
 };
 
 const struct item_type *item_type_of(uint64_t tag)

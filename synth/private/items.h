@@ -7,23 +7,24 @@
 
 #include "stat/config.h"
 #include "stat/round.h"
-#include "synth/recorded_metrics.h"
+#include "synth/settings.h"
 
 /* Raised only for a change that an older reader must not skip. */
-#define RECORDING_VERSION 1
+#define RECORDING_VERSION 2
 
 enum item_tag {
     ITEM_SESSION = 1,
     ITEM_MACHINE = 2,
     ITEM_CPU = 3,
     ITEM_COUNTER = 4,
-    ITEM_THREAD = 5,
+    ITEM_THREAD = 5, /* of version 1 */
     ITEM_NOTE = 6,
     ITEM_METRICS = 7,
     ITEM_STATS = 8,
     ITEM_READING = 9,
     ITEM_ROUND = 10,
     ITEM_END = 11,
+    ITEM_SCOPE = 12,
     ITEM_TAGS
 };
 
@@ -31,6 +32,8 @@ struct session_item {
     uint64_t started_at_ns;
     char *cstat_version;
     struct stat_options options;
+    char *rows; /* the key of an aggregation mode that is not perf's */
+    int32_t syscalls_top;
     struct target target;
 };
 
@@ -46,9 +49,10 @@ struct counter_item {
     uint32_t instances;
 };
 
-struct thread_item {
+struct scope_item {
     uint32_t index;
-    struct thread thread;
+    char *kind;
+    struct scope scope;
 };
 
 /* The next readings are those of the round's next STAT records. */
@@ -71,9 +75,9 @@ union item {
     struct machine machine;
     struct cpu_item cpu;
     struct counter_item counter;
-    struct thread_item thread;
+    struct scope_item scope;
     struct note note;
-    struct recorded_metrics metrics;
+    struct recorded_settings settings;
     struct stats_item stats;
     struct reading_item reading;
     struct round round;

@@ -1,4 +1,4 @@
-#include "synth/private/message.h"
+#include "synth/private/wire.h"
 
 #include <sys/param.h>
 
@@ -8,10 +8,12 @@
 #define MAGIC "CSTA"
 #define MORE_FOLLOWS 1
 
-enum { MAGIC_SIZE = 4, PIECE_LIMIT = RECORD_SIZE_LIMIT - 32 };
+enum { MAGIC_SIZE = 4, PIECE_LIMIT = RECORD_SIZE_LIMIT - 40 };
 
-void message_put(struct buffer *out, uint64_t event_id, const struct buffer *message)
+void message_put(struct buffer *out, uint64_t event_id, const struct buffer *message,
+                 struct checksum *checksum)
 {
+    size_t summed = 0;
     for (size_t done = 0; done < message->length;) {
         const size_t length = MIN(message->length - done, PIECE_LIMIT);
         const size_t start = put_update_begin(out, UPDATE_PRIVATE, event_id);
@@ -20,9 +22,14 @@ void message_put(struct buffer *out, uint64_t event_id, const struct buffer *mes
         buffer_append(out, (uint8_t[]){RECORDING_VERSION, flags}, 2);
         put_u16(out, (uint16_t)length);
         buffer_append(out, message->data + done, length);
+        put_zeros(out, (start - out->length) % sizeof(uint64_t) + sizeof(uint64_t));
         put_record_end(out, start);
+        checksum_add(checksum, out->data + summed, out->length - sizeof(uint64_t) - summed);
+        summed = out->length -= sizeof(uint64_t);
+        put_u64(out, checksum_value(checksum));
         done += length;
     }
+    checksum_add(checksum, out->data + summed, out->length - summed);
 }
 
 bool message_take_piece(struct cursor *body, struct message_piece *piece)

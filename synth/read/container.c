@@ -37,13 +37,21 @@ static int cannot_read(const struct container *container, struct error *err)
     return error_system(err, errno, "cannot read %s", container->name);
 }
 
+static void sum_up_to(struct container *container, size_t position)
+{
+    checksum_add(container->checksum, container->window + container->summed,
+                 position - container->summed);
+    container->summed = position;
+}
+
 /* Returns whether `size` bytes are in the window. It never waits for more than that. */
 static int fill(struct container *container, size_t size, struct error *err)
 {
     while (container->end - container->start < size) {
+        sum_up_to(container, container->start);
         container->end -= container->start;
         memmove(container->window, container->window + container->start, container->end);
-        container->start = 0;
+        container->start = container->summed = 0;
         const ssize_t got =
             read(container->fd, container->window + container->end, WINDOW_SIZE - container->end);
         if (got == 0)
@@ -152,8 +160,10 @@ static int open_file_form(struct container *container, bool can_seek, struct err
         TRY(copy_to_temporary_file(container, err));
     TRY(check_file_header(container, err));
     container->feature_entry = container->data.offset + container->data.size;
-    container->start = container->end = 0;
-    container->offset = container->data.offset;
+    free(container->checksum);
+    container->checksum = checksum_new();
+    container->start = container->end = container->summed = 0;
+    container->offset = container->checked = container->data.offset;
     return lseek(container->fd, (off_t)container->offset, SEEK_SET) < 0
                ? cannot_read(container, err)
                : 0;
@@ -180,6 +190,7 @@ int container_open(struct container *container, const char *path, struct error *
     *container = (struct container){
         .name = is_stdin ? xstrdup("stdin") : xasprintf("'%s'", path),
         .window = xreallocarray(NULL, WINDOW_SIZE, 1),
+        .checksum = checksum_new(),
     };
     container->fd = is_stdin ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
                              : open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
@@ -208,6 +219,7 @@ void container_close(struct container *container)
     close_fd(&container->fd);
     free(container->name);
     free(container->window);
+    free(container->checksum);
     buffer_free(&container->part);
     buffer_free(&container->id_part);
 }
@@ -247,6 +259,7 @@ static int load_feature(struct container *container, struct record *record, stru
             container->lost_feature_entry = entry.offset;
         return 0;
     }
+    container->features_end = MAX(container->features_end, body.offset + body.size);
     record->offset = body.offset;
     record->size = body.size;
     if (body.size <= PART_LIMIT)
@@ -306,6 +319,14 @@ static bool take_apart(struct container *container, struct record *record)
     return !rest.failed;
 }
 
+static bool ends_in_checksum(struct container *container)
+{
+    const size_t last = container->start - sizeof(uint64_t);
+    struct cursor word = {container->window + last, sizeof(uint64_t), container->big_endian};
+    sum_up_to(container, last);
+    return cursor_u64(&word) == checksum_value(container->checksum);
+}
+
 static int next_in_data(struct container *container, struct record *record, struct error *err)
 {
     TRY(require(container, RECORD_HEADER_SIZE, err));
@@ -319,6 +340,8 @@ static int next_in_data(struct container *container, struct record *record, stru
         TRY(require(container, record->size, err));
         consume(container, RECORD_HEADER_SIZE);
         record->body = consume(container, record->size - RECORD_HEADER_SIZE);
+        record->ends_in_checksum =
+            record->type == RECORD_EVENT_UPDATE && ends_in_checksum(container);
         if (take_apart(container, record) && fits_in_data(container, container->payload_left))
             return 1;
     }
@@ -347,4 +370,38 @@ int container_next(struct container *container, struct record *record, struct er
         return end_of_file(container, err);
     const int has_more = container->is_stream ? fill(container, 1, err) : 1;
     return has_more > 0 ? next_in_data(container, record, err) : has_more;
+}
+
+int container_check_record(struct container *container, const struct record *record,
+                           struct error *err)
+{
+    if (record->ends_in_checksum) {
+        container->checked = container->offset;
+        return 0;
+    }
+    AUTO_FREE char *what = xasprintf(
+        "the bytes from there to offset %" PRIu64 " fail their checksum", container->offset);
+    return container_damaged(container, container->checked, what, err);
+}
+
+int container_check_frame(struct container *container, struct error *err)
+{
+    const uint64_t trailer = container->data.offset + container->data.size;
+    const struct section parts[] = {{0, container->data.offset},
+                                    {trailer, container->features_end - trailer},
+                                    {container->features_end, sizeof(uint64_t)}};
+    AUTO_FREE struct checksum *frame = checksum_new();
+    struct cursor bytes = {0};
+    if (container->is_stream)
+        return 0;
+    for (size_t i = 0; i < ARRAY_SIZE(parts); i++) {
+        if (!lies_in_file(container, parts[i]))
+            return container_cut_short(container, err);
+        checksum_add(frame, bytes.at, bytes.left);
+        TRY(read_section(container, parts[i], &container->part, &bytes, err));
+    }
+    if (cursor_u64(&bytes) == checksum_value(frame))
+        return 0;
+    return container_damaged(
+        container, trailer, "what follows the rounds, or else the header, fails its checksum", err);
 }

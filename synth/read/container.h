@@ -2,6 +2,7 @@
  * A file's attr table and features come first, as the records that a stream has for them. */
 #pragma once
 
+#include "synth/checksum.h"
 #include "synth/cursor.h"
 #include "synth/perf_format.h"
 #include "util/buffer.h"
@@ -10,9 +11,10 @@
 struct record {
     uint64_t offset, size;
     uint32_t type;
-    struct cursor body; /* lasts until the next call on the container */
-    struct cursor ids;  /* of RECORD_ATTR, whose body is the attr alone */
-    uint64_t feature;   /* of RECORD_FEATURE, whose body is what follows this number */
+    struct cursor body;    /* lasts until the next call on the container */
+    struct cursor ids;     /* of RECORD_ATTR, whose body is the attr alone */
+    bool ends_in_checksum; /* of RECORD_EVENT_UPDATE: its last word is that of all records so far */
+    uint64_t feature;      /* of RECORD_FEATURE, whose body is what follows this number */
 };
 
 struct section {
@@ -31,11 +33,15 @@ struct container {
     uint64_t features[FEATURE_WORDS]; /* those that are left */
     uint64_t feature_entry;           /* the offset of the next one's section */
     uint64_t lost_feature_entry;      /* that of the first which lies past the end, or 0 */
+    uint64_t features_end;
     struct buffer part, id_part;
 
     /* Bytes that are read ahead. `offset` is that of window[start]. */
     uint8_t *window;
     size_t start, end;
+    struct checksum *checksum; /* of the records up to window[summed] */
+    size_t summed;
+    uint64_t checked; /* the offset up to which a checksum has matched */
     uint64_t offset;
     uint64_t payload_left; /* what follows the latest record without being counted in it */
 };
@@ -53,6 +59,11 @@ int container_next_payload(struct container *container, struct cursor *piece, st
 int container_damaged(const struct container *container, uint64_t offset, const char *what,
                       struct error *err);
 int container_cut_short(const struct container *container, struct error *err);
+
+/* For cstat's own recordings: fail unless a record, or at the end the file, has its checksum. */
+int container_check_record(struct container *container, const struct record *record,
+                           struct error *err);
+int container_check_frame(struct container *container, struct error *err);
 
 static inline bool container_is_unfinished(const struct container *container)
 {

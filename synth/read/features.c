@@ -1,4 +1,3 @@
-#include "synth/read/features.h"
 
 #include "synth/read/records.h"
 

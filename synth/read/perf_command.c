@@ -1,4 +1,4 @@
-#include "synth/read/perf_command.h"
+#include "synth/read/perf_head.h"
 
 #include "util/text.h"
 

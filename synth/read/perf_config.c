@@ -1,8 +1,8 @@
 /* perf_config.c - the config of a measurement that perf recorded. */
 #include <inttypes.h>
 
+#include "aggr/modes.h"
 #include "pmu-events/generic.h"
-#include "synth/read/perf_command.h"
 #include "synth/read/perf_head.h"
 #include "util/text.h"
 
@@ -115,8 +115,6 @@ static void fill_target(struct perf_head *head, struct target *target)
     if (target->kind == TARGET_CPUS)
         cpu_list_copy(&target->cpus, &head->cpu_map.cpus);
     target->title = title_of(target, &command, count > 0);
-    VEC_EACH (thread, &head->threads)
-        *VEC_PUSH(&target->threads) = *thread;
 }
 
 /* Nothing in a file says which numbering it uses, but the cache level came with the new one. */
@@ -137,11 +135,14 @@ void perf_head_fill_config(struct perf_head *head, const struct round *first,
     struct stat_options *options = &config->options;
     fill_counters(head, first, &config->counters);
     fill_target(head, &config->target);
+    VEC_EACH (thread, &head->threads)
+        scope_add(&config->scopes,
+                  (struct scope){SCOPE_THREAD, thread->comm, thread->tid, .parent = NO_INDEX});
     config->machine = head->features.machine;
     config->machine.is_recorded = true;
     head->features.machine = (struct machine){0};
     *options = STAT_OPTIONS_DEFAULT;
-    options->aggregation = mode_of(head);
+    aggr_mode_choose(options, mode_of(head));
     options->cache_level = head->cache_level <= CACHE_LEVELS ? (int32_t)head->cache_level : 0;
     options->interval_ms = (int32_t)head->interval_ms;
     options->scale = head->scale;

@@ -3,8 +3,8 @@
 
 #include "stat/config.h"
 #include "stat/round.h"
-#include "synth/read/features.h"
 #include "synth/read/records.h"
+#include "util/alloc.h"
 #include "util/key_index.h"
 
 #define COUNTER_LIMIT 65536
@@ -39,3 +39,13 @@ bool perf_head_has_samples(const struct perf_head *head);
 /* Each event becomes the counter of the same index. One that `first` does not read has no value. */
 void perf_head_fill_config(struct perf_head *head, const struct round *first,
                            struct perf_stat_config *config);
+
+/* perf_command.c: what was counted, from the command line that perf keeps in its files. */
+/* The strings are borrowed from the words, and NULL where the line has none. */
+struct perf_command {
+    const char *pids, *tids, *cpus;
+    bool all_cpus;
+    size_t workload; /* the index of its first word; the number of words if there is none */
+};
+
+struct perf_command perf_command_parse(const string_list *words);

@@ -1,5 +1,7 @@
 #include "synth/read/records.h"
 
+#include <linux/perf_event.h>
+
 #include "synth/perf_format.h"
 
 #define ANY_CPU_16 0xffff
@@ -16,6 +18,9 @@ static uint8_t reverse_bits(uint8_t byte)
 struct attr_record records_take_attr(struct cursor *body)
 {
     struct attr_record attr;
+    struct cursor end = *body;
+    cursor_take(&end, offsetof(struct perf_event_attr, sig_data));
+    attr.is_cstats = cursor_u64(&end) == CSTAT_ATTR_MARK;
     attr.type = cursor_u32(body);
     attr.size = cursor_u32(body);
     attr.config = cursor_u64(body);

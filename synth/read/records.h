@@ -1,8 +1,10 @@
 /* records.h - decode the bodies of perf's records. A fault shows as a failure of the cursor. */
 #pragma once
 
+#include "stat/target/machine.h"
 #include "stat/target/target.h"
 #include "synth/cursor.h"
+#include "synth/read/container.h"
 
 enum attr_flag {
     ATTR_INHERIT = 1 << 1,
@@ -14,6 +16,7 @@ enum attr_flag {
 struct attr_record {
     uint32_t type, size;
     uint64_t config, sample_period, sample_type, read_format;
+    bool is_cstats;
     uint8_t flags; /* the first eight, as enum attr_flag */
 };
 
@@ -38,3 +41,15 @@ struct cpu_map records_take_cpu_map(struct cursor *body);
 /* A string of a feature, for the caller to free; and a list of them, appended. */
 char *records_take_string(struct cursor *body);
 void records_take_strings(struct cursor *body, string_list *strings);
+
+/* features.c: what the features of perf's files tell about the machine and the measurement. */
+struct features {
+    struct machine machine; /* a level of the topology that they lack has the id -1 */
+    uint32_t cpus_present;
+    string_list command_line;
+    string_list event_names; /* in the order of the attrs */
+};
+
+/* A fault shows as a failure of the record's body. */
+void features_take(struct features *features, struct record *record);
+void features_free(struct features *features);

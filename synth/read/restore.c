@@ -1,12 +1,13 @@
 #include "synth/read/restore.h"
 
+#include "aggr/modes.h"
 #include "synth/private/wire.h"
 #include "synth/read/perf_head.h"
 #include "util/text.h"
 
 #define INSTANCE_LIMIT (1U << 18) /* of all counters together */
 
-/* What the item owned is then the config's, and the item gets something to free in its place. */
+/* Moves a value from the item to the config. The config's old value is freed with the item. */
 #define SWAP(a, b)                                                                                 \
     do {                                                                                           \
         const __auto_type swapped = (a);                                                           \
@@ -25,7 +26,15 @@ static bool restore_session(struct restorer *restorer, union item *item)
     restorer->has_session = restorer->config->machine.is_recorded = true;
     restorer->started_at_ns = session->started_at_ns;
     restorer->config->options = session->options;
+    restorer->settings.syscalls_top = session->syscalls_top;
     SWAP(restorer->config->target, session->target);
+
+    const uint32_t mode =
+        session->rows ? aggr_mode_named(session->rows) : session->options.aggregation;
+    aggr_mode_choose(&restorer->config->options, mode == NO_INDEX ? AGGR_GLOBAL : mode);
+    if (mode == NO_INDEX)
+        note_add(&restorer->config->notes, NOTE_LOST, 0,
+                 "the recorded rows by %s need a later cstat; these are the totals", session->rows);
     return true;
 }
 
@@ -60,6 +69,14 @@ static const struct pmu *restore_pmu(struct pmu_set *set, struct pmu *pmu)
     return added;
 }
 
+/* Version 1 had neither flag, and only a syscall's time had a distribution. */
+static void migrate_counter(struct counter *counter)
+{
+    counter->is_pattern = counter->hidden && counter->sparse;
+    counter->has_distribution =
+        text_starts_with(counter->name, "syscall.") && text_ends_with(counter->name, ".time");
+}
+
 static bool restore_counter(struct restorer *restorer, union item *item)
 {
     counter_list *counters = &restorer->config->counters;
@@ -70,6 +87,8 @@ static bool restore_counter(struct restorer *restorer, union item *item)
         index >= COUNTER_LIMIT || counter->anchor > index || !counter->name ||
         (counter->status != COUNT_OK && !counter->reason))
         return false;
+    if (restorer->version == 1)
+        migrate_counter(counter);
     counter->encoding.pmu = restore_pmu(&restorer->config->catalog.pmus, &item->counter.pmu);
     if (index == counters->length) {
         VEC_RESIZE(counters, counters->length + 1);
@@ -86,15 +105,28 @@ static bool restore_counter(struct restorer *restorer, union item *item)
     return true;
 }
 
+static bool restore_scope(struct restorer *restorer, union item *item)
+{
+    struct scope_table *scopes = &restorer->config->scopes;
+    struct scope scope = item->scope.scope;
+    const uint32_t index = item->scope.index;
+    if (index > scopes->all.length || (scope.parent != NO_INDEX && scope.parent >= index))
+        return false;
+    scope.kind = scope_kind_named(item->scope.kind);
+    if (index == scopes->all.length)
+        scope_add(scopes, scope);
+    else
+        scope_rename(scopes, index, scope.name ? scope.name : "");
+    return true;
+}
+
 static bool restore_thread(struct restorer *restorer, union item *item)
 {
-    struct target *target = &restorer->config->target;
-    if (item->thread.index > target->threads.length)
-        return false;
-    if (item->thread.index == target->threads.length)
-        VEC_RESIZE(&target->threads, target->threads.length + 1);
-    target->threads.items[item->thread.index] = item->thread.thread;
-    return true;
+    const struct scope_item thread = {
+        item->scope.index,
+        (char *)scope_kinds[SCOPE_THREAD].name,
+        {.name = item->scope.scope.name, .id = item->scope.scope.id, .parent = NO_INDEX}};
+    return restore_scope(restorer, &(union item){.scope = thread});
 }
 
 static bool restore_note(struct restorer *restorer, union item *item)
@@ -108,7 +140,8 @@ static bool restore_note(struct restorer *restorer, union item *item)
 
 static bool restore_metrics(struct restorer *restorer, union item *item)
 {
-    SWAP(restorer->metrics, item->metrics);
+    item->settings.syscalls_top = restorer->settings.syscalls_top;
+    SWAP(restorer->settings, item->settings);
     return true;
 }
 
@@ -118,7 +151,7 @@ static bool add_reading(struct restorer *restorer, const struct reading *reading
     *VEC_PUSH(&restorer->round->readings) = *reading;
     return reading->counter < config->counters.length && reading->cpu >= ANY_CPU &&
            reading->cpu < CPU_LIMIT &&
-           (reading->thread == NO_INDEX || reading->thread < config->target.threads.length);
+           (reading->scope == NO_INDEX || reading->scope < config->scopes.all.length);
 }
 
 static bool restore_stats(struct restorer *restorer, union item *item)
@@ -169,7 +202,7 @@ static restore_fn *const restorers[ITEM_TAGS] = {
     [ITEM_THREAD] = restore_thread,   [ITEM_NOTE] = restore_note,
     [ITEM_METRICS] = restore_metrics, [ITEM_STATS] = restore_stats,
     [ITEM_READING] = restore_reading, [ITEM_ROUND] = restore_round,
-    [ITEM_END] = restore_end,
+    [ITEM_END] = restore_end,         [ITEM_SCOPE] = restore_scope,
 };
 
 /* The session comes first, the machine in the same message, and nothing after a round or the end.

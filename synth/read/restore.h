@@ -4,7 +4,7 @@
 #include "stat/config.h"
 #include "stat/round.h"
 #include "synth/cursor.h"
-#include "synth/recorded_metrics.h"
+#include "synth/settings.h"
 
 struct restorer {
     struct perf_stat_config *config;
@@ -13,9 +13,10 @@ struct restorer {
     size_t stats_used;
 
     uint64_t started_at_ns;
-    struct recorded_metrics metrics;
+    struct recorded_settings settings;
     char *failure; /* from the end item */
     uint64_t instances;
+    uint8_t version;
     bool has_session, has_round, has_end;
 };
 

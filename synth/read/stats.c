@@ -29,11 +29,11 @@ void stats_take_total(struct recording *recording, struct cursor *body)
                            stat.running_ns < total->running_ns;
     struct reading *reading = round_add_reading(&recording->stats, counter, 0);
     reading->cpu = stat.cpu;
-    reading->thread = head->threads.length ? stat.thread : NO_INDEX;
+    reading->scope = head->threads.length ? stat.thread : NO_INDEX;
     reading->value = advance(&total->value, stat.value);
     reading->enabled_ns = advance(&total->enabled_ns, stat.enabled_ns);
     reading->running_ns = advance(&total->running_ns, stat.running_ns);
-    /* cstat's totals wrap around; of perf's, nothing says what happened. */
+    /* cstat's totals may wrap around. Where one of perf's falls, the change is unknown. */
     if (went_back && !recording_is_cstats(recording)) {
         reading->not_counted = true;
         reading->value = reading->enabled_ns = reading->running_ns = 0;
@@ -43,7 +43,7 @@ void stats_take_total(struct recording *recording, struct cursor *body)
 static bool has_ever_counted(struct recording *recording, const struct reading *reading)
 {
     const struct total_key key = {reading->counter, reading->cpu,
-                                  reading->thread == NO_INDEX ? 0 : reading->thread};
+                                  reading->scope == NO_INDEX ? 0 : reading->scope};
     return totals_find(&recording->totals, key)->enabled_ns != 0;
 }
 
@@ -72,7 +72,7 @@ static void add_perf_readings(struct recording *recording)
     }
     for (uint32_t i = 0; i < counters->length; i++)
         if (counters->items[i].whole_target && count_has_value(counters->items[i].status))
-            round_add_reading(round, i, round->elapsed_ns)->thread =
+            round_add_reading(round, i, round->elapsed_ns)->scope =
                 recording->head.threads.length ? 0 : NO_INDEX;
 }
 

@@ -1,19 +1,26 @@
 #include "synth/write/describe.h"
 
+#include "aggr/modes.h"
 #include "synth/private/wire.h"
 #include "util/version.h"
 
 void describe_session(struct buffer *message, const struct perf_stat_config *config,
-                      uint64_t started_at_ns)
+                      const struct recorded_settings *settings, uint64_t started_at_ns)
 {
     char version[] = CSTAT_VERSION;
-    const struct session_item session = {
+    struct session_item session = {
+        .syscalls_top = settings->syscalls_top,
         .started_at_ns = started_at_ns,
         .cstat_version = version,
         .options = config->options,
         .target = config->target,
     };
+    if (session.options.aggregation >= AGGR_PERF_MODES) {
+        session.rows = (char *)aggr_modes[session.options.aggregation].key;
+        session.options.aggregation = AGGR_GLOBAL;
+    }
     wire_put_item(message, ITEM_SESSION, &session);
+    wire_put_item(message, ITEM_METRICS, settings);
     wire_put_item(message, ITEM_MACHINE, &config->machine);
     for (int32_t cpu = 0; (size_t)cpu < config->machine.topology.length; cpu++)
         wire_put_item(message, ITEM_CPU,
@@ -38,18 +45,11 @@ static void describe_counter(struct buffer *message, const struct counter *count
     buffer_append(known, message->data + start, length);
 }
 
-static void describe_threads(struct buffer *message, const struct target *target,
-                             struct described *described)
+static void describe_scope(struct buffer *message, const struct scope_table *scopes, uint32_t index)
 {
-    const size_t known = described->threads.length;
-    VEC_RESIZE(&described->threads, target->threads.length);
-    for (uint32_t i = 0; i < target->threads.length; i++) {
-        const struct thread *thread = &target->threads.items[i];
-        if (i < known && memcmp(thread, &described->threads.items[i], sizeof(*thread)) == 0)
-            continue;
-        described->threads.items[i] = *thread;
-        wire_put_item(message, ITEM_THREAD, &(struct thread_item){i, *thread});
-    }
+    const struct scope *scope = &scopes->all.items[index];
+    wire_put_item(message, ITEM_SCOPE,
+                  &(struct scope_item){index, (char *)scope_kinds[scope->kind].name, *scope});
 }
 
 void describe_changes(struct buffer *message, const struct perf_stat_config *config,
@@ -58,7 +58,11 @@ void describe_changes(struct buffer *message, const struct perf_stat_config *con
     VEC_RESIZE(&described->counters, config->counters.length);
     for (uint32_t i = 0; i < config->counters.length; i++)
         describe_counter(message, &config->counters.items[i], i, &described->counters.items[i]);
-    describe_threads(message, &config->target, described);
+    while (described->scopes < config->scopes.all.length)
+        describe_scope(message, &config->scopes, described->scopes++);
+    while (described->renames < config->scopes.renamed.length)
+        describe_scope(message, &config->scopes,
+                       config->scopes.renamed.items[described->renames++]);
     while (described->notes < config->notes.length)
         wire_put_item(message, ITEM_NOTE, &config->notes.items[described->notes++]);
 }
@@ -99,5 +103,4 @@ void described_free(struct described *described)
     VEC_EACH (item, &described->counters)
         buffer_free(item);
     VEC_FREE(&described->counters);
-    VEC_FREE(&described->threads);
 }

@@ -40,6 +40,7 @@ static void put_attr(struct buffer *out, const struct perf_view *view, uint32_t 
         .sample_type = sample_type,
         .read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING,
         .inherit = view->config->options.inherit,
+        .sig_data = CSTAT_ATTR_MARK,
     };
     /* perf rejects a file that has a tracepoint without the kernel's description of it. */
     if (event != NO_INDEX && counters[event].encoding.type != PERF_TYPE_TRACEPOINT)
@@ -122,13 +123,15 @@ static void put_updates(struct buffer *out, const struct perf_view *view, uint32
 
 static void put_thread_map(struct buffer *out, const struct perf_view *view)
 {
-    const struct thread any = {.tid = -1};
-    const struct thread *threads = view->thread_count ? view->config->target.threads.items : &any;
+    const struct scope any = {.name = (char *)"", .id = -1};
+    const struct scope *threads = view->thread_count ? view->config->scopes.all.items : &any;
     const size_t start = put_record_begin(out, RECORD_THREAD_MAP);
     put_u64(out, MAX(view->thread_count, 1));
     for (size_t i = 0; i < MAX(view->thread_count, 1); i++) {
-        put_u64(out, (uint64_t)(int64_t)threads[i].tid);
-        buffer_append(out, threads[i].comm, COMM_SIZE);
+        put_u64(out, (uint64_t)(int64_t)threads[i].id);
+        const size_t length = strnlen(threads[i].name, COMM_SIZE - 1);
+        buffer_append(out, threads[i].name, length);
+        put_zeros(out, COMM_SIZE - length);
     }
     put_record_end(out, start);
 }

@@ -25,3 +25,7 @@ void head_put_records(struct buffer *out, const struct perf_view *view);
 /* The attr as a file has it. `event` is an element of view->events. */
 void head_put_attr(struct buffer *out, const struct perf_view *view, uint32_t event);
 const char *head_event_name(const struct perf_view *view, uint32_t event);
+
+/* trailer.c: the features that end a file. They are for perf: cstat has the same in its items. */
+/* Append what follows the data, and set the layout's features. */
+void trailer_put(struct buffer *out, const struct perf_view *view, struct file_layout *layout);

@@ -30,11 +30,13 @@ static void add_zero_totals(struct perf_view *view, uint32_t index)
 void perf_view_init(struct perf_view *view, const struct perf_stat_config *config)
 {
     *view = (struct perf_view){.config = config};
+    /* perf needs every total again in every interval, even that of a thread that has ended. */
+    const size_t most_threads = config->options.interval_ms ? 1 : THREAD_LIMIT;
     if (!counts_cpus(view))
-        view->thread_count = (uint32_t)MIN(config->target.threads.length, THREAD_LIMIT);
+        view->thread_count = (uint32_t)MIN(config->scopes.all.length, most_threads);
     for (uint32_t i = 0; i < config->counters.length; i++) {
         const struct counter *counter = &config->counters.items[i];
-        const bool is_pattern = counter_is_pattern(counter);
+        const bool is_pattern = counter->is_pattern;
         *VEC_PUSH(&view->is_event) = !is_pattern;
         if (is_pattern)
             continue;
@@ -85,8 +87,8 @@ static struct total *total_of(struct perf_view *view, const struct reading *read
     struct total_key key = {.counter = reading->counter, .cpu = ANY_CPU};
     if (counts_cpus(view))
         key.cpu = cpu_list_has(cpus, reading->cpu) ? reading->cpu : cpus->items[0];
-    if (reading->thread < view->thread_count)
-        key.thread = reading->thread;
+    if (reading->scope < view->thread_count)
+        key.thread = reading->scope;
     return totals_find(&view->totals, key);
 }
 
@@ -115,14 +117,17 @@ static bool fits_stat(const struct perf_view *view, const struct reading *readin
                       const struct total *total)
 {
     return reading->cpu == total->key.cpu && !reading->instance &&
-           reading->thread == (view->thread_count ? total->key.thread : NO_INDEX) &&
+           reading->scope == (view->thread_count ? total->key.thread : NO_INDEX) &&
            reading->distribution == NO_INDEX && (total->is_written || !total->was_read);
 }
 
 /* Returns whether it wrote a STAT record from which the reading can be had back. */
 static bool put_reading(struct perf_view *view, const struct reading *reading, struct buffer *out)
 {
-    if (reading->counter >= view->is_event.length || !view->is_event.items[reading->counter])
+    const bool overlaps =
+        reading->scope != NO_INDEX && view->config->scopes.all.items[reading->scope].overlaps;
+    if (overlaps || reading->counter >= view->is_event.length ||
+        !view->is_event.items[reading->counter])
         return false;
     struct total *total = total_of(view, reading);
     const bool fits = fits_stat(view, reading, total);

@@ -1,5 +1,5 @@
 /* perf_view.h - the part of a measurement that perf's own records can hold.
- * That is the counters and threads of the first round; later threads are added to the first. */
+ * That is the counters and scopes of the first round; other scopes are added to the first. */
 #pragma once
 
 #include "stat/config.h"
@@ -11,7 +11,7 @@ struct perf_view {
     const struct perf_stat_config *config;
     VEC(uint32_t) events;  /* counters' indexes; NO_INDEX stands in where there is no counter */
     VEC(bool) is_event;    /* by counter */
-    uint32_t thread_count; /* the first of target.threads; with 0 the map holds only "any" */
+    uint32_t thread_count; /* the first scopes; with 0 the map holds only "any" */
 
     struct totals totals;
     VEC(bool) in_stats; /* by reading of the latest round: a STAT record holds it as it is */

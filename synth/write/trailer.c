@@ -1,4 +1,4 @@
-#include "synth/write/trailer.h"
+#include "synth/write/head.h"
 
 #include <string.h>
 

@@ -229,14 +229,13 @@ assert 45 < row('minor-faults')['change_low'] <= row('minor-faults')['change_hig
 }
 
 @test "compare: it warns when the machines differ" {
-    local kernel
-    kernel=$(uname -r)
-    cstat record -r 2 -e faults --quiet -o here.data true
+    # Format version 1 has no checksums, so it can be edited.
     python3 -c 'import sys
-name = sys.argv[1].encode()
-sys.stdout.buffer.write(open("here.data", "rb").read().replace(name, b"x" + name[1:]))' "$kernel" >there.data
+sys.stdout.buffer.write(open(sys.argv[1], "rb").read().replace(b"-sample", b"-edited"))' \
+        "$ROOT/tests/recordings/version-1.stream" >there.data
     run -0 cstat compare -r 2 -i there.data true
-    assert_contains "$output" "the machines of A and B differ: kernel x${kernel:1} against $kernel"
+    assert_matches "$output" "the machines of A and B differ: (.*; )?kernel 6.12.0-edited against "
+    assert_contains "$output" " against $(uname -r)"
 }
 
 @test "compare: a recording must hold two good runs" {

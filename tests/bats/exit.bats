@@ -140,3 +140,10 @@ print(os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]))'
         done
     done
 }
+
+@test "of several failed runs, the first gives the status" {
+    echo 2 >n
+    # shellcheck disable=SC2016
+    run -3 cstat -r 3 -n sh -c 'n=$(($(cat n) + 1)); echo $n >n; exit $n'
+    assert_contains "$output" "3 of 3 runs failed, the first with status 3"
+}

@@ -67,3 +67,9 @@ build_plugin() {
     assert_refused "has no print_table" doctor --format ./rows.so
     [[ ! -e ran && ! -e out ]]
 }
+
+@test "a plug-in that was built with the first release's header still works" {
+    cc -shared -fPIC -I"$ROOT/tests/writers/release-1" -o old.so "$ROOT/tests/writers/release-1/logfmt.c"
+    run -0 cstat --format ./old.so --per-thread -e faults work faults 1000
+    assert_matches "$output" '^time=[0-9.]+ place="work-[0-9]+" event="faults(:u)?" value=1[0-9]{3} '
+}

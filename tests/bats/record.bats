@@ -139,7 +139,7 @@ has_lines() { (($(grep -c "$2" "$3") >= $1)); }
     cstat --quiet record -o data -r 2 --table -e duration_time,max_rss true
     run -0 cstat report -i data --no-table --per-thread
     assert_lacks "$output" Table
-    assert_matches "$output" 'true-[0-9]+ +[0-9]+ ns +duration_time'
+    assert_matches "$output" 'true-\* +[0-9]+ ns +duration_time'
     assert_refused 'no counts by CPU' report -i data -A
 }
 

@@ -146,8 +146,8 @@ for order in "<>":
     make_data f "PerfData().message(b'$session\x7f\x02??$counter').message(b'\x13\x04\x06\x01\x0c\x15\x15\x04\x02\x01\x08\x01').message(b'\x17\0').stream()"
     run -0 cstat report -x, -i f
     assert_equal "$(count_of c)" 42
-    make_data f 'PerfData().message(b"", 2).stream()'
-    assert_refused 'format version 2' report -i f
+    make_data f 'PerfData().message(b"", 3).stream()'
+    assert_refused 'format version 3' report -i f
 }
 
 @test "report refuses what it cannot use, and never overwrites its input" {
@@ -177,9 +177,16 @@ for order in "<>":
 @test "a stream of format version 1 gives its runs, threads, statuses and syscall times" {
     run -0 cstat report -i "$ROOT/tests/recordings/version-1.stream"
     assert_contains "$output" "'work naps 2' (3 runs)"
-    assert_matches "$output" 'work-28826 +29 +faults +\( \+- +5.62% \)'
+    assert_matches "$output" 'work-\* +29 +faults +\( \+- +5.62% \)'
     assert_matches "$output" '<not supported> +cycles.*no hardware counters'
     assert_matches "$output" 'clock_nanosleep +2 +0 +2.172 +1.081 +1.086 +1.093 +0.18%'
     assert_matches "$output" '0.02393 .*0.00335 .*0.01174 '
     assert_contains "$output" '0.000471000 seconds user'
+}
+
+@test "a file of format version 2 gives its scopes, patterns and distributions" {
+    run -0 cstat report -i "$ROOT/tests/recordings/version-2.data" -x,
+    assert_contains "$output" "job-500,1000,,syscall.getppid,"
+    assert_contains "$output" "job-500#2,1,,syscall.getppid,"
+    assert_contains "$output" ",ns max"
 }

@@ -127,7 +127,7 @@ repeats() {
     run -0 counted -n -r 2 -s sh -c '[ -e seen ] || syscalls mark 5; : >seen'
     assert_matches "$output" ' pipe2 +1\.00 .* execve +1\.50 | execve +1\.50 .* pipe2 +1\.00 '
     run -0 counted -x, -r 3 --per-thread -e syscall.getppid syscalls threads 10
-    assert_equal "$(grep -cE '^w[0-3]-[0-9]+,10,,syscall.getppid,0.00%' <<<"$output")" 4
+    assert_equal "$(grep -cE '^w[0-3]-\*,10,,syscall.getppid,0.00%' <<<"$output")" 4
 }
 
 @test "-r shows means, with 0 for the runs that lack a syscall" { under_each_collector repeats; }

@@ -1,6 +1,6 @@
 /* The list of events after -e. */
-#include "stat/events/parse.h"
-#include "stat/sources/tool_source.h"
+#include "stat/events/events.h"
+#include "sources/sources.h"
 #include "tests/fuzz/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

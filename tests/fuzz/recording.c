@@ -1,21 +1,21 @@
 /* The reader of perf.data: the dump, and a replay through the aggregation and the display. */
 #include <sys/mman.h>
 
-#include "cli/replay.h"
-#include "synth/dump.h"
+#include "measure/measure.h"
+#include "synth/recording.h"
 #include "tests/fuzz/fuzz.h"
 #include "util/file.h"
 
-static void replay(const char *path, uint32_t aggregations, int out)
+static void replay(const char *path, enum aggr_mode mode, int out)
 {
-    struct cli cli = {
+    struct measure measure = {
         .config.options = STAT_OPTIONS_DEFAULT,
         .outputs = {.log_fd = out},
-        .aggregations_asked = aggregations,
+        .asked_mode = mode,
     };
     struct error err;
-    replay_run(&cli, path, 0, NULL, &err);
-    cli_free(&cli);
+    replay_run(&measure, path, 0, NULL, &err);
+    measure_free(&measure);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -28,7 +28,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         abort();
     dump_recording(path, out, NULL, &err);
     replay(path, 0, fileno(out));
-    replay(path, 1U << (size / 8 % AGGR_MODES), fileno(out));
+    replay(path, size / 8 % AGGR_PERF_MODES, fileno(out));
     fclose(out);
     return 0;
 }

@@ -1,6 +1,6 @@
 /* The names of syscall counters, from -e and from recordings. */
+#include "sources/syscalls/selector.h"
 #include "tests/fuzz/fuzz.h"
-#include "trace/syscalls/selector.h"
 #include "util/alloc.h"
 
 /* What parses asks for something, and the kernel is told to count what it takes. */

@@ -5,7 +5,7 @@
 load ../helpers
 load ../syscalls
 
-TABLE=$ROOT/trace/syscalls/numbers.def
+TABLE=$ROOT/sources/syscalls/numbers.def
 
 # assert_column_has COLUMN HEADER COMPILER...: every number that the header defines.
 assert_column_has() {

@@ -1,8 +1,10 @@
 /* The statistics of a comparison, the gate, the order of runs, and splitting commands.
  * The expected numbers are SciPy 1.10's; an interval is where the named test has p = 0.05. */
-#include "aggr/compare/estimate.h"
-#include "aggr/compare/schedule.h"
-#include "cli/compare/words.h"
+#include <math.h>
+
+#include "compare/schedule.h"
+#include "compare/statistics.h"
+#include "compare/streams.h"
 #include "tests/unit/unit.h"
 #include "util/buffer.h"
 
@@ -12,14 +14,6 @@
 #define COUNTS_B 6, 4, 9, 5, 7, 8, 3, 9
 
 static const struct design paired = {.paired = true}, unpaired = {0};
-
-static struct change change_of(const value_list *a, const value_list *b, struct design design)
-{
-    struct logarithms logarithms;
-    struct error err;
-    assert_int_equal(logarithms_load(&logarithms, &err), 0);
-    return change_between(a, b, design, &logarithms);
-}
 
 static void assert_near(double found, double expected, double share)
 {
@@ -65,7 +59,8 @@ static void a_summary_leaves_out_missing_values(void **state)
 
 static void paired_runs_give_the_trimmed_ratio(void **state)
 {
-    const struct change change = change_of(LIST(TIMES_A, NAN, 1), LIST(TIMES_B, 1, NAN), paired);
+    const struct change change =
+        change_between(LIST(TIMES_A, NAN, 1), LIST(TIMES_B, 1, NAN), paired);
     assert_int_equal(change.method, CHANGE_TRIMMED);
     assert_true(change.significant);
     /* ttest_ind(log(b / a), constant, trim=0.2) */
@@ -79,8 +74,8 @@ static void paired_runs_give_the_trimmed_ratio(void **state)
 static void unpaired_runs_give_yuens_interval(void **state)
 {
     const struct change change =
-        change_of(LIST(101.2, 98.7, 103.5, 99.9, 140.3, 100.8, 97.6),
-                  LIST(110.9, 108.1, 115.2, 107.7, 113.0, 112.4), unpaired);
+        change_between(LIST(101.2, 98.7, 103.5, 99.9, 140.3, 100.8, 97.6),
+                       LIST(110.9, 108.1, 115.2, 107.7, 113.0, 112.4), unpaired);
     /* ttest_ind(equal_var=False), of the logarithms with trim=0.2 and of the values without */
     assert_interval(change.percent, (struct interval){10.19393494, 5.6458164, 14.9378528}, 1e-3);
     assert_interval(change.difference, (struct interval){5.21666667, -8.9090679, 19.3424013}, 1e-3);
@@ -98,39 +93,40 @@ static void drift_within_a_recording_raises_the_variance(void **state)
 /* ttest_rel(b, a * (1 + x / 100)) */
 static void counts_with_zeros_give_fiellers_interval(void **state)
 {
-    const struct change some = change_of(LIST(3, 0, 4, 2, 5, 3, 1, 4), LIST(COUNTS_B), paired);
+    const struct change some = change_between(LIST(3, 0, 4, 2, 5, 3, 1, 4), LIST(COUNTS_B), paired);
     assert_int_equal(some.method, CHANGE_MEAN);
     assert_interval(some.percent, (struct interval){131.81818182, 79.6037749, 267.4403645}, 1e-5);
-    const struct change rare = change_of(LIST(0, 0, 1, 0, 0, 0, 0, 0), LIST(COUNTS_B), paired);
+    const struct change rare = change_between(LIST(0, 0, 1, 0, 0, 0, 0, 0), LIST(COUNTS_B), paired);
     assert_interval(rare.percent, (struct interval){5000, 1546.4888874, INFINITY}, 1e-5);
 }
 
 static void a_zero_baseline_gives_no_nan(void **state)
 {
-    const struct change none = change_of(LIST(0, 0, 0), LIST(0, 0, 0), paired);
+    const struct change none = change_between(LIST(0, 0, 0), LIST(0, 0, 0), paired);
     assert_interval(none.percent, (struct interval){0, 0, 0}, 0);
     assert_false(none.significant);
-    const struct change rise = change_of(LIST(0, 0, 0), LIST(50, 51, 49), paired);
+    const struct change rise = change_between(LIST(0, 0, 0), LIST(50, 51, 49), paired);
     assert_interval(rise.percent, (struct interval){INFINITY, INFINITY, INFINITY}, 0);
     assert_true(rise.significant);
-    const struct change fall = change_of(LIST(5, 5, 5), LIST(0, 0, 0), unpaired);
+    const struct change fall = change_between(LIST(5, 5, 5), LIST(0, 0, 0), unpaired);
     assert_interval(fall.percent, (struct interval){-100, -100, -100}, 0);
-    const struct change blip = change_of(LIST(0, 0, 0), LIST(0, 1, 0), paired);
+    const struct change blip = change_between(LIST(0, 0, 0), LIST(0, 1, 0), paired);
     assert_interval(blip.percent, (struct interval){INFINITY, -100, INFINITY}, 0);
     assert_false(blip.significant);
 }
 
 static void a_rise_from_below_zero_is_positive(void **state)
 {
-    const struct change change = change_of(LIST(-10, -11, -9), LIST(-5, -5.5, -4.5), paired);
+    const struct change change = change_between(LIST(-10, -11, -9), LIST(-5, -5.5, -4.5), paired);
     assert_interval(change.percent, (struct interval){50, 50, 50}, 1e-6);
 }
 
 static void ties_do_not_feign_certainty(void **state)
 {
-    const struct change change = change_of(LIST(1, 1, 1, 1, 1, 1), LIST(1, 1, 1, 1, 1, 2), paired);
+    const struct change change =
+        change_between(LIST(1, 1, 1, 1, 1, 1), LIST(1, 1, 1, 1, 1, 2), paired);
     assert_true(change.percent.low < 0 && change.percent.high > 0);
-    assert_false(change_of(LIST(1, NAN), LIST(1, 2), unpaired).known);
+    assert_false(change_between(LIST(1, NAN), LIST(1, 2), unpaired).known);
 }
 
 static enum verdict judge(const char *text, struct interval percent)
@@ -155,7 +151,7 @@ static void a_gate_judges_the_whole_interval(void **state)
     assert_int_equal(judge("x>0%", (struct interval){0, 0, 0}), VERDICT_PASS);
     for (int base = 100; base < 100000; base += 100) {
         const int more = base / 100 * 103;
-        const struct change change = change_of(LIST(base, base), LIST(more, more), paired);
+        const struct change change = change_between(LIST(base, base), LIST(more, more), paired);
         assert_int_equal(judge("x>3%", change.percent), VERDICT_PASS);
     }
 }

@@ -1,9 +1,10 @@
 /* Seeded simulations of whole comparisons: does the 95% interval hold the truth, and does the gate
  * keep its error rate, under skewed noise, drift, outliers and stopping as soon as it is clear? */
+#include <math.h>
 #include <stdio.h>
 
-#include "aggr/compare/comparison.h"
-#include "aggr/compare/schedule.h"
+#include "compare/comparison.h"
+#include "compare/schedule.h"
 #include "tests/unit/unit.h"
 
 #define TRIALS 2000
@@ -107,7 +108,7 @@ static void run_one_after_the_other(const struct experiment *experiment,
 
 static void run_trial(const struct experiment *experiment, uint64_t *seed, struct rates *sums)
 {
-    AUTO(comparison_free) struct comparison comparison = {.logarithms = {log, expm1}};
+    AUTO(comparison_free) struct comparison comparison = {0};
     AUTO(note_list_free) note_list notes = {0};
     struct error err;
     for (int side = 0; side < 2; side++)

@@ -3,8 +3,8 @@
 #include <fcntl.h>
 #include <sys/mman.h>
 
-#include "cli/pipeline.h"
-#include "stat/events/parse.h"
+#include "measure/measure.h"
+#include "stat/events/events.h"
 #include "tests/unit/unit.h"
 #include "util/file.h"
 #include "util/text.h"
@@ -18,26 +18,26 @@ struct script {
 
 static void play(const struct script *script, int fd)
 {
-    struct cli cli;
+    struct measure measure;
     struct error err;
     AUTO(round_free) struct round round = {.kind = ROUND_RUN, .ends_run = true, .elapsed_ns = 3000};
-    setenv("PERF_CONFIG", "/dev/null", 1);
+
     setenv("SYSFS_PATH", "/dev/null", 1);
     setenv("LC_ALL", "C", 1);
-    assert_int_equal(cli_init(&cli, &err), 0);
-    cli.outputs.format = script->format;
-    cli.outputs.log_fd = fd;
-    cli.config.options.scale = !script->no_scale;
-    assert_int_equal(events_add(&cli.config, script->events, &err), 0);
-    for (uint32_t i = 0; i < cli.config.counters.length; i++)
+    measure_init(&measure);
+    measure.outputs.format = script->format;
+    measure.outputs.log_fd = fd;
+    measure.config.options.scale = !script->no_scale;
+    assert_int_equal(events_add(&measure.config, script->events, &err), 0);
+    for (uint32_t i = 0; i < measure.config.counters.length; i++)
         round_add_reading(&round, i, script->counts[i]);
     if (script->last_running && round.readings.length)
         round.readings.items[round.readings.length - 1].running_ns = script->last_running;
-    assert_int_equal(pipeline_open(&cli, 0, &err), 0);
-    pipeline_start(&cli);
-    assert_int_equal(pipeline_take_round(&cli, &round, &err), 0);
-    assert_int_equal(pipeline_finish(&cli, &err), 0);
-    cli_free(&cli);
+    assert_int_equal(pipeline_open(&measure, 0, &err), 0);
+    pipeline_start(&measure);
+    assert_int_equal(pipeline_take_round(&measure, &round, &err), 0);
+    assert_int_equal(pipeline_finish(&measure, &err), 0);
+    measure_free(&measure);
 }
 
 static void assert_prints(struct script script, const char *expected)

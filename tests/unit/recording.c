@@ -38,8 +38,9 @@ static void print_config(struct buffer *text, const struct perf_stat_config *con
                       counter->reason ? counter->reason : "-", counter->status,
                       counter->encoding.scale, counter->anchor, counter->hidden, counter->sparse,
                       counter->unscaled, counter->fold);
-    VEC_EACH (thread, &config->target.threads)
-        buffer_printf(text, "%d %s\n", thread->tid, thread->comm);
+    VEC_EACH (scope, &config->scopes.all)
+        buffer_printf(text, "%d %d %s %u %u %d\n", scope->kind, scope->id, scope->name, scope->life,
+                      scope->parent, scope->overlaps);
     VEC_EACH (note, &config->notes)
         buffer_printf(text, "%d %lu %s\n", note->kind, note->time_ns, note->text);
 }
@@ -52,7 +53,7 @@ static char *print_round(const struct perf_stat_config *config, const struct rou
                   round->ends_run, round->hidden, round->exit.status, round->usage.write_bytes);
     VEC_EACH (reading, &round->readings) {
         buffer_printf(&text, "%u %d %u %u %d %lu %lu %lu\n", reading->counter, reading->cpu,
-                      reading->thread, reading->instance, reading->not_counted, reading->value,
+                      reading->scope, reading->instance, reading->not_counted, reading->value,
                       reading->enabled_ns, reading->running_ns);
         if (reading->distribution == NO_INDEX)
             continue;
@@ -78,9 +79,12 @@ static void change_config(struct sample *sample)
         counter_set_status(&config->counters.items[pick(sample, config->counters.length)],
                            (enum count_status)(1 + pick(sample, 3)), "reason %lu", sample->seed);
     if (pick(sample, 2))
-        target_thread(&config->target, (pid_t)pick(sample, 1 << 22), "thread");
-    if (config->target.threads.length && !pick(sample, 3))
-        config->target.threads.items[0].comm[0]++;
+        scope_add(&config->scopes,
+                  (struct scope){1 + pick(sample, SCOPE_KINDS - 1), (char *)"scope",
+                                 (int32_t)pick(sample, 1 << 22), (uint32_t)pick(sample, 2),
+                                 (uint32_t)config->scopes.all.length - 1});
+    if (config->scopes.all.length && !pick(sample, 3))
+        scope_rename(&config->scopes, 0, pick(sample, 2) ? "one name" : "another");
     if (pick(sample, 2))
         note_add(&config->notes, NOTE_LOST, pick_value(sample), "note %lu", sample->seed);
 }
@@ -88,12 +92,12 @@ static void change_config(struct sample *sample)
 static void add_reading(struct sample *sample, struct round *round)
 {
     const struct perf_stat_config *config = &sample->config;
-    const size_t threads = config->target.threads.length;
+    const size_t threads = config->scopes.all.length;
     const bool on_cpus = config->target.kind == TARGET_CPUS, is_odd = !pick(sample, 5);
     struct reading *reading = round_add_reading(
         round, (uint32_t)pick(sample, config->counters.length), pick_value(sample));
     reading->cpu = on_cpus != is_odd ? (int32_t)pick(sample, 3) : ANY_CPU;
-    reading->thread = threads && on_cpus == is_odd ? (uint32_t)pick(sample, threads) : NO_INDEX;
+    reading->scope = threads && on_cpus == is_odd ? (uint32_t)pick(sample, threads) : NO_INDEX;
     reading->instance = !pick(sample, 8);
     reading->not_counted = !pick(sample, 8);
     reading->enabled_ns = pick_value(sample);
@@ -140,10 +144,10 @@ static void record_sample(struct sample *sample, unsigned seed, size_t title_len
     *sample = (struct sample){.seed = ~(uint64_t)seed * 0x9e3779b97f4a7c15,
                               .fd = memfd_create("recording", 0)};
     sample->path = xasprintf("/proc/self/fd/%d", sample->fd);
-    struct outlet outlet = {.path = seed % 2 ? sample->path : NULL, .fd = dup(sample->fd)};
+    struct record_file out_file = {.path = seed % 2 ? sample->path : NULL, .fd = dup(sample->fd)};
     make_config(sample, title_length);
     struct recorder *recorder =
-        recorder_new(&outlet, &sample->config, (struct recorded_metrics){0}, 0);
+        recorder_new(&out_file, &sample->config, (struct recorded_settings){0}, 0);
     for (size_t i = 0; i < ROUNDS; i++) {
         make_round(sample, &round);
         assert_int_equal(recorder_add_round(recorder, &round, &err), 0);
@@ -210,10 +214,39 @@ static void every_prefix_gives_its_whole_rounds_and_an_error(void **state)
     }
 }
 
+static void flip(int fd, size_t bit)
+{
+    uint8_t byte = 0;
+    assert_int_equal(pread(fd, &byte, 1, (off_t)(bit / 8)), 1);
+    byte ^= 1U << bit % 8;
+    assert_int_equal(pwrite(fd, &byte, 1, (off_t)(bit / 8)), 1);
+}
+
+/* replay() checks that each round that it gets is right. */
+static void every_flipped_bit_gives_the_rounds_before_it_and_an_error(void **state)
+{
+    for (unsigned seed = 0; seed < 2; seed++) {
+        AUTO(free_sample) struct sample sample;
+        record_sample(&sample, seed, 1);
+        const size_t size = (size_t)lseek(sample.fd, 0, SEEK_END);
+        for (size_t bit = 0, whole = 0; bit < 8 * size; bit++) {
+            struct error err;
+            size_t rounds = 0;
+            whole += whole < ROUNDS && bit / 8 >= sample.ends[whole];
+            flip(sample.fd, bit);
+            assert_true(replay(&sample, &rounds, &err) < 0);
+            assert_non_null(strstr(err.what, "offset"));
+            assert_in_range(rounds, whole, ROUNDS);
+            flip(sample.fd, bit);
+        }
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(rounds_come_back_as_they_were),
+        cmocka_unit_test(every_flipped_bit_gives_the_rounds_before_it_and_an_error),
         cmocka_unit_test(every_prefix_gives_its_whole_rounds_and_an_error),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <sys/syscall.h>
 
-#include "trace/syscalls/names.h"
+#include "sources/syscalls/names.h"
 
 static void names_are_sorted_and_fit(void **state)
 {

@@ -17,6 +17,8 @@ struct player {
     struct cstat_series series[2][MOST_COLUMNS];
     const struct cstat_series *lists[2][MOST_COLUMNS];
     struct cstat_place place;
+    struct cstat_label labels[2];
+    const struct cstat_label *label_list[2];
     const char *cgroup;
 };
 
@@ -99,6 +101,14 @@ static void play_place(struct player *player)
     place->label = word(player);
     place->comm = word_or_null(player);
     *(place->comm ? &place->tid : &place->cpu) = (int32_t)count(player);
+    player->labels[0] = (struct cstat_label){sizeof(struct cstat_label), "comm", place->comm};
+    player->labels[1] =
+        (struct cstat_label){sizeof(struct cstat_label), place->comm ? "tid" : "cpu", NULL,
+                             place->comm ? place->tid : place->cpu};
+    player->label_list[0] = &player->labels[0];
+    player->label_list[1] = &player->labels[1];
+    place->labels = player->label_list + !place->comm;
+    place->label_count = place->kind == CSTAT_AGGR_GLOBAL ? 0 : 2 - !place->comm;
     player->cgroup = word_or_null(player);
 }
 

@@ -1,7 +1,7 @@
 /* bpf_calls.h - collect syscalls with the BPF program of calls.bpf.c. */
 #pragma once
 
-#include "trace/bpf/follow.h"
+#include "sources/bpf/follow.h"
 #include "trace/events/calls.h"
 #include "trace/events/queue.h"
 

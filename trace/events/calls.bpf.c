@@ -21,7 +21,7 @@ struct task_data {
     bool owes_arguments;
 };
 
-#include "trace/bpf/follow.bpf.h"
+#include "sources/bpf/follow.bpf.h"
 
 const volatile struct call_orders orders SEC(".rodata.calls");
 volatile uint32_t lost SEC(".data.calls");

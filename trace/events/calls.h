@@ -3,6 +3,7 @@
 
 #include "trace/events/record.h"
 #include "trace/events/selection.h"
+#include "trace/print/call.h"
 #include "trace/print/signature.h"
 
 struct calls {
@@ -22,3 +23,8 @@ static inline const struct call_plan *calls_plan(const struct calls *calls,
 {
     return &calls->orders.plans[plan_slot(record->flags & RECORD_COMPAT_CALL, record->number)];
 }
+
+/* captures.c: find the strings, structs and paths that follow a call's values in its record. */
+/* Fill in the values and contents of `call`. They borrow from the record and from `paths`. */
+void captures_unpack(const struct call_record *record, struct call *call,
+                     struct buffer paths[SYSCALL_ARGUMENTS]);

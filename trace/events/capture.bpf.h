@@ -1,7 +1,7 @@
 /* capture.bpf.h - append what a call's arguments point at to its record. */
 #pragma once
 
-#include "trace/bpf/kernel.bpf.h"
+#include "sources/bpf/kernel.bpf.h"
 #include "trace/events/record.h"
 
 #define LONGEST_NAME 256

@@ -1,4 +1,4 @@
-#include "trace/events/captures.h"
+#include "trace/events/calls.h"
 
 #include <inttypes.h>
 #include <linux/magic.h>

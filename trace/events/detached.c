@@ -1,4 +1,4 @@
-#include "trace/events/detached.h"
+#include "trace/events/lines.h"
 
 static void leave_gap(struct detached *detached, const struct record *record, note_list *notes)
 {

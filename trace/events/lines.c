@@ -3,8 +3,7 @@
 #include <search.h>
 #include <string.h>
 
-#include "trace/events/captures.h"
-#include "trace/events/detached.h"
+#include "trace/events/calls.h"
 
 /* The call that a thread is in. */
 struct pending {

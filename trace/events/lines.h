@@ -4,6 +4,7 @@
 #include "stat/notes.h"
 #include "trace/events/calls.h"
 #include "trace/events/queue.h"
+#include "trace/events/record.h"
 #include "trace/events/settings.h"
 
 struct lines;
@@ -25,3 +26,14 @@ void lines_finish(struct lines *lines);
 bool lines_are_enough(const struct lines *lines);
 /* The sum of the losses that were printed. */
 uint64_t lines_lost(const struct lines *lines);
+
+/* detached.c: notice that the kernel took the tracepoints off a task, as it does at the exec of a
+ * setuid or otherwise privileged program. It reports an exit then, between the task's new name and
+ * the first mapping of the program, where no real exit comes. All zeros is ready. */
+struct detached {
+    VEC(struct record) loading; /* the RECORD_LOADING of each task that is in that gap */
+};
+
+/* Give it the records in time order. It keeps what it needs. */
+void detached_take(struct detached *detached, const struct record *record, note_list *notes);
+void detached_free(struct detached *detached);

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <sys/uio.h>
 
-#include "trace/ptrace/tracer.h"
+#include "sources/ptrace/tracer.h"
 #include "util/proc.h"
 
 #define PROC_PATH_SIZE 64

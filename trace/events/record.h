@@ -2,7 +2,7 @@
  * The BPF program includes it too. */
 #pragma once
 
-#include "trace/syscalls/abi.h"
+#include "sources/syscalls/abi.h"
 
 #define RECORD_COMM_SIZE 16
 #define RECORD_ALIGNMENT 8

@@ -3,9 +3,10 @@
 
 #include <cstat/output.h>
 
+#include "sources/syscalls/settings.h"
+#include "stat/source.h"
 #include "trace/events/record.h"
 #include "trace/events/selection.h"
-#include "trace/syscalls/settings.h"
 
 struct trace_sink {
     void *context;
@@ -27,3 +28,7 @@ struct trace_settings {
     bool show_zeros, full_time, always_name_thread;
     struct trace_sink sink;
 };
+
+/* source.c: `cstat trace` as a source without counters. Its settings are a struct trace_settings.
+ * Offer it before the syscall counters, so that its lines come before their summary. */
+extern const struct source_ops trace_source;

@@ -1,14 +1,12 @@
-#include "trace/events/source.h"
 
 #include <inttypes.h>
 #include <sys/timerfd.h>
 
+#include "sources/ptrace/tracer.h"
 #include "trace/events/bpf_calls.h"
 #include "trace/events/lines.h"
 #include "trace/events/ptrace_calls.h"
 #include "trace/events/tracepoints.h"
-#include "trace/ptrace/distortion.h"
-#include "trace/ptrace/tracer.h"
 #include "util/clock.h"
 
 /* The rings are emptied on a timer: a wakeup for each event would cost more than the event. */

@@ -2,8 +2,8 @@
 #include <sys/ioctl.h>
 #include <sys/syscall.h>
 
-#include "stat/sources/perf/perf.h"
-#include "stat/target/cgroup.h"
+#include "stat/config.h"
+#include "stat/perf/perf.h"
 #include "trace/events/tracepoints.h"
 #include "util/clock.h"
 

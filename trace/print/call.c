@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "trace/syscalls/names.h"
+#include "sources/syscalls/names.h"
 
 #define FIRST_RESTART_CODE 512
 

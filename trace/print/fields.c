@@ -1,4 +1,4 @@
-#include "trace/print/fields.h"
+#include "trace/print/tracepoint.h"
 
 #include <fnmatch.h>
 

@@ -41,7 +41,7 @@ bool kind_find(const char *name, struct kind *kind)
             return true;
         }
     }
-    const struct symbol *set = symbols_find(name);
+    const struct named_value *set = symbols_find(name);
     *kind = (struct kind){set ? KIND_SYMBOLS : KIND_HEX, set};
     return set != NULL;
 }
@@ -58,7 +58,7 @@ static uint64_t value_of(const struct argument *argument)
 
 bool argument_is_zero(const struct argument *argument)
 {
-    const struct symbol *set = argument->kind.set;
+    const struct named_value *set = argument->kind.set;
     return !value_of(argument) && !argument->content.bytes && !(set && set->role == SYMBOL_CHOICE);
 }
 

@@ -30,7 +30,7 @@ enum kind_id {
 
 struct kind {
     enum kind_id id;
-    const struct symbol *set; /* for KIND_SYMBOLS */
+    const struct named_value *set; /* for KIND_SYMBOLS */
 };
 
 /* What a pointer pointed at, the path of a descriptor or the name of a pid. */

@@ -3,7 +3,7 @@
 
 #include <cstat/output.h>
 
-#include "trace/syscalls/names.h"
+#include "sources/syscalls/names.h"
 #include "util/buffer.h"
 #include "util/event_table.h"
 

@@ -52,7 +52,7 @@
 #define NEW_BIT(name, value) {#name, value, value}
 #define NEW_ONE(name, value) {#name, value, UINT32_MAX}
 
-const struct symbol symbol_table[] = {
+const struct named_value symbol_table[] = {
     /* Files */
     FLAGS(open), FIELD(O_, RDONLY, O_ACCMODE), FIELD(O_, WRONLY, O_ACCMODE),
         FIELD(O_, RDWR, O_ACCMODE), BIT(O_, CREAT), BIT(O_, EXCL), BIT(O_, NOCTTY), BIT(O_, TRUNC),

@@ -2,9 +2,9 @@
 
 #include "util/text.h"
 
-const struct symbol *symbols_find(const char *name)
+const struct named_value *symbols_find(const char *name)
 {
-    for (const struct symbol *row = symbol_table; row->name[0]; row++)
+    for (const struct named_value *row = symbol_table; row->name[0]; row++)
         if (row->role != SYMBOL_NAME && text_equal(row->name, name))
             return row;
     return NULL;
@@ -21,11 +21,11 @@ void symbols_append_hex(struct buffer *out, uint64_t value)
     buffer_append(out, at, (size_t)(end - at));
 }
 
-void symbols_append(struct buffer *out, const struct symbol *set, uint64_t value)
+void symbols_append(struct buffer *out, const struct named_value *set, uint64_t value)
 {
     const size_t start = out->length;
     uint64_t named = 0;
-    for (const struct symbol *row = set + 1; row->role == SYMBOL_NAME; row++) {
+    for (const struct named_value *row = set + 1; row->role == SYMBOL_NAME; row++) {
         if ((value & row->mask) != row->value || named & row->mask)
             continue;
         buffer_append(out, "|", out->length > start);

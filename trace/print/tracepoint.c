@@ -4,7 +4,6 @@
 #include <inttypes.h>
 #include <sys/param.h>
 
-#include "trace/print/fields.h"
 #include "trace/print/structs.h"
 #include "util/proc.h"
 #include "util/text.h"

@@ -40,3 +40,7 @@ void tracepoint_printer_free(struct tracepoint_printer *printer);
 
 void tracepoint_print(struct row *row, const struct tracepoint_printer *printer, struct content raw,
                       struct names *names);
+
+/* fields.c: choose the printer for each field of a tracepoint, by its type and name. */
+/* Fill in `printer->fields` from `printer->event`. */
+void fields_describe(struct tracepoint_printer *printer);

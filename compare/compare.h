@@ -1,0 +1,44 @@
+/* compare.h - compare commands or recordings with the first, and gate on the result. */
+#pragma once
+
+#include "compare/live.h"
+
+/* Start with the first two members. */
+struct compare_session {
+    struct measure *measure;
+    const struct compare_settings *settings;
+    struct comparison comparison;
+    struct live *live; /* NULL if every side is a recording */
+    bool has_recording;
+    struct metric_request recorded_metrics;
+};
+
+/* Returns the exit status, or a negative errno. */
+int compare_run(struct compare_session *session, struct error *err);
+void compare_session_free(struct compare_session *session);
+
+/* implied.c: the events that a comparison counts without an -e for them. */
+/* Add the CPU time, what the gates name and, unless the user chose events, what was recorded. */
+void implied_add_events(struct measure *measure, const struct comparison *comparison,
+                        const struct metric_request *recorded);
+
+/* recorded.c: fill in the sides of a comparison that are recordings. */
+/* Read them all, and note where a side was measured otherwise than the baseline. If every side is
+ * a recording, the baseline's machine becomes the config's. `metrics` gets those they show. */
+int recorded_load(struct measure *measure, const struct compare_settings *settings,
+                  struct comparison *comparison, struct metric_request *metrics, struct error *err);
+
+/* tables.c: show a concluded comparison, as the tables that docs/compare.md lists. */
+void comparison_display(struct display *display, const struct comparison *comparison);
+
+/* conclusion.c: what a comparison comes down to for one side: a sentence, and what moved most. */
+#define MOST_MOVERS 5
+
+/* "slower", "faster" or "unclear". */
+const char *conclusion_word(const struct comparison *comparison, size_t side);
+/* The caller frees it. */
+NEVER_NULL char *conclusion_sentence(const struct comparison *comparison, size_t side);
+
+/* Fill `movers` with the counters whose change is surest to be large. Returns how many. */
+size_t conclusion_movers(const struct comparison *comparison, size_t side,
+                         const struct quantity *movers[MOST_MOVERS]);

@@ -1,0 +1,169 @@
+#include "compare/sampler.h"
+
+#include <math.h>
+
+#include "metrics/metrics.h"
+#include "util/text.h"
+
+/* These need no counter, and come first on every side. */
+enum { ELAPSED_SERIES, PEAK_MEMORY_SERIES };
+
+static struct series *add_input(struct sampler *sampler, uint32_t counter, uint32_t binding,
+                                const char *name, const char *unit, double so_far)
+{
+    *VEC_PUSH(&sampler->inputs) =
+        (struct sampler_input){counter, binding, (uint32_t)sampler->side->series.length};
+    return side_add(sampler->side, name, unit, so_far);
+}
+
+static void copy_status(struct series *series, const struct counter *counter)
+{
+    if (counter->status == COUNT_OK || series->reason)
+        return;
+    series->distorted = counter->status == COUNT_DISTORTED;
+    series->reason = xstrdup(counter->reason ? counter->reason : "it was not counted");
+}
+
+/* A counter that a metric of -M or --define-metric reads and that has no value, or NULL. */
+static const struct counter *find_missing_input(const struct perf_stat_config *config,
+                                                const struct shadow_binding *binding)
+{
+    const metric_instance_list *instances = metrics_instances(config->metrics);
+    VEC_EACH (instance, instances) {
+        for (size_t i = 0; instance == binding->data && i < instance->metric->value_inputs; i++) {
+            const struct counter *input = &config->counters.items[instance->counters[i]];
+            if (!count_has_value(input->status))
+                return input;
+        }
+    }
+    return NULL;
+}
+
+/* Such as the instructions per cycle of each kind of core, or of user and kernel mode. */
+static bool has_twin(const struct perf_stat_config *config, const struct shadow_binding *binding)
+{
+    const struct counter *counters = config->counters.items;
+    VEC_EACH (bindings, &config->shadow->by_host)
+        VEC_EACH (other, bindings)
+            if (other->compute == binding->compute && text_equal(other->name, binding->name) &&
+                !text_equal(counters[other->host].name, counters[binding->host].name))
+                return true;
+    return false;
+}
+
+static void add_metric_input(struct sampler *sampler, uint32_t host, uint32_t index,
+                             const char *host_name)
+{
+    const struct perf_stat_config *config = sampler->config;
+    const struct shadow_binding *binding = &config->shadow->by_host.items[host].items[index];
+    const bool is_detail = config->counters.items[host].hide_zero ||
+                           (binding->tier != TIER_METRIC && text_equal(binding->unit, "/sec"));
+    const bool is_ambiguous = config->counters.items[host].cgroup ||
+                              side_find(sampler->side, binding->name) ||
+                              (!is_detail && has_twin(config, binding));
+    AUTO_FREE char *name =
+        is_ambiguous ? xasprintf("%s [%s]", binding->name, host_name) : xstrdup(binding->name);
+    if (side_find(sampler->side, name))
+        return;
+    struct series *series = add_input(sampler, host, index, name, binding->unit, NAN);
+    series->kind = is_detail ? SERIES_DETAIL : SERIES_METRIC;
+    const struct counter *missing = find_missing_input(config, binding);
+    if (missing)
+        copy_status(series, missing);
+}
+
+/* That of the syscall summary also stands for each syscall's errors and time. */
+static void add_pattern(struct side *side, const struct counter *pattern)
+{
+    if (!count_has_value(pattern->status) || pattern->cgroup)
+        return;
+    string_list_add(&side->patterns, pattern->name);
+    if (!pattern->in_summary)
+        return;
+    *VEC_PUSH(&side->patterns) = xasprintf("%s.errors", pattern->name);
+    *VEC_PUSH(&side->patterns) = xasprintf("%s.time", pattern->name);
+}
+
+/* Of two counters with one name the first is taken, as they measure the same. */
+static void add_counter_input(struct sampler *sampler, uint32_t index)
+{
+    const struct counter *counter = &sampler->config->counters.items[index];
+    const shadow_binding_list *bindings = &sampler->config->shadow->by_host.items[index];
+    AUTO_FREE char *name = counter->cgroup ? xasprintf("%s [%s]", counter->name, counter->cgroup)
+                                           : xstrdup(counter->name);
+    if (counter->is_pattern && strpbrk(name, "*?["))
+        add_pattern(sampler->side, counter);
+    if (!counter->hidden && !side_find(sampler->side, name))
+        add_input(sampler, index, NO_INDEX, name, counter->encoding.unit, counter->sparse ? 0 : NAN)
+            ->hide_zero = counter->hide_zero;
+    for (uint32_t i = 0; i < bindings->length; i++)
+        add_metric_input(sampler, index, i, name);
+}
+
+void sampler_update(struct sampler *sampler)
+{
+    const struct perf_stat_config *config = sampler->config;
+    struct side *side = sampler->side;
+    if (!side->series.length) {
+        side_add(side, ELAPSED_NAME, "ns", NAN);
+        side_add(side, PEAK_MEMORY_NAME, "bytes", NAN);
+    }
+    shadow_bind_new_counters(config->shadow, config);
+    while (sampler->counters_seen < config->counters.length)
+        add_counter_input(sampler, (uint32_t)sampler->counters_seen++);
+    VEC_EACH (input, &sampler->inputs)
+        if (input->binding == NO_INDEX)
+            copy_status(&side->series.items[input->series],
+                        &config->counters.items[input->counter]);
+    /* What inflates the CPU time inflates the elapsed time too. */
+    VEC_EACH (counter, &config->counters)
+        if (counter->status == COUNT_DISTORTED &&
+            (encoding_is_clock(&counter->encoding) || text_equal(counter->name, ELAPSED_NAME)))
+            copy_status(&side->series.items[ELAPSED_SERIES], counter);
+}
+
+static double read_count(const struct shadow_row *row, uint32_t counter)
+{
+    double count = 0;
+    if (!shadow_count(row, counter, &count))
+        return NAN;
+    return count * row->config->counters.items[counter].encoding.scale;
+}
+
+static double read_metric(struct shadow_row row, const struct sampler_input *input, bool *distorted)
+{
+    const struct shadow_binding *binding =
+        &row.config->shadow->by_host.items[input->counter].items[input->binding];
+    struct shadow_value value;
+    row.accepts_distorted = false;
+    if (shadow_compute(binding, &row, &value))
+        return value.value;
+    row.accepts_distorted = true;
+    if (!shadow_compute(binding, &row, &value))
+        return NAN;
+    *distorted = true;
+    return value.value;
+}
+
+void sampler_add_run(struct sampler *sampler, const struct tally *run)
+{
+    const struct shadow_row row = {
+        .config = sampler->config, .tally = run, .accepts_distorted = true};
+    sampler_update(sampler);
+    struct series *all = sampler->side->series.items;
+    *VEC_PUSH(&all[ELAPSED_SERIES].values) = (double)run->elapsed_ns;
+    *VEC_PUSH(&all[PEAK_MEMORY_SERIES].values) =
+        run->has_usage ? (double)run->usage.max_rss_bytes : NAN;
+    VEC_EACH (input, &sampler->inputs) {
+        struct series *series = &all[input->series];
+        *VEC_PUSH(&series->values) = input->binding == NO_INDEX
+                                         ? read_count(&row, input->counter)
+                                         : read_metric(row, input, &series->distorted);
+    }
+    sampler->side->runs++;
+}
+
+void sampler_free(struct sampler *sampler)
+{
+    VEC_FREE(&sampler->inputs);
+}

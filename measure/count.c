@@ -1,0 +1,77 @@
+/* count.c - run a live measurement, and show its rounds. */
+#include "measure/measure.h"
+
+#include "measure/progress.h"
+#include "util/clock.h"
+
+struct counting {
+    struct measure *measure;
+    const struct count_listener *listener;
+    struct progress progress;
+};
+
+#define TELL(listener, callback, ...)                                                              \
+    ((listener)->callback ? (listener)->callback((listener)->context, __VA_ARGS__) : 0)
+
+static int on_started(void *context, struct error *err)
+{
+    struct counting *counting = context;
+    const struct stat_options *options = &counting->measure->config.options;
+    counting->progress = progress_start(options->repeat > 1 && !options->interval_ms &&
+                                        !options->verbosity && !counting->measure->outputs.quiet);
+    pipeline_start(counting->measure);
+    return TELL(counting->listener, started, err);
+}
+
+static int on_round(void *context, const struct round *round, struct error *err)
+{
+    struct counting *counting = context;
+    const uint32_t runs = runner_outcome(counting->measure->runner)->runs;
+    const int32_t repeat = counting->measure->config.options.repeat;
+    TRY(TELL(counting->listener, round, round, err));
+    TRY(pipeline_take_round(counting->measure, round, err));
+    if (repeat > 1)
+        progress_show(&counting->progress, (double)runs / repeat, "%u of %d runs", runs, repeat);
+    return 0;
+}
+
+/* Whatever was measured before a failure is still shown. The first error is the one reported. */
+static int run_and_finish(struct counting *counting, struct error *err)
+{
+    struct error later;
+    int result = runner_run(counting->measure->runner, err);
+    progress_erase(&counting->progress);
+    const int listened = TELL(counting->listener, finished, result < 0 ? err->what : NULL,
+                              result < 0 ? &later : err);
+    result = result < 0 ? result : listened;
+    const int shown = pipeline_finish(counting->measure, result < 0 ? &later : err);
+    TRY(result < 0 ? result : shown);
+    return events_check_required(counting->measure, err);
+}
+
+/* The usage is shown only under a total, which `cstat trace` never prints. */
+static void note_wider_usage(struct measure *measure)
+{
+    struct perf_stat_config *config = &measure->config;
+    const bool has_total = !config->options.interval_ms || config->options.summary;
+    if (config->target.kind == TARGET_COMMAND && !config_covers_command(config) && has_total &&
+        !measure->outputs.own_writer)
+        note_add(&config->notes, NOTE_INFO, 0,
+                 "the user and sys time and the peak memory are of all of the command and its "
+                 "descendants, whatever -D, -i or --control left uncounted");
+}
+
+int count_run(struct measure *measure, const struct command *command,
+              const struct count_listener *listener, struct error *err)
+{
+    struct counting counting = {.measure = measure, .listener = listener};
+    const struct run_hooks hooks = {
+        .context = &counting, .started = on_started, .round = on_round, .say = measure_say};
+    TRY(measure_prepare(measure, command, command != NULL, err));
+    TRY(pipeline_open(measure, clock_read_ns(CLOCK_REALTIME), err));
+    TRY(runner_open(measure->runner, &hooks, err));
+    TRY(events_check_required(measure, err));
+    note_wider_usage(measure);
+    TRY(TELL(listener, opened, err));
+    return measure_conclude(measure, run_and_finish(&counting, err));
+}

@@ -1,0 +1,165 @@
+/* measure.h - one measurement, live or replayed: sources, pipeline and writers joined.
+ *
+ *     measure_init, fill in the settings, count_run or replay_run, measure_free
+ */
+#pragma once
+
+#include "display/display.h"
+#include "metrics/metrics.h"
+#include "sources/syscalls/settings.h"
+#include "stat/run/runner.h"
+
+struct aux_files;
+
+enum event_step_kind { STEP_EVENTS, STEP_LIBPFM_EVENTS, STEP_FILTER, STEP_CGROUPS };
+
+/* These options act on what came before them, so they are kept in order. */
+struct event_step {
+    enum event_step_kind kind;
+    const char *text;
+};
+
+struct event_settings {
+    VEC(struct event_step) steps;
+    const char *each_cgroup;
+    int32_t detail;
+    bool no_defaults, one_group, require;
+};
+
+struct metric_settings {
+    struct metric_request request;
+    char *freeze_on_smi; /* the sysfs file to set back to 0, or NULL */
+};
+
+struct output_settings {
+    const char *format, *separator, *path;
+    string_list exports; /* each NAME:FILE */
+    int32_t log_fd;      /* -1 if not given */
+    int default_fd;      /* stderr, unless a subcommand's results are its whole output */
+    const struct cstat_writer *own_writer; /* a subcommand's, in place of the main one */
+    bool needs_tables;                     /* a subcommand shows nothing else */
+    bool json, metric_only, asked_for_counts, append, quiet;
+    bool group_digits, asked_to_group_digits, decimal_comma;
+    bool clear_intervals, label_summary;
+};
+
+struct measure {
+    struct perf_stat_config config;
+    struct runner *runner;
+    uint64_t started_at_ns; /* since 1970, as the outputs were told */
+
+    /* The settings that only measure/ acts on; the others are in config.options. */
+    struct event_settings events;
+    struct metric_settings metrics;
+    struct output_settings outputs;
+    struct target_request target;
+    struct syscall_settings syscalls;
+    enum aggr_mode asked_mode; /* AGGR_GLOBAL unless measure_ask_mode() was called */
+    bool no_merge;
+
+    int failure_status; /* the exit status after an error */
+    int die_by_signal;  /* once all is written, or 0 */
+};
+
+void measure_init(struct measure *measure);
+void measure_free(struct measure *measure);
+
+/* Ask for rows. Fails if that would override others, except where perf does so. */
+int measure_ask_mode(struct measure *measure, enum aggr_mode mode, struct error *err);
+
+/* count.c: a live measurement, from start to end. */
+
+/* Someone who wants the rounds as well, such as a recording. Every callback may be NULL. */
+struct count_listener {
+    void *context;
+    int (*opened)(void *context, struct error *err); /* the counters have their statuses */
+    int (*started)(void *context, struct error *err);
+    int (*round)(void *context, const struct round *round, struct error *err);
+    /* Once opened, also after a failed run: `failure` is then its cause, and otherwise NULL. */
+    int (*finished)(void *context, const char *failure, struct error *err);
+};
+
+/* `command` is NULL without one. Returns the exit status, or a negative errno. */
+int count_run(struct measure *measure, const struct command *command,
+              const struct count_listener *listener, struct error *err);
+
+/* replay.c: show a recording, with the rows that the user asks for. */
+
+/* Ways to undo an option that was given when recording. */
+enum replay_undo {
+    UNDO_AGGREGATION = 1 << 0,
+    UNDO_SUMMARY = 1 << 1,
+    UNDO_TABLE = 1 << 2,
+    UNDO_NO_SCALE = 1 << 3,
+};
+
+/* `undo` has bits of the above; `aux` may be NULL. */
+int replay_run(struct measure *measure, const char *path, uint32_t undo, struct aux_files *aux,
+               struct error *err);
+
+/* prepare.c: the steps around the runs of any live measurement. */
+
+/* Check the options, start the launcher, and fill in the target and the counters. The commands
+ * are borrowed; the first names the target. Then come runner_open() and the runs. */
+int measure_prepare(struct measure *measure, const struct command *commands, size_t count,
+                    struct error *err);
+
+/* A `say` for the run hooks. */
+void measure_say(void *context, const char *line);
+
+/* After the runs, which gave `result`: the exit status, or the error. */
+int measure_conclude(struct measure *measure, int result);
+
+/* events.c: from the options that name events to the list of counters. */
+
+/* Offer the sources, and add the events that the user named. */
+int events_add_named(struct measure *measure, struct error *err);
+/* Add the events that depend on the target, and copy them all for the cgroups. */
+int events_complete(struct measure *measure, struct error *err);
+
+/* With --require: fail if a counter has no value, once the sources are open. */
+int events_check_required(const struct measure *measure, struct error *err);
+
+/* metrics.c: from the options that name metrics to config.metrics. */
+
+/* Add the metrics and their counters, after the events that the user named. */
+int metric_options_add(struct measure *measure, struct error *err);
+
+/* The same over recorded counters. `saved` is from metrics_save(), or NULL. */
+int metric_options_replay(struct measure *measure, const char *saved, struct error *err);
+
+/* Choose --metric-only, where the format has that form and the user has not refused it. */
+void metric_options_prefer_columns(struct measure *measure);
+
+void metric_settings_free(struct metric_settings *settings);
+
+/* outputs.c: from the output options to the active writers. */
+
+/* Check the options against each other. Call before cstat has opened a descriptor of its own. */
+int outputs_check(const struct output_settings *settings, struct error *err);
+
+/* Make config.outputs, and open each writer and destination. */
+int outputs_open(struct measure *measure, uint64_t started_at_ns, struct error *err);
+
+/* Fail if -o or --export names the recording at `path`, and so would overwrite it. */
+int outputs_spare_recording(const struct output_settings *settings, const char *path,
+                            struct error *err);
+
+/* pipeline.c: the way of a round: aggregation, derived metrics, display. */
+
+/* The target and the counters must be in place. No file is touched until pipeline_start(). */
+int pipeline_open(struct measure *measure, uint64_t started_at_ns, struct error *err);
+void pipeline_start(struct measure *measure);
+
+/* Fails only when there is no point in going on, because nothing can be shown any more. */
+int pipeline_take_round(struct measure *measure, const struct round *round, struct error *err);
+/* The same test, for what is shown between rounds. */
+int pipeline_check_outputs(const struct measure *measure, struct error *err);
+
+/* Show the totals and the notes, and close the outputs. */
+int pipeline_finish(struct measure *measure, struct error *err);
+
+/* runs_table.c and syscall_table.c, as round_tables. The latter take the syscall settings. */
+void runs_table_print(const void *context, const struct shown_round *shown);
+void syscall_tables_print(const void *settings, const struct shown_round *shown);
+bool *syscall_tables_cut_cells(const void *settings, const struct shown_round *shown);

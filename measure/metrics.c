@@ -1,0 +1,72 @@
+/* metrics.c - from the options that name metrics to config.metrics. */
+#include "measure/measure.h"
+
+#include <fcntl.h>
+
+#include "util/file.h"
+#include "util/text.h"
+
+static int write_flag(const char *path, bool on)
+{
+    AUTO_CLOSE int fd = open(path, O_WRONLY | O_CLOEXEC);
+    return fd < 0 ? -errno : file_write_all(fd, on ? "1" : "0", 1);
+}
+
+/* The cost is the cycles that APERF sees and the frozen counters do not. */
+static int freeze_counters_on_smi(struct measure *measure, struct error *err)
+{
+    const struct pmu *core = pmu_find(&measure->config.catalog.pmus, "cpu");
+    AUTO_FREE char *path = core ? xasprintf("%s/freeze_on_smi", core->directory) : NULL;
+    const int64_t was_on = path ? file_read_number(-1, "%s", path) : -1;
+    if (was_on < 0)
+        return error_set(
+            err, ENOTSUP,
+            "--smi-cost needs an Intel PMU with freeze_on_smi, and this machine has none");
+    const int result = was_on ? 0 : write_flag(path, true);
+    if (result < 0) {
+        error_format(err, -result, true, "--smi-cost: cannot set %s", path);
+        return error_hint(err, "run as root, or have that file set to 1");
+    }
+    measure->metrics.freeze_on_smi = was_on ? NULL : xstrdup(path);
+    return 0;
+}
+
+void metric_options_prefer_columns(struct measure *measure)
+{
+    const char *format = measure->outputs.format;
+    if (measure->outputs.asked_for_counts)
+        return;
+    measure->outputs.metric_only |= !format || text_equal(format, "std") ||
+                                    text_equal(format, "csv") || text_equal(format, "json");
+}
+
+/* As in perf these imply --metric-only. */
+static void apply_implications(struct measure *measure)
+{
+    struct metric_request *request = &measure->metrics.request;
+    request->topdown |= request->topdown_level > 0;
+    if (request->topdown || request->smi_cost)
+        metric_options_prefer_columns(measure);
+}
+
+int metric_options_add(struct measure *measure, struct error *err)
+{
+    apply_implications(measure);
+    if (measure->metrics.request.smi_cost)
+        TRY(freeze_counters_on_smi(measure, err));
+    return metrics_add(&measure->config, &measure->metrics.request, &measure->target, err);
+}
+
+int metric_options_replay(struct measure *measure, const char *saved, struct error *err)
+{
+    apply_implications(measure);
+    return metrics_replay(&measure->config, &measure->metrics.request, saved, err);
+}
+
+void metric_settings_free(struct metric_settings *settings)
+{
+    if (settings->freeze_on_smi)
+        write_flag(settings->freeze_on_smi, false);
+    free(settings->freeze_on_smi);
+    metric_request_free(&settings->request);
+}

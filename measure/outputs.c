@@ -1,0 +1,162 @@
+/* outputs.c - from the output options to the active writers. */
+#include "measure/measure.h"
+
+#include <fcntl.h>
+
+#include "outputs/writers.h"
+#include "util/file.h"
+#include "util/text.h"
+
+static int choose_main_writer(const struct output_settings *settings,
+                              const struct cstat_writer **writer, struct error *err)
+{
+    const char *implied = settings->separator ? "csv" : "std";
+    const char *name = settings->json ? "json" : implied;
+    TRY(formats_find(settings->format ? settings->format : name, writer, err));
+    if (settings->json && *writer != &json_writer && *writer != &metric_only_json_writer)
+        return error_set(err, EINVAL, "-j and --format %s exclude each other", settings->format);
+    if (!settings->metric_only || (*writer)->flags & CSTAT_METRICS_ONLY)
+        return 0;
+    AUTO_FREE char *variant = xasprintf("metric-only-%s", (*writer)->name);
+    *writer = *writer == &std_writer ? &metric_only_writer : writer_find(variant);
+    if (!*writer)
+        return error_set(err, EINVAL, "the format %s has no metric-only form", settings->format);
+    return 0;
+}
+
+/* As in perf, "-o -" is stderr. */
+static struct destination main_destination(const struct output_settings *settings)
+{
+    return (struct destination){
+        .path = text_equal(settings->path, "-") ? NULL : settings->path,
+        .fd = settings->log_fd >= 0 ? settings->log_fd : settings->default_fd,
+        .append = settings->append,
+    };
+}
+
+int outputs_check(const struct output_settings *settings, struct error *err)
+{
+    const struct destination destination = main_destination(settings);
+    if (settings->json && settings->separator)
+        return error_set(err, EINVAL, "-j and -x exclude each other");
+    if (settings->separator && !*settings->separator)
+        return error_set(err, EINVAL, "the separator of -x is empty");
+    if (settings->separator && settings->asked_to_group_digits)
+        return error_set(err, EINVAL, "-B and -x exclude each other: CSV never groups digits");
+    if (settings->path && settings->log_fd >= 0)
+        return error_set(err, EINVAL, "-o and --log-fd exclude each other");
+    const int flags = settings->log_fd >= 0 ? fcntl(settings->log_fd, F_GETFL) : O_WRONLY;
+    if (flags < 0 || (flags & O_ACCMODE) == O_RDONLY)
+        return error_set(err, EBADF, "--log-fd: descriptor %d is not open for writing",
+                         settings->log_fd);
+    if (settings->clear_intervals && (destination.path || !isatty(destination.fd)))
+        return error_set(err, ENOTTY, "--interval-clear needs a terminal for the output");
+    return 0;
+}
+
+static bool name_one_file(const char *a, const char *b)
+{
+    struct stat first, second;
+    return text_equal(a, b) ||
+           (a && stat(a, &first) == 0 && stat(b, &second) == 0 && file_is_same(&first, &second));
+}
+
+int outputs_spare_recording(const struct output_settings *settings, const char *path,
+                            struct error *err)
+{
+    bool collides = name_one_file(settings->path, path);
+    VEC_EACH (export, &settings->exports) {
+        const char *colon = strchr(*export, ':');
+        collides |= colon && name_one_file(colon + 1, path);
+    }
+    return collides ? error_set(err, EINVAL, "an output would overwrite the recording '%s'", path)
+                    : 0;
+}
+
+struct request {
+    const struct cstat_writer *writer;
+    struct destination destination;
+};
+typedef VEC(struct request) request_list;
+
+static void request_list_free(request_list *requests)
+{
+    VEC_FREE(requests);
+}
+
+static int parse_export(const char *text, bool append, struct request *request, struct error *err)
+{
+    const char *colon = strchr(text, ':');
+    if (!colon || colon == text || !colon[1]) {
+        error_format(err, EINVAL, false, "--export takes NAME:FILE, not '%s'", text);
+        return error_hint(err, "such as --export sheet:counts.csv, or ndjson:- for stdout");
+    }
+    AUTO_FREE char *name = xstrndup(text, (size_t)(colon - text));
+    request->destination =
+        (struct destination){.path = text_equal(colon + 1, "-") ? NULL : colon + 1,
+                             .fd = STDOUT_FILENO,
+                             .append = append};
+    return formats_find(name, &request->writer, err);
+}
+
+static int list_requests(const struct output_settings *settings, request_list *requests,
+                         struct error *err)
+{
+    struct request first = {settings->own_writer, main_destination(settings)};
+    if (!first.writer)
+        TRY(choose_main_writer(settings, &first.writer, err));
+    /* --quiet still empties the file of -o, or an earlier run's results would look like this one's.
+     */
+    static const struct cstat_writer silence = {CSTAT_WRITER_HEADER, .name = "quiet"};
+    if (!settings->quiet || first.destination.path)
+        *VEC_PUSH(requests) =
+            (struct request){settings->quiet ? &silence : first.writer, first.destination};
+    VEC_EACH (export, &settings->exports)
+        TRY(parse_export(*export, settings->append, VEC_PUSH(requests), err));
+    uint32_t flags = 0;
+    VEC_EACH (request, requests) {
+        flags |= request->writer->flags;
+        if (settings->needs_tables && request->writer != &silence && !request->writer->print_table)
+            return error_set(err, ENOTSUP,
+                             "the format %s has no print_table, so it would show nothing here",
+                             request->writer->name);
+    }
+    if (settings->decimal_comma && !(flags & CSTAT_TAKES_DECIMAL_COMMA))
+        return error_set(err, EINVAL,
+                         "--decimal-comma needs --format sheet or --export sheet:FILE");
+    return 0;
+}
+
+static int add_output(struct perf_stat_config *config, struct request request, struct error *err)
+{
+    if (request.writer->flags & CSTAT_REPLACES_FILE && request.destination.path &&
+        request.destination.append) {
+        error_format(err, EINVAL, false, "cannot append to '%s': a file holds only one %s text",
+                     request.destination.path, request.writer->name);
+        return error_hint(err, "--append applies to -o and to every --export");
+    }
+    if (request.writer->flags & CSTAT_WANTS_MACHINE)
+        machine_load_identity(&config->machine);
+    if (request.writer->flags & CSTAT_REPLACES_FILE)
+        request.destination.replace =
+            config->options.interval_ms ? REPLACE_OR_FAIL : REPLACE_IF_POSSIBLE;
+    return display_add(config->outputs, request.writer, &request.destination, err);
+}
+
+int outputs_open(struct measure *measure, uint64_t started_at_ns, struct error *err)
+{
+    const struct output_settings *settings = &measure->outputs;
+    const struct display_style style = {
+        .separator = text_equal(settings->separator, "\\t") ? "\t" : settings->separator,
+        .group_digits = settings->group_digits,
+        .decimal_comma = settings->decimal_comma,
+        .clear_intervals = settings->clear_intervals,
+        .label_summary = settings->label_summary,
+    };
+    AUTO(request_list_free) request_list requests = {0};
+    TRY(list_requests(settings, &requests, err));
+    measure->config.outputs = display_new(&measure->config, &style, started_at_ns);
+    VEC_EACH (request, &requests)
+        TRY(add_output(&measure->config, *request, err));
+    return 0;
+}

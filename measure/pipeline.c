@@ -1,0 +1,96 @@
+/* pipeline.c - the way of a round, live or replayed. */
+#include "measure/measure.h"
+
+#include <inttypes.h>
+
+#include "shadow/shadow.h"
+#include "util/text.h"
+
+static bool needs_topology(const struct perf_stat_config *config)
+{
+    VEC_EACH (counter, &config->counters)
+        if (counter->encoding.percore && config->options.aggregation == AGGR_CPU)
+            return true;
+    return aggr_mode_is_topological(config->options.aggregation);
+}
+
+int pipeline_open(struct measure *measure, uint64_t started_at_ns, struct error *err)
+{
+    struct perf_stat_config *config = &measure->config;
+    measure->started_at_ns = started_at_ns;
+    if (needs_topology(config))
+        TRY(machine_load_topology(&config->machine, err));
+    TRY(aggregation_new(&config->aggregation, config, err));
+    config->shadow = shadow_new();
+    TRY(outputs_open(measure, started_at_ns, err));
+    display_add_tables(
+        config->outputs,
+        (struct round_tables){&measure->syscalls, syscall_tables_print, syscall_tables_cut_cells});
+    display_add_tables(config->outputs, (struct round_tables){.print = runs_table_print});
+    return 0;
+}
+
+void pipeline_start(struct measure *measure)
+{
+    display_start(measure->config.outputs);
+}
+
+static void print_raw_readings(const struct perf_stat_config *config, const struct round *round)
+{
+    VEC_EACH (reading, &round->readings) {
+        AUTO_FREE char *name = text_printable(config->counters.items[reading->counter].name);
+        AUTO_FREE char *cpu =
+            reading->cpu == ANY_CPU ? xstrdup("") : xasprintf(" %d:", reading->cpu);
+        if (!reading->not_counted)
+            fprintf(stderr, "%s:%s %" PRIu64 " %" PRIu64 " %" PRIu64 "\n", name, cpu,
+                    reading->value, reading->enabled_ns, reading->running_ns);
+    }
+}
+
+/* A full disk does not end the command. A closed pipe does, since its reader has finished. */
+int pipeline_check_outputs(const struct measure *measure, struct error *err)
+{
+    const int code = display_all_failed(measure->config.outputs);
+    const bool spares_command = code != EPIPE && measure->runner &&
+                                measure->config.target.command &&
+                                measure->config.options.repeat != REPEAT_FOREVER;
+    return code && !spares_command
+               ? display_find_failure(measure->config.outputs, &(size_t){0}, err)
+               : 0;
+}
+
+int pipeline_take_round(struct measure *measure, const struct round *round, struct error *err)
+{
+    struct perf_stat_config *config = &measure->config;
+    if (config->options.verbosity)
+        print_raw_readings(config, round);
+    aggregation_add_round(config->aggregation, round);
+    shadow_bind_new_counters(config->shadow, config);
+    if (round->kind == ROUND_INTERVAL && !round->hidden)
+        display_round(config->outputs, &config->aggregation->round, CSTAT_ROUND_INTERVAL);
+    if (config->aggregation->run && config->options.repeat != 1)
+        display_round(config->outputs, config->aggregation->run, CSTAT_ROUND_RUN);
+    return pipeline_check_outputs(measure, err);
+}
+
+static void note_merged_rows(struct perf_stat_config *config)
+{
+    const place_list *places = &config->aggregation->places.places;
+    if (places->length && places->items[0].name && places->items[0].id.members == SAME_NAME_IN_RUNS)
+        note_add(&config->notes, NOTE_INFO, 0,
+                 "each run has new ids, so a row marked -* sums every %s of that name",
+                 scope_kinds[config->options.rows_by].name);
+}
+
+int pipeline_finish(struct measure *measure, struct error *err)
+{
+    struct perf_stat_config *config = &measure->config;
+    const struct tally *total = aggregation_total(config->aggregation);
+    if (total && (!config->options.interval_ms || config->options.summary || config->options.table))
+        display_round(config->outputs, total, CSTAT_ROUND_TOTAL);
+    means_note_missed_runs(&config->aggregation->means, &config->counters, &config->notes);
+    note_merged_rows(config);
+    if (total)
+        bottleneck_add_note(config, total);
+    return display_close(config->outputs, err);
+}

@@ -1,0 +1,2 @@
+# The checksums of recordings. Only the header is used.
+PACKAGES += libxxhash-dev

@@ -1,0 +1,32 @@
+/* forms.h - the forms of an event that take more than looking up a name. */
+#pragma once
+
+#include "pmu-events/catalog.h"
+#include "pmu-events/encoding.h"
+#include "pmu-events/table_file.h"
+#include "util/symbols.h"
+
+/* addresses.c: where a symbol will be in memory while it is counted. */
+/* Look in what is counted: a program, a running process or, on whole CPUs, the kernel. */
+int address_of_symbol(const struct event_catalog *catalog, const char *name, struct symbol *symbol,
+                      struct error *err);
+
+/* breakpoint.c: "mem:WHERE[/LENGTH][:rwx]", where WHERE is an address or SYMBOL[+OFFSET]. */
+#define BREAKPOINT_PREFIX "mem:"
+
+/* The length of that much of an event, which has the prefix. */
+size_t breakpoint_text_length(const char *event);
+
+/* Append its encoding. `text` is that much and no more. */
+int breakpoint_encode(const struct event_catalog *catalog, const char *text,
+                      encoding_list *encodings, struct error *err);
+
+/* table_event.c: what the fields of a table's event mean. */
+/* The event as terms, such as "event=0x3c,umask=0x1", for the caller to free. */
+int table_event_terms(const struct table_entry *entry, char **terms, struct error *err);
+
+/* Split a ScaleUnit such as "64Bytes". Returns the unit, which is part of the text. */
+const char *scale_unit_split(const char *scale_unit, double *scale);
+
+/* Whether a field that is a flag, such as PerPkg, is set. */
+bool table_flag_is_set(const char *field);

@@ -1,0 +1,46 @@
+/* cells_shared.h - the sums that BPF programs keep, in memory that cstat maps. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+union cell_key {
+    struct {
+        uint32_t owner; /* a thread's serial number, or one more than a CPU's */
+        int32_t number; /* of a syscall or function */
+        uint32_t cgroup;
+        uint16_t error; /* 0 for the calls, else the errno that some ended with */
+        uint16_t kind;  /* enum syscall_abi, or CELL_NAME */
+    };
+    uint64_t words[2];
+};
+
+/* A cell that only holds the name that a thread had at its end. */
+#define CELL_NAME 0xffff
+
+struct cell_sums {
+    uint64_t count;
+    uint64_t timed, untimed; /* of those, the ones that have ended */
+    uint64_t total_ns;
+    uint64_t squares_low, squares_high;
+};
+
+/* The sums only grow. Several cells may have the same key. */
+struct bpf_cell {
+    union cell_key key;
+    struct cell_sums sums;
+    /* Since cstat last set them to 0. The minimum is inverted, so that it too only rises. */
+    uint64_t inverse_minimum, maximum;
+    uint32_t tid;
+    char comm[16];
+} __attribute__((aligned(64)));
+
+struct cell_settings {
+    uint32_t capacity;
+    bool by_thread;
+};
+
+struct cell_control {
+    uint64_t used;    /* may pass the capacity */
+    uint64_t dropped; /* events that found no cell */
+};

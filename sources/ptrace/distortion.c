@@ -1,0 +1,76 @@
+#include "sources/ptrace/tracer.h"
+
+#include <limits.h>
+
+#include "util/file.h"
+#include "util/text.h"
+
+#define REASON                                                                                     \
+    "ptrace stops the target twice in each syscall, which inflates all times and context "         \
+    "switches; BPF (root, or CAP_BPF with CAP_PERFMON) does not"
+
+static bool is_inflated_software(uint64_t config)
+{
+    return config == PERF_COUNT_SW_CPU_CLOCK || config == PERF_COUNT_SW_TASK_CLOCK ||
+           config == PERF_COUNT_SW_CONTEXT_SWITCHES || config == PERF_COUNT_SW_CPU_MIGRATIONS ||
+           config == PERF_COUNT_SW_CGROUP_SWITCHES;
+}
+
+/* The program executes the same instructions; it only takes longer, with colder caches. */
+static bool counts_user_instructions(const struct counter *counter)
+{
+    const uint32_t event = (uint32_t)counter->encoding.config[0];
+    return counter_levels(counter) == MODIFIER_USER &&
+           counter->encoding.type == PERF_TYPE_HARDWARE &&
+           (event == PERF_COUNT_HW_INSTRUCTIONS || event == PERF_COUNT_HW_BRANCH_INSTRUCTIONS);
+}
+
+static bool is_inflated(const struct counter *counter)
+{
+    const struct event_encoding *encoding = &counter->encoding;
+    switch (encoding->type) {
+    case PERF_TYPE_SOFTWARE:
+        return is_inflated_software(encoding->config[0]) || text_equal(encoding->unit, "ns");
+    case PERF_TYPE_TRACEPOINT:
+        return text_starts_with(counter->name, "sched:") ||
+               text_starts_with(counter->name, "signal:");
+    case PERF_TYPE_BREAKPOINT:
+        return false;
+    default:
+        return !counts_user_instructions(counter);
+    }
+}
+
+void distortion_mark(struct counter *counter)
+{
+    counter_set_status(counter, COUNT_DISTORTED, REASON);
+}
+
+void distortion_mark_counters(struct perf_stat_config *config)
+{
+    VEC_EACH (counter, &config->counters)
+        if (counter->status == COUNT_OK && is_inflated(counter))
+            distortion_mark(counter);
+    /* The elapsed time is inflated even if no counter is. */
+    note_add(&config->notes, NOTE_INFO, 0, REASON);
+}
+
+void distortion_check_privilege(struct perf_stat_config *config, pid_t pid)
+{
+    AUTO_FREE char *link = xasprintf("/proc/%d/exe", pid);
+    char program[PATH_MAX] = "";
+    if (geteuid() != 0 && program_adds_privilege(link) &&
+        readlink(link, program, sizeof(program) - 1) > 0)
+        note_add(&config->notes, NOTE_WARNING, 0,
+                 "%s ran without its set-user-ID, set-group-ID or file capabilities, as it was "
+                 "under ptrace",
+                 program);
+}
+
+/* A lack of privilege needs no note of its own: the reason for the distortion names it. */
+void distortion_note_fallback(struct perf_stat_config *config, struct error *bpf_failure)
+{
+    if (bpf_failure->code != EPERM || geteuid() == 0)
+        note_add(&config->notes, NOTE_INFO, 0, "%s; ptrace was used", bpf_failure->what);
+    *bpf_failure = (struct error){0};
+}

@@ -1,0 +1,56 @@
+/* tracees.c - the threads that the tracer has, by id. */
+#include <search.h>
+
+#include "sources/ptrace/internal.h"
+
+static int compare_tids(const void *a, const void *b)
+{
+    return *(const pid_t *)a - *(const pid_t *)b;
+}
+
+struct tracee *tracees_find(const struct tracer *tracer, pid_t tid)
+{
+    struct tracee **found = tfind(&tid, &tracer->tracees, compare_tids);
+    return found ? *found : NULL;
+}
+
+struct tracee *tracees_find_or_add(struct tracer *tracer, pid_t tid)
+{
+    struct tracee *tracee = tracees_find(tracer, tid);
+    if (tracee)
+        return tracee;
+    tracee = xcalloc(1, sizeof(*tracee));
+    *tracee = (struct tracee){
+        .tid = tid, .serial = ++tracer->serials, .is_released = !tracer->is_running};
+    tracee_identify(tracee);
+    xtsearch(tracee, &tracer->tracees, compare_tids);
+    return tracee;
+}
+
+void tracees_forget(struct tracer *tracer, struct tracee *tracee)
+{
+    tracer->attaching -= tracee->is_attaching;
+    tdelete(tracee, &tracer->tracees, compare_tids);
+    free(tracee);
+}
+
+static void collect_tid(const void *node, VISIT visit, void *tids)
+{
+    if (visit == postorder || visit == leaf)
+        *VEC_PUSH((pid_list *)tids) = (*(struct tracee *const *)node)->tid;
+}
+
+pid_list tracees_list(const struct tracer *tracer)
+{
+    pid_list tids = {0};
+    twalk_r(tracer->tracees, collect_tid, &tids);
+    return tids;
+}
+
+void tracees_replace(struct tracer *tracer, struct tracee *leader, struct tracee *heir)
+{
+    tdelete(heir, &tracer->tracees, compare_tids);
+    heir->tid = leader->tid;
+    tracees_forget(tracer, leader);
+    xtsearch(heir, &tracer->tracees, compare_tids);
+}

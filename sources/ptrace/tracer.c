@@ -1,0 +1,256 @@
+#include "sources/ptrace/tracer.h"
+
+#include <search.h>
+#include <signal.h>
+#include <sys/ptrace.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+
+#include "sources/ptrace/internal.h"
+#include "util/clock.h"
+
+#define SYSCALL_STOP (SIGTRAP | 0x80)
+/* A thread in an uninterruptible sleep is let go when it wakes, or when cstat exits. */
+#define RELEASE_PATIENCE_NS NS_PER_SECOND
+
+static pid_t event_message(const struct tracee *tracee)
+{
+    unsigned long message = 0;
+    ptrace(PTRACE_GETEVENTMSG, tracee->tid, NULL, &message);
+    return (pid_t)message;
+}
+
+/* A thread that execs takes the place of its leader, whose death is not reported. */
+static struct tracee *on_exec(struct tracer *tracer, struct tracee *leader)
+{
+    struct tracee *tracee = tracees_find(tracer, event_message(leader));
+    if (!tracee)
+        tracee = leader;
+    if (tracee != leader) {
+        tracee_on_death(leader, &tracer->observers);
+        tracees_replace(tracer, leader, tracee);
+    }
+    tracee_identify(tracee);
+    if (tracee->is_armed)
+        tracee_begin_exec(tracee, tracer->attached_at_ns);
+    tracee->is_armed = false;
+    distortion_check_privilege(tracer->config, tracee->tid);
+    return tracee;
+}
+
+static void stay_stopped(struct tracer *tracer, struct tracee *tracee, int signal_number)
+{
+    tracee_on_signal(tracee, &tracer->observers, signal_number);
+    ptrace(PTRACE_LISTEN, tracee->tid, NULL, NULL);
+    if (tracee->pid == tracer->command) {
+        job_control_hold(false);
+        job_control_hold(true);
+    }
+}
+
+static bool is_birth(int event)
+{
+    return event == PTRACE_EVENT_CLONE || event == PTRACE_EVENT_FORK || event == PTRACE_EVENT_VFORK;
+}
+
+static void on_stop(struct tracer *tracer, pid_t tid, int status)
+{
+    struct tracee *tracee = tracees_find_or_add(tracer, tid);
+    const int event = status >> 16, signal_number = WSTOPSIG(status);
+    const long delivered = event || signal_number == SYSCALL_STOP ? 0 : signal_number;
+    attach_note_first_stop(tracer, tracee);
+    if (is_birth(event) && event_message(tracee))
+        tracees_find_or_add(tracer, event_message(tracee))->is_released |= tracee->is_released;
+    if (event == PTRACE_EVENT_EXEC)
+        tracee = on_exec(tracer, tracee);
+    if (tracee->is_released) {
+        ptrace(PTRACE_DETACH, tid, NULL, delivered);
+        tracees_forget(tracer, tracee);
+        return;
+    }
+    if (event == PTRACE_EVENT_STOP && signal_number != SIGTRAP) {
+        stay_stopped(tracer, tracee, signal_number);
+        return;
+    }
+    if (signal_number == SYSCALL_STOP)
+        tracee_on_syscall_stop(tracee, &tracer->observers);
+    else if (delivered)
+        tracee_on_signal(tracee, &tracer->observers, signal_number);
+    ptrace(tracee->is_armed ? PTRACE_CONT : PTRACE_SYSCALL, tid, NULL, delivered);
+}
+
+/* A tracee's death is reported to its tracer and then to its parent, which gets its resource usage.
+ * Only where cstat is that parent does the total of cstat's children grow. */
+static bool was_own_child(struct tracer *tracer)
+{
+    struct rusage usage;
+    getrusage(RUSAGE_CHILDREN, &usage);
+    const uint64_t before = tracer->reaped_work;
+    tracer->reaped_work = (uint64_t)usage.ru_nvcsw + (uint64_t)usage.ru_minflt;
+    return tracer->reaped_work != before;
+}
+
+static bool take_status(struct tracer *tracer, pid_t pid, int status)
+{
+    if (WIFSTOPPED(status)) {
+        on_stop(tracer, pid, status);
+        return true;
+    }
+    struct tracee *tracee = tracees_find(tracer, pid);
+    if (tracee && !tracee->is_released)
+        tracee_on_death(tracee, &tracer->observers);
+    if (tracee)
+        tracees_forget(tracer, tracee);
+    return !was_own_child(tracer);
+}
+
+/* Detaching */
+
+/* Returns whether any tracee that will stop has yet to do so. */
+static bool release_stopped(struct tracer *tracer)
+{
+    AUTO(pid_list_free) pid_list tids = tracees_list(tracer);
+    bool remain = false;
+    VEC_EACH (tid, &tids) {
+        int status = 0;
+        const pid_t result = waitpid(*tid, &status, WNOHANG | __WALL);
+        struct tracee *tracee = tracees_find(tracer, *tid);
+        if (result > 0)
+            take_status(tracer, *tid, status);
+        else if (result < 0 && tracee)
+            tracees_forget(tracer, tracee);
+        remain |= result > 0 || (result == 0 && tracee && !tracee->is_exiting);
+    }
+    return remain;
+}
+
+static void release_all(struct tracer *tracer)
+{
+    AUTO(pid_list_free) pid_list tids = tracees_list(tracer);
+    const uint64_t deadline = clock_now_ns() + RELEASE_PATIENCE_NS;
+    VEC_EACH (tid, &tids) {
+        tracees_find(tracer, *tid)->is_released = true;
+        ptrace(PTRACE_INTERRUPT, *tid, NULL, NULL);
+    }
+    while (release_stopped(tracer) && clock_now_ns() < deadline)
+        usleep(200);
+}
+
+/* The source */
+
+int tracer_observe(struct perf_stat_config *config, const struct tracer_observer *observer,
+                   struct error *err)
+{
+    if (config->target.kind == TARGET_CPUS || config->target.kind == TARGET_ALL_THREADS)
+        return error_set(err, ENOTSUP, "ptrace follows a command, -p or -t, and not whole CPUs");
+    if (!config->tracer)
+        config->tracer = xcalloc(1, sizeof(struct tracer));
+    config->tracer->config = config;
+    *VEC_PUSH(&config->tracer->observers.all) = *observer;
+    return 0;
+}
+
+void tracer_enable(struct perf_stat_config *config, bool on)
+{
+    config->tracer->observers.enabled = on;
+}
+
+void tracer_each_pending(const struct perf_stat_config *config,
+                         void (*visit)(void *context, const struct traced_call *call),
+                         void *context)
+{
+    AUTO(pid_list_free) pid_list tids = tracees_list(config->tracer);
+    VEC_EACH (tid, &tids) {
+        const struct tracee *tracee = tracees_find(config->tracer, *tid);
+        if (tracee->in_call && !tracee->is_released)
+            visit(context, &tracee->call);
+    }
+}
+
+void tracer_free(struct perf_stat_config *config)
+{
+    struct tracer *tracer = config->tracer;
+    if (!tracer)
+        return;
+    tdestroy(tracer->tracees, free);
+    VEC_FREE(&tracer->observers.all);
+    free(tracer);
+    config->tracer = NULL;
+}
+
+static int tracer_open(struct source *source, struct error *err)
+{
+    struct perf_stat_config *config = source->config;
+    source->state = config->tracer;
+    if (!source->state)
+        return 0;
+    source->needs_held_child = config->target.kind == TARGET_COMMAND;
+    distortion_mark_counters(config);
+    return 0;
+}
+
+static void tracer_close(struct source *source)
+{
+    tracer_free(source->config);
+}
+
+static int tracer_attach(struct source *source, pid_t pid, struct error *err)
+{
+    struct tracer *tracer = source->state;
+    if (!tracer)
+        return 0;
+    tracer->is_running = true;
+    tracer->observers.enabled = config_starts_at_exec(source->config);
+    was_own_child(tracer);
+    if (source->config->target.kind != TARGET_COMMAND)
+        return attach_to_target(tracer, err);
+    const int code = attach_seize(tracer, pid);
+    if (code)
+        return attach_explain_refusal(pid, code, err);
+    tracees_find_or_add(tracer, pid)->is_armed = true;
+    tracer->command = pid;
+    tracer->attached_at_ns = clock_now_ns();
+    job_control_hold(true);
+    return 0;
+}
+
+static void tracer_detach(struct source *source)
+{
+    struct tracer *tracer = source->state;
+    if (!tracer)
+        return;
+    tracer->is_running = tracer->observers.enabled = false;
+    release_all(tracer);
+    if (tracer->command)
+        job_control_drop();
+    tracer->command = 0;
+}
+
+static int tracer_switch(struct source *source, uint32_t counter, bool on, struct error *err)
+{
+    if (source->state)
+        tracer_enable(source->config, on);
+    return 0;
+}
+
+static int tracer_read(struct source *source, struct round *round, struct error *err)
+{
+    return 0;
+}
+
+static bool tracer_on_wait(struct source *source, pid_t pid, int status)
+{
+    return source->state && take_status(source->state, pid, status);
+}
+
+const struct source_ops tracer_source = {
+    .name = "ptrace",
+    .needs_no_counter = true,
+    .open = tracer_open,
+    .close = tracer_close,
+    .attach = tracer_attach,
+    .detach = tracer_detach,
+    .enable = tracer_switch,
+    .read = tracer_read,
+    .on_wait = tracer_on_wait,
+};

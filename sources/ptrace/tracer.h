@@ -1,0 +1,65 @@
+/* tracer.h - step the target through its syscalls with ptrace, for any number of observers.
+ *
+ * The tracer is a source without counters. Offer `tracer_source` last; a source that needs it calls
+ * tracer_observe() in its open(). It follows the target as BPF does: from the exec, into threads
+ * and children unless -i. A retry that only tracing caused is not shown, nor a new child's return
+ * from fork. It marks the counters that tracing inflates as distorted. */
+#pragma once
+
+#include "sources/syscalls/abi.h"
+#include "stat/config.h"
+#include "stat/source.h"
+
+struct traced_call {
+    pid_t tid, pid;
+    uint32_t serial;  /* tells threads with the same id apart; later ones have higher numbers */
+    const char *comm; /* as of the thread's birth, its last exec or prctl, or its exit */
+    enum syscall_abi abi;
+    int32_t number;
+    uint64_t arguments[SYSCALL_ARGUMENTS]; /* 0 for the command's first execve */
+    uint64_t entry_ns;                     /* monotonic; 0 if it began before the attach */
+    bool was_entered;                      /* on_entry() was called for it */
+
+    /* For on_exit(). */
+    uint64_t exit_ns;
+    bool returned; /* false if the thread ended in it, as in exit_group */
+    int64_t result;
+    uint32_t resumed_error; /* EINTR if this sigreturn makes `interrupted` fail, else 0 */
+    int32_t interrupted;    /* the number of the last call that a signal handler interrupted */
+};
+
+/* Each may be NULL. In the first two the thread is stopped, so its memory can be read, unless it
+ * has ended. While counting is disabled there is no on_entry(), and on_exit() only if was_entered.
+ */
+struct tracer_observer {
+    void *context;
+    void (*on_entry)(void *context, const struct traced_call *call);
+    void (*on_exit)(void *context, const struct traced_call *call);
+};
+
+extern const struct source_ops tracer_source;
+
+/* Fails for a target that ptrace cannot follow: -a, -C, -G. */
+int tracer_observe(struct perf_stat_config *config, const struct tracer_observer *observer,
+                   struct error *err);
+
+/* For an observer that switches single counters; the tracer itself hears only of switching all. */
+void tracer_enable(struct perf_stat_config *config, bool on);
+/* For an observer's close(), since `tracer_source` is not opened if another source fails to. */
+void tracer_free(struct perf_stat_config *config);
+
+/* Call `visit` for each call that a thread is in at this moment. */
+void tracer_each_pending(const struct perf_stat_config *config,
+                         void (*visit)(void *context, const struct traced_call *call),
+                         void *context);
+
+/* distortion.c: say what tracing with ptrace does to the measurement. */
+/* Mark the counters that two stops in each syscall inflate. Their sources must be open. */
+void distortion_mark_counters(struct perf_stat_config *config);
+void distortion_mark(struct counter *counter);
+
+/* After an exec: warn if the program has lost its privilege by being traced. */
+void distortion_check_privilege(struct perf_stat_config *config, pid_t pid);
+
+/* ptrace stands in for BPF, so that failure is no error any more. */
+void distortion_note_fallback(struct perf_stat_config *config, struct error *bpf_failure);

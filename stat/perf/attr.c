@@ -1,0 +1,90 @@
+/* attr.c - from a counter to one call of perf_event_open. */
+#include <stdio.h>
+#include <string.h>
+#include <sys/syscall.h>
+
+#include "stat/perf/perf.h"
+
+#define CONFIG3_OFFSET 128 /* the attribute grew by config3 in Linux 6.3 */
+
+union attr_buffer {
+    struct perf_event_attr attr;
+    uint64_t words[CONFIG3_OFFSET / sizeof(uint64_t) + 1];
+};
+
+const struct event_encoding *perf_encoding_of(const struct counter *counter, uint32_t instance)
+{
+    return instance ? &counter->instances.items[instance - 1] : &counter->encoding;
+}
+
+static void set_encoding(union attr_buffer *buffer, const struct event_encoding *encoding)
+{
+    struct perf_event_attr *attr = &buffer->attr;
+    attr->size = encoding->config[3] ? sizeof(buffer->words) : CONFIG3_OFFSET;
+    attr->type = encoding->type;
+    attr->config = encoding->config[0];
+    attr->config1 = encoding->config[1];
+    attr->config2 = encoding->config[2];
+    attr->bp_type = encoding->breakpoint_type;
+    buffer->words[ARRAY_SIZE(buffer->words) - 1] = encoding->config[3];
+}
+
+static void set_exclusions(struct perf_event_attr *attr, const struct counter *counter)
+{
+    const uint16_t flags = counter->modifiers.flags;
+    const uint16_t levels = counter_levels(counter);
+    attr->exclude_user = levels && !(levels & MODIFIER_USER);
+    attr->exclude_kernel = levels && !(levels & MODIFIER_KERNEL);
+    attr->exclude_hv = levels && !(levels & MODIFIER_HYPERVISOR);
+    attr->exclude_idle = (flags & MODIFIER_NOT_IDLE) != 0;
+    if (flags & (MODIFIER_GUEST | MODIFIER_HOST)) {
+        attr->exclude_guest = !(flags & MODIFIER_GUEST);
+        attr->exclude_host = !(flags & MODIFIER_HOST);
+    } else {
+        attr->exclude_guest = encoding_is_core_event(&counter->encoding) &&
+                              !(counter->source_key & PERF_KEY_NO_GUEST_FILTER);
+    }
+}
+
+static void log_attempt(const struct counter *counter, const struct perf_event_attr *attr,
+                        struct perf_site site, int leader_fd, int result)
+{
+    fprintf(stderr,
+            "perf_event_open %s: type %u config %#llx config1 %#llx config2 %#llx exclude %s%s%s%s "
+            "pid %d cpu %d group_fd %d: %s\n",
+            counter->name, attr->type, attr->config, attr->config1, attr->config2,
+            attr->exclude_user ? "u" : "-", attr->exclude_kernel ? "k" : "-",
+            attr->exclude_hv ? "h" : "-", attr->exclude_guest ? "G" : "-", site.pid, site.cpu,
+            leader_fd, result < 0 ? strerror(-result) : "ok");
+}
+
+int perf_open_member(const struct perf_state *state, const struct perf_group *group, size_t member,
+                     struct perf_site site, int leader_fd)
+{
+    const struct perf_stat_config *config = state->config;
+    const struct counter *counter = perf_member(state, group, member);
+    const bool leads = leader_fd < 0;
+    union attr_buffer buffer;
+    memset(&buffer, 0, sizeof(buffer));
+    struct perf_event_attr *attr = &buffer.attr;
+    set_encoding(&buffer, perf_encoding_of(counter, site.instance));
+    set_exclusions(attr, counter);
+    /* Members can be read alone, as they must be once the kernel has dissolved their group. */
+    attr->read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING |
+                        (leads && group->members.length > 1 ? PERF_FORMAT_GROUP : 0);
+    attr->inherit = config->options.inherit && site.pid >= 0;
+    attr->disabled = leads;
+    attr->enable_on_exec = leads && config_starts_at_exec(config);
+    attr->pinned = leads && counter->modifiers.flags & MODIFIER_PINNED;
+    attr->exclusive = leads && counter->modifiers.flags & MODIFIER_EXCLUSIVE;
+    /* Precision concerns samples only, so `p` and `P` are left out: they could only fail. */
+
+    const bool in_cgroup = group->cgroup_fd >= 0;
+    const long fd =
+        syscall(SYS_perf_event_open, attr, in_cgroup ? group->cgroup_fd : site.pid, site.cpu,
+                leader_fd, PERF_FLAG_FD_CLOEXEC | (in_cgroup ? PERF_FLAG_PID_CGROUP : 0));
+    const int result = fd < 0 ? -errno : (int)fd;
+    if (config->options.verbosity >= 2)
+        log_attempt(counter, attr, site, leader_fd, result);
+    return result;
+}

@@ -1,0 +1,141 @@
+/* perf.h - what the parts of the perf_event source share. */
+#pragma once
+
+#include "stat/perf/access.h"
+#include "stat/source.h"
+
+/* In a counter's source_key: its PMU refuses to tell host from guest. */
+#define PERF_KEY_NO_GUEST_FILTER 1U
+
+/* Counters that the kernel schedules and reads together. Most have one member. */
+struct perf_group {
+    VEC(uint32_t) members; /* counter indexes, the leader first */
+    int cgroup_fd;         /* borrowed; -1 without a cgroup */
+};
+
+/* Where a counter is opened. */
+struct perf_site {
+    pid_t pid; /* -1 for a CPU */
+    int32_t cpu;
+    uint32_t instance;
+};
+
+/* One group, open at one site. */
+struct perf_handle {
+    uint32_t group;
+    uint32_t first_slot;
+    uint32_t scope;
+    struct perf_site site;
+    bool is_on;
+    bool is_stopped;                 /* its CPU went offline */
+    uint64_t enabled_ns, running_ns; /* at the last read */
+};
+
+struct perf_slot {
+    int fd;
+    uint64_t value; /* at the last read */
+};
+
+/* A counter that does nothing but keep time for as long as its CPU is online. */
+struct perf_sentinel {
+    int32_t cpu;
+    int fd;
+    uint64_t enabled_ns; /* at the last read */
+};
+
+struct perf_handles {
+    VEC(struct perf_handle) handles;
+    VEC(struct perf_slot) slots;
+    VEC(struct perf_sentinel) sentinels;
+};
+
+/* A counter that does nothing but hang up when the kernel takes the counters off its task. */
+struct perf_hangup_watch {
+    pid_t id;
+    int fd;
+    void *page;
+    bool was_detached;
+};
+
+struct perf_cgroup {
+    const char *name;
+    int fd;
+};
+
+struct perf_state {
+    struct perf_stat_config *config;
+    VEC(struct perf_group) groups;
+    struct perf_handles open;
+    /* While one software counter of a kind is open, the next needs no patching of kernel text. */
+    VEC(int) warm_fds;
+    VEC(struct perf_cgroup) cgroups;
+    VEC(struct perf_hangup_watch) hangup_watches;
+    VEC(uint64_t) read_buffer;
+    bool has_run;
+    bool is_hybrid; /* some counter is for one kind of core among several */
+};
+
+/* attr.c: open one member. `leader_fd` is -1 for a leader. Returns a descriptor or -errno. */
+int perf_open_member(const struct perf_state *state, const struct perf_group *group, size_t member,
+                     struct perf_site site, int leader_fd);
+const struct event_encoding *perf_encoding_of(const struct counter *counter, uint32_t instance);
+
+/* plan.c: sort the counters into groups. */
+int perf_plan_groups(struct perf_state *state, struct error *err);
+/* Whether the group's PMUs can count on this CPU. */
+bool perf_group_runs_on(const struct perf_state *state, const struct perf_group *group,
+                        struct perf_site site);
+
+/* slots.c: two ungrouped counters that belong under one `slots`; and two that cannot be. */
+bool perf_shares_slots(const struct counter *leader, const struct counter *counter);
+bool perf_repeats_topdown(const struct counter *member, const struct counter *counter);
+/* If a member needs it, put `slots` first, as a hidden counter if the group has none. */
+void perf_lead_with_slots(struct perf_state *state, struct perf_group *group);
+
+/* hybrid.c: whether a merged counter also opens on its further kinds of core. */
+bool perf_opens_on_all_kinds(const struct perf_state *state, const struct perf_group *group,
+                             size_t member);
+/* Correct the readings from `first` on, which are those of all handles. */
+void perf_mend_hybrid(struct perf_state *state, struct round *round, size_t first);
+
+/* probe.c: try each group once. Counters that cannot be had get their status and leave. */
+int perf_probe_groups(struct perf_state *state, struct error *err);
+
+/* refusal.c: explain an errno of perf_event_open. */
+NEVER_NULL char *perf_explain_unsupported(struct perf_stat_config *config,
+                                          const struct counter *counter, int code);
+int perf_refuse_target(const struct perf_stat_config *config, const struct counter *counter,
+                       struct perf_site site, int code, struct error *err);
+
+/* sites.c: open all groups on a target. */
+int perf_open_on_process(struct perf_state *state, pid_t pid, struct error *err);
+int perf_open_on_cpus(struct perf_state *state, struct error *err);
+int perf_open_on_threads(struct perf_state *state, struct error *err);
+void perf_close_handles(struct perf_handles *open);
+
+/* read.c: append the readings to `round`. */
+int perf_read_handles(struct perf_state *state, struct round *round, struct error *err);
+void perf_drop_ended_threads(const struct perf_state *state, struct round *round, size_t first);
+
+/* hotplug.c. Counters in a cgroup or under --control keep no wall time, so they need sentinels. */
+bool perf_needs_sentinels(const struct perf_state *state);
+void perf_open_sentinels(struct perf_state *state);
+bool perf_fell_behind(uint64_t enabled_ns, const struct round *round);
+void perf_stop_handle(struct perf_state *state, struct perf_handle *handle,
+                      const struct round *round);
+void perf_check_cpus(struct perf_state *state, const struct round *round);
+
+/* detach.c: if the kernel took the counters off the command, mend the readings from `first` on. */
+void perf_check_detached(struct perf_state *state, struct round *round, size_t first);
+
+/* hangup.c: the same for the tasks of -p and -t. Opening sets the source's poll_fd. */
+void perf_open_hangup_watches(struct source *source);
+void perf_close_hangup_watches(struct source *source);
+int perf_check_hangup_watches(struct source *source, struct error *err);
+void perf_mark_detached_tasks(struct perf_state *state, struct round *round, size_t first);
+
+static inline struct counter *perf_member(const struct perf_state *state,
+                                          const struct perf_group *group, size_t member)
+{
+    return &state->config->counters.items[group->members.items[member]];
+}
