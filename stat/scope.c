@@ -25,7 +25,7 @@ void scope_rename(struct scope_table *table, uint32_t index, const char *name)
     struct scope *scope = &table->all.items[index];
     if (text_equal(scope->name, name))
         return;
-    AUTO_FREE char *old = scope->name;
+    free(scope->name);
     scope->name = xstrdup(name);
     *VEC_PUSH(&table->renamed) = index;
 }

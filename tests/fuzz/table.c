@@ -1,5 +1,5 @@
 /* A JSON table, and the encoding of its events. */
-#include "pmu-events/resolve.h"
+#include "pmu-events/forms.h"
 #include "tests/fuzz/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

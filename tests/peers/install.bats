@@ -48,9 +48,9 @@ assert_works() {
     assert_works "$PWD/root/usr/bin"
 }
 
-@test "a lone copy counts with nothing but libc beside it" {
+@test "a lone copy counts with nothing but libc and libm beside it" {
     mkdir lone
-    libc=$(ldd "$CSTAT" | grep -o '/[^ ]*' | grep -E '/(ld-|libc\.so)')
+    libc=$(ldd "$CSTAT" | grep -o '/[^ ]*' | grep -E '/(ld-|lib[cm]\.so)')
     # shellcheck disable=SC2086
     cp --parents $libc lone
     cp "$CSTAT" "$WORKLOADS/work" lone
