@@ -57,6 +57,8 @@ const struct aggr_mode_info aggr_modes[] = {
     [AGGR_NODE] = {"node", by_topology, .parts = PART(NODE), 1},
     [AGGR_THREAD] = {"thread", by_task, SCOPE_THREAD, .precedence = 7},
     [AGGR_CPU] = {"cpu", by_topology, .parts = PART(CPU), 8},
+    {"process", by_task, SCOPE_PROCESS},
+    {"comm", by_name, SCOPE_PROCESS},
 };
 
 uint32_t aggr_mode_named(const char *key)

@@ -130,7 +130,8 @@ int place_map_init(struct place_map *map, const struct perf_stat_config *config,
     if (mode == AGGR_CACHE)
         TRY(check_cache_level(config, err));
 
-    if (mode == AGGR_GLOBAL)
+    /* In cstat's own modes, the first place takes what names no scope. */
+    if (mode == AGGR_GLOBAL || (mode >= AGGR_PERF_MODES && map->mode->rows_by))
         place_with_id(map, id_of(map, NO_INDEX, ANY_CPU));
     else if (!map->mode->rows_by)
         add_cpu_places(map);

@@ -1,8 +1,10 @@
 #include "display/display.h"
 
+#include <sys/ioctl.h>
 #include <sys/param.h>
 
 #include "display/output.h"
+#include "display/ranking.h"
 #include "util/text.h"
 #include "util/version.h"
 
@@ -193,16 +195,46 @@ static void print_early_notes(const struct display *display, struct output *outp
             print_once(output, note);
 }
 
-static void print_round(const struct display *display, const struct shown_round *shown)
+static void measure_terminal(struct output *output)
+{
+    struct winsize size = {0};
+    if (output->view.is_terminal)
+        ioctl(output->sink.fd, TIOCGWINSZ, &size);
+    output->view.terminal_columns = size.ws_col;
+    output->view.terminal_lines = size.ws_row;
+}
+
+/* A writer that sums intervals needs all their rows. A live view needs no more than fit. */
+static uint32_t most_places(const struct shown_round *shown)
+{
+    enum { LINES_AROUND_TABLE = 11 };
+    const struct stat_options *options = &shown->config->options;
+    const struct cstat_output *view = &shown->output->view;
+    const bool is_summed = options->interval_ms && shown->writer_flags & CSTAT_SUMS_INTERVALS;
+    const uint32_t asked = options->top && !is_summed ? (uint32_t)options->top : UINT32_MAX;
+    if (shown->kind != CSTAT_ROUND_INTERVAL || !view->clear_intervals || !view->terminal_lines)
+        return asked;
+    return MIN(asked, MAX(view->terminal_lines, LINES_AROUND_TABLE + 1) - LINES_AROUND_TABLE);
+}
+
+static void print_round(const struct display *display, struct shown_round *shown)
 {
     struct output *output = shown->output;
     AUTO_FREE bool *is_cut = NULL;
+    AUTO(ranking_free) struct ranking ranking = {.column = NO_INDEX};
     layout_update(&output->layout, shown->config, &output->writer);
+    measure_terminal(output);
+    if (ranking_applies(&shown->config->options)) {
+        ranking = ranking_of(shown, &output->layout, most_places(shown));
+        shown->ranking = &ranking;
+    }
     VEC_EACH (tables, &display->tables)
         if (tables->cut_cells && !is_cut)
             is_cut = tables->cut_cells(tables->context, shown);
     struct cstat_round round = describe_round(shown->tally, shown->kind, &output->layout);
-    round.has_gaps = is_cut || rows_have_gaps(shown);
+    round.has_gaps = is_cut || rows_have_gaps(shown) || ranking.other_count;
+    if (ranking.column != NO_INDEX)
+        round.sorted_by = (ranking.column_is_metric ? round.metrics : round.counters)[ranking.column];
 
     OUTPUT_CALL(output, begin_round, &round);
     rows_print(shown, is_cut);
@@ -210,6 +242,7 @@ static void print_round(const struct display *display, const struct shown_round 
         if (output->writer.print_table)
             tables->print(tables->context, shown);
     OUTPUT_CALL(output, end_round, &round);
+    shown->ranking = NULL;
 }
 
 void display_round(struct display *display, const struct tally *tally, enum cstat_round_kind kind)

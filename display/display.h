@@ -23,6 +23,7 @@ struct shown_round {
     const struct cstat_place *places; /* by the tally's numbers */
     uint32_t writer_flags;
     struct output *output;
+    const struct ranking *ranking; /* NULL unless the places come largest first */
 };
 
 /* Makes tables that follow each round's rows. */

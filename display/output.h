@@ -21,7 +21,8 @@ struct output {
             (output)->writer.callback(&(output)->view, ##__VA_ARGS__);                             \
     } while (0)
 
-/* places.c. The places come first, and then, under -A, the core of each. */
+/* places.c. The places come first; then, under -A, the core of each, or else the sums of a
+ * ranking. */
 struct place_views {
     VEC(struct cstat_place) places;
     VEC(struct cstat_label) labels;

@@ -2,6 +2,7 @@
 #include <sys/param.h>
 
 #include "display/output.h"
+#include "display/ranking.h"
 
 _Static_assert((int)AGGR_CPU == (int)CSTAT_AGGR_CPU &&
                    (int)AGGR_PERF_MODES == (int)CSTAT_AGGR_OTHER,
@@ -60,6 +61,33 @@ static void describe_scope(struct place_views *views, struct cstat_place *view,
     }
 }
 
+static void add_sum_views(struct place_views *views, enum aggr_mode mode)
+{
+    struct aggr_id id;
+    memset(&id, -1, sizeof(id));
+    _Static_assert(SUM_OF_ALL == 0 && SUM_OF_OTHERS == 1, "the views are in the order of the sums");
+    add_view(views, mode, &id, "(total)")->role = CSTAT_PLACE_TOTAL;
+    add_view(views, mode, &id, "(others)")->role = CSTAT_PLACE_OTHERS;
+}
+
+/* "outer/inner" lies in "outer". */
+static void link_to_parents(struct place_views *views)
+{
+    AUTO(key_index_free) struct key_index labels = {0};
+    AUTO_FREE uint32_t *places = xcalloc(views->count, sizeof(*places));
+    for (uint32_t i = 0; i < views->count; i++)
+        places[key_index_add_name(&labels, views->places.items[i].label)] = i;
+    for (uint32_t i = 0; i < views->count; i++) {
+        struct cstat_place *view = &views->places.items[i];
+        AUTO_FREE char *path = xstrdup(view->label);
+        for (char *slash; !view->parent && (slash = strrchr(path, '/'));) {
+            *slash = '\0';
+            const uint32_t found = key_index_find(&labels, path, strlen(path) + 1);
+            view->parent = found == NO_INDEX ? NULL : &views->places.items[places[found]];
+        }
+    }
+}
+
 void place_views_update(struct place_views *views, const struct perf_stat_config *config)
 {
     const struct place_map *map = &config->aggregation->places;
@@ -77,6 +105,10 @@ void place_views_update(struct place_views *views, const struct perf_stat_config
     VEC_EACH (place, &map->places)
         if (place->core_label)
             add_view(views, AGGR_CORE, &place->core_id, place->core_label);
+    if (config->options.rows_by)
+        add_sum_views(views, config->options.aggregation);
+    if (scope_kinds[config->options.rows_by].overlaps)
+        link_to_parents(views);
 
     /* Only now have the labels stopped moving. */
     VEC_EACH (label, &views->labels)

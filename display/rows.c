@@ -1,5 +1,6 @@
 /* rows.c - walk a tally in a writer's order, and describe each cell to it. */
 #include "display/output.h"
+#include "display/ranking.h"
 
 _Static_assert((int)COUNT_DISTORTED == (int)CSTAT_DISTORTED, "statuses are passed on by number");
 _Static_assert((int)RATING_BAD == (int)CSTAT_BAD, "ratings are passed on by number");
@@ -13,7 +14,27 @@ struct walk {
     uint32_t place_count;
     const bool *is_cut; /* by cell; may be NULL */
     bool fills_line;    /* zeros are shown even if the options hide them */
+    const struct ranking *ranking; /* or NULL */
+    bool is_of_sums;               /* the tally and the views are the ranking's */
 };
+
+static uint32_t members_of(const struct walk *walk, uint32_t place)
+{
+    if (!walk->is_of_sums)
+        return walk->places[place].cpu_count;
+    return place == SUM_OF_ALL ? walk->ranking->total_count : walk->ranking->other_count;
+}
+
+/* In a ranking, what belongs to no place is shown once, in the total. */
+static bool suits_ranked_place(const struct walk *walk, const struct counter *counter,
+                               uint32_t place)
+{
+    const bool is_total = walk->is_of_sums && place == SUM_OF_ALL;
+    if (counter->whole_target || !count_has_value(counter->status))
+        return is_total;
+    return !is_total || (walk->output->writer.flags & CSTAT_WANTS_TOTAL_ROW &&
+                         !scope_kinds[walk->config->options.rows_by].overlaps);
+}
 
 /* A counter without a value gets a row in each place, or only in the first where there are many. */
 static bool shows_absence(const struct walk *walk, const struct counter *counter, uint32_t place)
@@ -40,13 +61,15 @@ static bool find_cell(const struct walk *walk, uint32_t index, uint32_t place, s
     const struct cell *found = tally_find(walk->tally, place, index);
     if (found && walk->is_cut && walk->is_cut[found - walk->tally->cells.items])
         return false;
-    *cell = found ? *found : (struct cell){.members = walk->places[place].cpu_count};
+    if (walk->ranking && !suits_ranked_place(walk, counter, place))
+        return false;
+    *cell = found ? *found : (struct cell){.members = members_of(walk, place)};
     if (!count_has_value(counter->status))
         return shows_absence(walk, counter, place);
     if (!found && !counter->sparse)
         return walk->config->options.aggregation == AGGR_GLOBAL;
     if (counter->sparse) {
-        cell->members = walk->places[place].cpu_count;
+        cell->members = members_of(walk, place);
         cell->counted |= !found;
         cell->enabled_ns = cell->running_ns = cell->counted ? walk->tally->elapsed_ns : 0;
     }
@@ -191,11 +214,38 @@ bool rows_have_gaps(const struct shown_round *shown)
     return false;
 }
 
+static void walk_ranked_place(const struct walk *walk, const struct layout_counter *entry,
+                              uint32_t place)
+{
+    struct walk filling = *walk;
+    filling.fills_line = true;
+    if (entry && print_row(walk, entry, place))
+        OUTPUT_CALL(walk->output, new_line);
+    else if (!entry && has_any_row(walk, place))
+        walk_one_place(&filling, place);
+}
+
+/* One counter's rows, or with NULL a line of all counters, for each place and then the sums. */
+static void walk_ranking(const struct walk *walk, const struct layout_counter *entry)
+{
+    struct walk sums = *walk;
+    sums.tally = &walk->ranking->sums;
+    sums.views += walk->place_count;
+    sums.is_cut = NULL;
+    sums.is_of_sums = true;
+    VEC_EACH (place, &walk->ranking->order)
+        walk_ranked_place(walk, entry, *place);
+    if (walk->ranking->other_count)
+        walk_ranked_place(&sums, entry, SUM_OF_OTHERS);
+    walk_ranked_place(&sums, entry, SUM_OF_ALL);
+}
+
 void rows_print(const struct shown_round *shown, const bool *is_cut)
 {
     const struct perf_stat_config *config = shown->config;
     const struct walk walk = {
         .is_cut = is_cut,
+        .ranking = shown->ranking,
         .output = shown->output,
         .config = config,
         .tally = shown->tally,
@@ -204,6 +254,15 @@ void rows_print(const struct shown_round *shown, const bool *is_cut)
         .place_count = (uint32_t)config->aggregation->places.places.length,
     };
     const enum cstat_row_order order = shown->output->writer.order;
+    if (walk.ranking && order == CSTAT_ORDER_BY_PLACE) {
+        walk_ranking(&walk, NULL);
+        return;
+    }
+    if (walk.ranking) {
+        VEC_EACH (entry, &walk.output->layout.rows)
+            walk_ranking(&walk, entry);
+        return;
+    }
     if (order == CSTAT_ORDER_BY_COUNTER ||
         (order == CSTAT_ORDER_PERF && !aggr_mode_is_topological(config->options.aggregation))) {
         walk_by_counter(&walk);

@@ -1,6 +1,7 @@
 /* count.c - run a live measurement, and show its rounds. */
 #include "measure/measure.h"
 
+#include "display/ranking.h"
 #include "measure/progress.h"
 #include "util/clock.h"
 
@@ -71,6 +72,7 @@ int count_run(struct measure *measure, const struct command *command,
     TRY(pipeline_open(measure, clock_read_ns(CLOCK_REALTIME), err));
     TRY(runner_open(measure->runner, &hooks, err));
     TRY(events_check_required(measure, err));
+    TRY(ranking_check_key(&measure->config, err));
     note_wider_usage(measure);
     TRY(TELL(listener, opened, err));
     return measure_conclude(measure, run_and_finish(&counting, err));

@@ -3,6 +3,7 @@
 
 #include <fcntl.h>
 
+#include "display/ranking.h"
 #include "outputs/writers.h"
 #include "util/file.h"
 #include "util/text.h"
@@ -135,6 +136,8 @@ static int add_output(struct perf_stat_config *config, struct request request, s
                      request.destination.path, request.writer->name);
         return error_hint(err, "--append applies to -o and to every --export");
     }
+    if (request.writer == &std_writer && ranking_applies(&config->options))
+        request.writer = &place_table_writer;
     if (request.writer->flags & CSTAT_WANTS_MACHINE)
         machine_load_identity(&config->machine);
     if (request.writer->flags & CSTAT_REPLACES_FILE)

@@ -18,6 +18,9 @@ int pipeline_open(struct measure *measure, uint64_t started_at_ns, struct error 
 {
     struct perf_stat_config *config = &measure->config;
     measure->started_at_ns = started_at_ns;
+    if ((config->options.sort || config->options.top) && !config->options.rows_by)
+        return error_set(err, EINVAL, "%s needs rows such as those of --per-process or --per-thread",
+                         config->options.sort ? "--sort" : "--top");
     if (needs_topology(config))
         TRY(machine_load_topology(&config->machine, err));
     TRY(aggregation_new(&config->aggregation, config, err));
@@ -76,7 +79,8 @@ int pipeline_take_round(struct measure *measure, const struct round *round, stru
 static void note_merged_rows(struct perf_stat_config *config)
 {
     const place_list *places = &config->aggregation->places.places;
-    if (places->length && places->items[0].name && places->items[0].id.members == SAME_NAME_IN_RUNS)
+    const struct place *last = places->length ? &places->items[places->length - 1] : NULL;
+    if (last && last->name && last->id.members == SAME_NAME_IN_RUNS)
         note_add(&config->notes, NOTE_INFO, 0,
                  "each run has new ids, so a row marked -* sums every %s of that name",
                  scope_kinds[config->options.rows_by].name);

@@ -1,6 +1,7 @@
 /* replay.c - show a recording through the pipeline. */
 #include "measure/measure.h"
 
+#include "display/ranking.h"
 #include "aggr/places.h"
 #include "stat/perf/source.h"
 #include "synth/recording.h"
@@ -20,6 +21,8 @@ static void apply_options(struct stat_options *options, const struct stat_option
     options->hide_zero |= asked->hide_zero;
     options->percore_show_thread |= asked->percore_show_thread;
     options->verbosity = asked->verbosity;
+    options->sort = asked->sort;
+    options->top = asked->top;
 
     if (undo & UNDO_AGGREGATION)
         aggr_mode_choose(options, AGGR_GLOBAL);
@@ -150,6 +153,7 @@ static int show(struct replay *replay, const struct stat_options *asked, uint32_
     TRY(choose_rows(replay, asked, err));
     TRY(choose_metrics(replay, err));
     TRY(pipeline_open(measure, recording_started_at_ns(replay->recording), err));
+    TRY(ranking_check_key(&measure->config, err));
     const int result = show_rounds(replay, err);
     const int finished = pipeline_finish(measure, result < 0 ? &later : err);
     return result < 0 ? result : finished;

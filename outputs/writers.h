@@ -11,6 +11,8 @@ extern const struct cstat_writer metric_only_writer, metric_only_csv_writer,
     metric_only_json_writer;
 extern const struct cstat_writer sheet_writer, ndjson_writer, markdown_writer, openmetrics_writer,
     html_writer;
+/* What std is where rows come largest first. It has no name of its own. */
+extern const struct cstat_writer place_table_writer;
 
 /* All of them; NULL ends the list. */
 extern const struct cstat_writer *const builtin_writers[];

@@ -46,6 +46,8 @@ struct stat_options {
     bool summary, table;
 
     bool percore_show_thread, hide_zero;
+    const char *sort; /* the counter or metric that orders rows of scopes, or NULL */
+    int32_t top;      /* how many of them are shown; 0 for all */
 };
 
 #define STAT_OPTIONS_DEFAULT ((struct stat_options){.repeat = 1, .inherit = true, .scale = true})

@@ -102,6 +102,7 @@ struct cstat_output {
     bool label_summary;   /* false after --no-csv-summary */
     bool appends;         /* --append: `path` is a regular file that keeps what it held */
     bool replaces;        /* CSTAT_REPLACES_FILE was granted */
+    uint32_t terminal_columns, terminal_lines; /* as the round begins; 0 if unknown */
 };
 
 /* One of the facts that identify a place, such as its "socket", "comm" or "tid". */
@@ -110,6 +111,12 @@ struct cstat_label {
     const char *key;
     const char *text; /* NULL if the value is `number` */
     int64_t number;
+};
+
+enum cstat_place_role {
+    CSTAT_PLACE_PLAIN,
+    CSTAT_PLACE_OTHERS, /* "(others)": the sum of those that --top cut */
+    CSTAT_PLACE_TOTAL,  /* "(total)": see CSTAT_WANTS_TOTAL_ROW */
 };
 
 /* One unit of aggregation: the whole target, a socket, a CPU, a thread. */
@@ -122,6 +129,8 @@ struct cstat_place {
     int32_t socket, die, cluster, cache_level, cache, core, node, cpu, tid;
     const struct cstat_label *const *labels; /* all that is known of it, whatever its kind */
     uint32_t label_count;
+    enum cstat_place_role role;
+    const struct cstat_place *parent; /* where places overlap, the one that it lies in; or NULL */
 };
 
 /* A counter or metric, as a column of a wide table. The copies of an event for several cgroups
@@ -160,6 +169,7 @@ struct cstat_round {
     uint32_t counter_columns, metric_columns;
     const struct cstat_series *const *counters, *const *metrics;
     bool has_gaps; /* counting was off, or --syscalls-top cuts: an omitted counter need not be 0 */
+    const struct cstat_series *sorted_by; /* NULL unless the places come largest first */
 };
 
 struct cstat_counter {
@@ -275,6 +285,9 @@ enum cstat_writer_flag {
     /* Among intervals and runs, a note comes before the next round once it is known. */
     CSTAT_WANTS_EARLY_NOTES = 1 << 7,
     CSTAT_SUMS_INTERVALS = 1 << 8, /* so with -I, --syscalls-top cuts nothing */
+    /* Where places come largest first, a last one has what belongs to none of them: unsupported
+     * counters, and those of the whole target. With this flag it also has the sums. */
+    CSTAT_WANTS_TOTAL_ROW = 1 << 9,
 };
 
 struct cstat_writer {

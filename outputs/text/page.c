@@ -72,14 +72,19 @@ void page_print_fixed(const struct cstat_output *output, double value, uint32_t 
     page_print_right(output->stream, number, width);
 }
 
-void page_print_rated(const struct cstat_output *output, const struct cstat_metric *metric,
-                      double value, int width)
+const char *page_rating_colour(enum cstat_rating rating)
 {
     static const char *const colours[] = {[CSTAT_GOOD] = "\033[32m",
                                           [CSTAT_LESS_GOOD] = "\033[33m",
                                           [CSTAT_NEARLY_BAD] = "\033[35m",
                                           [CSTAT_BAD] = "\033[31m"};
-    const char *colour = output->use_colour ? colours[metric->rating] : NULL;
+    return colours[rating];
+}
+
+void page_print_rated(const struct cstat_output *output, const struct cstat_metric *metric,
+                      double value, int width)
+{
+    const char *colour = output->use_colour ? page_rating_colour(metric->rating) : NULL;
     if (colour)
         fputs_unlocked(colour, output->stream);
     page_print_fixed(output, value, metric->decimals, width);

@@ -36,7 +36,9 @@ void page_print_spaces(FILE *stream, int count);
 /* A number with the locale's decimal point, right-aligned. */
 void page_print_fixed(const struct cstat_output *output, double value, uint32_t decimals,
                       int width);
-/* The same, in the colour of a metric's rating. */
+/* An escape sequence, or NULL. */
+const char *page_rating_colour(enum cstat_rating rating);
+/* A number in the colour of a metric's rating. */
 void page_print_rated(const struct cstat_output *output, const struct cstat_metric *metric,
                       double value, int width);
 /* "  ( +-  1.23% )", unless it is 0. */
