@@ -80,9 +80,19 @@ static enum shadow_tier find_best_tier(const struct shadow *shadow)
     return best;
 }
 
-static void add_row(struct layout *layout, const struct perf_stat_config *config, uint32_t index,
-                    bool metrics_only)
+/* The formats in which --topdown shows no counts. */
+static bool shows_tree_alone(const struct cstat_writer *writer)
 {
+    return writer->print_table && (writer->flags & (CSTAT_FIXED_FIELDS | CSTAT_METRICS_ONLY) ||
+                                   text_equal(writer->name, "std"));
+}
+
+static void add_row(struct layout *layout, const struct perf_stat_config *config, uint32_t index,
+                    const struct cstat_writer *writer)
+{
+    const bool metrics_only = writer->flags & CSTAT_METRICS_ONLY;
+    if (shows_tree_alone(writer) && metrics_only_tree_needs(config->metrics, index))
+        return;
     const struct counter *counter = &config->counters.items[index];
     const shadow_binding_list *bindings = &config->shadow->by_host.items[index];
     struct layout_counter row = {.counter = index, .anchor = counter->anchor};
@@ -93,6 +103,8 @@ static void add_row(struct layout *layout, const struct perf_stat_config *config
         counter->hide_zero && (counter->in_summary || !counter->cgroup);
     for (uint32_t i = 0; i < bindings->length; i++) {
         const struct shadow_binding *binding = &bindings->items[i];
+        if (binding->is_in_tree && shows_tree_alone(writer))
+            continue;
         if (metrics_only ? binding->tier == layout->best_tier : binding->tier != TIER_LAST_RESORT)
             *VEC_PUSH(&row.metrics) = (struct layout_metric){
                 .binding = i, .column = metric_column(layout, binding, row.column)};
@@ -125,8 +137,7 @@ void layout_update(struct layout *layout, const struct perf_stat_config *config,
         const struct counter *counter = &config->counters.items[layout->counters_seen];
         const bool in_table = counter->in_summary && writer->flags & CSTAT_WANTS_SYSCALL_TABLE;
         if (!counter->hidden && !in_table)
-            add_row(layout, config, (uint32_t)layout->counters_seen,
-                    writer->flags & CSTAT_METRICS_ONLY);
+            add_row(layout, config, (uint32_t)layout->counters_seen, writer);
     }
     bool by_cgroup = writer->order == CSTAT_ORDER_BY_PLACE;
     if (layout->rows.length)

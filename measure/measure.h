@@ -161,5 +161,6 @@ int pipeline_finish(struct measure *measure, struct error *err);
 
 /* runs_table.c and syscall_table.c, as round_tables. The latter take the syscall settings. */
 void runs_table_print(const void *context, const struct shown_round *shown);
+void tree_tables_print(const void *context, const struct shown_round *shown); /* tree_table.c */
 void syscall_tables_print(const void *settings, const struct shown_round *shown);
 bool *syscall_tables_cut_cells(const void *settings, const struct shown_round *shown);

@@ -45,6 +45,12 @@ static void apply_implications(struct measure *measure)
 {
     struct metric_request *request = &measure->metrics.request;
     request->topdown |= request->topdown_level > 0;
+    request->topdown &= !request->tree;
+    request->shows_tree_counts = measure->outputs.asked_for_counts;
+    /* The tree has no columns of metrics to stand in. */
+    if (request->tree && !request->lists.length && !request->definitions.length &&
+        !request->files.length && !measure->events.steps.length)
+        measure->outputs.metric_only = false;
     if (request->topdown || request->smi_cost)
         metric_options_prefer_columns(measure);
 }

@@ -29,6 +29,7 @@ int pipeline_open(struct measure *measure, uint64_t started_at_ns, struct error 
     display_add_tables(
         config->outputs,
         (struct round_tables){&measure->syscalls, syscall_tables_print, syscall_tables_cut_cells});
+    display_add_tables(config->outputs, (struct round_tables){.print = tree_tables_print});
     display_add_tables(config->outputs, (struct round_tables){.print = runs_table_print});
     return 0;
 }

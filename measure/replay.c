@@ -90,7 +90,7 @@ static int choose_metrics(const struct replay *replay, struct error *err)
     const struct recorded_settings recorded = recording_settings(replay->recording);
     request->no_threshold |= recorded.no_threshold;
     TRY(metric_options_replay(measure, recorded.definitions, err));
-    if (recorded.as_columns && !request->lists.length && !request->transaction)
+    if (recorded.as_columns && !request->lists.length && !request->transaction && !request->tree)
         metric_options_prefer_columns(measure);
     return 0;
 }

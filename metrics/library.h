@@ -19,6 +19,9 @@ struct metric_definition {
     const char *groups, *no_group_in, *constraint;
     const char *scale_unit;
     const char *description, *long_description;
+    /* Of a topdown node, from the vendor: what it is a share of, what to try, and where to go on.
+     */
+    const char *share_of, *advice, *next_step;
 
     enum expr_dialect dialect;
     enum metric_origin origin;

@@ -31,6 +31,7 @@ int metrics_add(struct perf_stat_config *config, const struct metric_request *re
 {
     struct metric_set *set = set_of(config);
     set->target = *target;
+    set->hides_tree_counts = !request->shows_tree_counts;
     if (!asks_for_any(request))
         return 0;
     TRY(load_users_definitions(set, request, err));
@@ -44,6 +45,7 @@ int metrics_replay(struct perf_stat_config *config, const struct metric_request 
                    const char *saved, struct error *err)
 {
     struct metric_set *set = set_of(config);
+    set->hides_tree_counts = !request->shows_tree_counts;
     TRY(load_users_definitions(set, request, err));
     TRY(saved_load(set, saved ? saved : "{}", request, err));
     if (asks_for_any(request))

@@ -15,6 +15,17 @@ struct metric_request {
     int32_t topdown_level; /* 0 if not given */
     bool topdown, transaction, smi_cost;
     bool no_group, no_merge, no_threshold;
+    bool tree;              /* down to topdown_level, or else to level 2 */
+    bool whole_tree;        /* without a topdown_level, down to the leaves */
+    bool shows_tree_counts; /* beside the tree, in text, CSV and JSON too */
+};
+
+/* A metric's place in the topdown tree. The nodes of a tree are in depth-first order. */
+struct tree_node {
+    uint32_t level;     /* from 1; 0 if it is no node */
+    const char *parent; /* that metric's name; NULL for a root */
+    bool is_cut;        /* it has children, below the level that was asked for */
+    bool is_alone;      /* it was not also asked for by name */
 };
 
 /* An event that a metric reads. */
@@ -46,6 +57,7 @@ struct metric {
     const char *deeper; /* for a topdown share that is a loss, what to try next; else NULL */
     bool is_ungrouped, counts_threshold;
     uint32_t first_counter; /* where to look first, among the counters of a cgroup */
+    struct tree_node node;
 };
 
 /* A metric over the counters of one cgroup and core PMU. */
@@ -85,6 +97,21 @@ int metrics_list(struct perf_stat_config *config, metric_definition_list *defini
                  struct error *err);
 /* After metrics_list(): a group's description, or NULL. */
 const char *metrics_describe_group(const struct perf_stat_config *config, const char *group);
+
+/* tree.c: whether any metric is a node of the topdown tree. */
+bool metrics_have_tree(const struct metric_set *set);
+bool metrics_hide_tree_counts(const struct metric_set *set);
+/* Whether the counter is there for the tree alone, and the user has not asked to see such. */
+bool metrics_only_tree_needs(const struct metric_set *set, uint32_t counter);
+
+/* topdown.c: what to say of a node. Each result may be NULL, but for the next step. */
+bool topdown_is_useful_work(const char *name);
+const char *topdown_whole_of(const struct metric *node); /* "slots", "cycles" */
+const char *topdown_meaning(const struct metric *node);
+/* cstat's own advice, which covers levels 1 and 2. */
+const char *topdown_advice(const char *name, int32_t level);
+/* How to learn more, as sentences that the caller frees. */
+NEVER_NULL char *topdown_next_step(const struct metric *node);
 
 /* inventory.c: the metrics and their groups, as items of a list. */
 /* `kind` is LISTED_METRIC or LISTED_METRIC_GROUP. A group is added once for each of its metrics. */

@@ -2,7 +2,8 @@
  *
  *     {"cpuid": ..., "facts": {QUESTION: ANSWER}, "tables": [{"name", "pmu"}],
  *      "definitions": [in perf's schema, with "Origin"], "own_counters": [START, END],
- *      "shown": [{"definition": INDEX, "first_counter", "pmu", "modifiers", "deeper"}]}
+ *      "shown": [{"definition": INDEX, "first_counter", "pmu", "modifiers", "deeper",
+ *                 "node": {"level", "parent", "is_cut", "is_alone"}}]}
  *
  * Unknown keys are ignored, so that the text can grow. */
 #include <jansson.h>
@@ -21,9 +22,16 @@ static const struct field {
     char key[20];
     uint8_t offset;
 } fields[] = {
-    FIELD("MetricName", name),           FIELD("MetricExpr", expression),
-    FIELD("MetricThreshold", threshold), FIELD("MetricGroup", groups),
-    FIELD("ScaleUnit", scale_unit),      FIELD("Unit", pmu),
+    FIELD("MetricName", name),
+    FIELD("MetricExpr", expression),
+    FIELD("MetricThreshold", threshold),
+    FIELD("MetricGroup", groups),
+    FIELD("ScaleUnit", scale_unit),
+    FIELD("Unit", pmu),
+    FIELD("BriefDescription", description),
+    FIELD("ShareOf", share_of),
+    FIELD("Advice", advice),
+    FIELD("NextStep", next_step),
 };
 
 static const char origins[][16] = {[ORIGIN_COMMAND_LINE] = "command line",
@@ -65,6 +73,14 @@ static void save_definition(json_t *object, const struct metric_definition *defi
     put_text(object, "Origin", origins[definition->origin]);
 }
 
+static json_t *save_node(const struct tree_node *node)
+{
+    json_t *object = json_pack("{sI sb sb}", "level", (json_int_t)node->level, "is_cut",
+                               node->is_cut, "is_alone", node->is_alone);
+    put_text(object, "parent", node->parent);
+    return object;
+}
+
 static void save_metrics(const struct metric_set *set, json_t *definitions, json_t *shown)
 {
     VEC_EACH (metric, &set->metrics) {
@@ -73,6 +89,8 @@ static void save_metrics(const struct metric_set *set, json_t *definitions, json
         put_text(object, "pmu", (*metric)->pmu);
         put_text(object, "modifiers", (*metric)->modifiers);
         put_text(object, "deeper", (*metric)->deeper);
+        if ((*metric)->node.level)
+            json_object_set_new(object, "node", save_node(&(*metric)->node));
     }
     VEC_EACH (definition, &set->library.definitions) {
         if (!is_used(set, *definition))
@@ -163,6 +181,20 @@ static int load_definition(struct metric_set *set, const json_t *object, struct 
     return 0;
 }
 
+static struct tree_node load_node(struct metric_set *set, const json_t *shown)
+{
+    const json_t *object = json_object_get(shown, "node");
+    const uint32_t level = get_index(json_object_get(object, "level"));
+    if (!level || level > TREE_DEPTH_LIMIT)
+        return (struct tree_node){0};
+    return (struct tree_node){
+        .level = level,
+        .parent = get_text(set, object, "parent"),
+        .is_cut = json_is_true(json_object_get(object, "is_cut")),
+        .is_alone = json_is_true(json_object_get(object, "is_alone")),
+    };
+}
+
 /* `first` is the index of the first recorded definition. One that is defined anew gives way. */
 static int show(struct metric_set *set, const json_t *object, size_t first,
                 const struct metric_request *request, struct error *err)
@@ -176,6 +208,7 @@ static int show(struct metric_set *set, const json_t *object, size_t first,
         .modifiers = get_text(set, object, "modifiers"),
         .deeper = get_text(set, object, "deeper"),
         .first_counter = get_index(json_object_get(object, "first_counter")),
+        .node = load_node(set, object),
     };
     for (size_t i = 0; i < first; i++)
         if (strcasecmp(set->library.definitions.items[i]->name, wanted.definition->name) == 0)
@@ -196,6 +229,10 @@ int saved_load(struct metric_set *set, const char *text, const struct metric_req
     load_machine(set, root);
     for (size_t i = 0; i < json_array_size(definitions); i++)
         TRY(load_definition(set, json_array_get(definitions, i), err));
+    for (size_t i = 0; i < json_array_size(shown); i++) {
+        const uint32_t level = load_node(set, json_array_get(shown, i)).level;
+        set->recorded_depth = level > set->recorded_depth ? level : set->recorded_depth;
+    }
     for (size_t i = 0; i < json_array_size(shown) && !select_names_any(request); i++)
         TRY(show(set, json_array_get(shown, i), first, request, err));
     return 0;

@@ -14,7 +14,7 @@ struct choice {
     VEC(const struct metric_definition *) failed;
 };
 
-static const struct metric *find_selected(const struct metric_set *set, const struct metric *wanted)
+static struct metric *find_selected(const struct metric_set *set, const struct metric *wanted)
 {
     VEC_EACH (metric, &set->metrics)
         if (strcasecmp((*metric)->definition->name, wanted->definition->name) == 0 &&
@@ -52,8 +52,9 @@ static int add_one(struct metric_set *set, const struct metric *wanted,
                    const struct metric_request *request, struct error *err)
 {
     struct metric *metric = NULL;
-    const struct metric *namesake = find_selected(set, wanted);
+    struct metric *namesake = find_selected(set, wanted);
     if (namesake) {
+        namesake->node.is_alone &= wanted->node.is_alone;
         note_hidden_definition(set, namesake->definition, wanted->definition);
         return 0;
     }
@@ -85,8 +86,14 @@ int select_add(struct metric_set *set, const struct metric *wanted,
 
 bool select_is_available(struct metric_set *set, const struct metric_definition *definition)
 {
+    return select_is_available_on(set, definition, definition->pmu);
+}
+
+bool select_is_available_on(struct metric_set *set, const struct metric_definition *definition,
+                            const char *pmu)
+{
     struct metric *metric = NULL;
-    const struct metric wanted = {.definition = definition, .pmu = definition->pmu};
+    const struct metric wanted = {.definition = definition, .pmu = pmu};
     if (compile_checked(set, &wanted, false, &metric, &(struct error){0}) < 0)
         return false;
     metric_free(metric);
@@ -124,17 +131,21 @@ static int offer_matches(struct metric_set *set, struct choice *choice,
 {
     const struct metric_definition *named =
         metric_library_find(&set->library, choice->name, ORIGIN_COMMAND_LINE, NULL);
-    bool vendor_has_group = false;
+    AUTO(string_list_free) string_list served = {0}; /* the PMUs for which the vendor has it */
     VEC_EACH (entry, &set->library.definitions) {
         const struct metric_definition *definition = *entry;
         const bool is_named = named && definition->origin == named->origin &&
                               strcasecmp(definition->name, choice->name) == 0;
+        const char *pmu = definition->pmu ? definition->pmu : "";
+        const bool is_served = string_list_has(&served, pmu) || string_list_has(&served, "") ||
+                               (served.length && !definition->pmu);
         const bool is_member = metric_groups_have(definition->groups, choice->name) &&
-                               !(vendor_has_group && definition->origin == ORIGIN_BUILTIN);
+                               !(is_served && definition->origin == ORIGIN_BUILTIN);
         const size_t added = choice->added;
         if (is_named || is_member)
             TRY(offer(set, definition, choice, request, err));
-        vendor_has_group |= choice->added > added && definition->origin == ORIGIN_VENDOR;
+        if (choice->added > added && definition->origin == ORIGIN_VENDOR && !is_served)
+            string_list_add(&served, pmu);
     }
     return 0;
 }
@@ -160,7 +171,7 @@ static int refuse_unknown(struct metric_set *set, const char *name, struct error
 static int refuse_choice(struct metric_set *set, const struct choice *choice, struct error *err)
 {
     const int32_t level = topdown_level_of(choice->name);
-    if (level)
+    if (level && (choice->found || !strcasestr(choice->name, "Pipeline")))
         return topdown_refuse(set, level, err);
     if (!choice->found)
         return refuse_unknown(set, choice->name, err);
@@ -255,14 +266,17 @@ static int choose_transaction(struct metric_set *set, const struct metric_reques
 
 bool select_names_any(const struct metric_request *request)
 {
-    return request->lists.length || request->topdown || request->transaction || request->smi_cost;
+    return request->lists.length || request->topdown || request->transaction || request->smi_cost ||
+           request->tree;
 }
 
 int select_metrics(struct metric_set *set, const struct metric_request *request, struct error *err)
 {
     AUTO_FREE char *topdown =
         xasprintf("TopdownL%d", request->topdown_level ? request->topdown_level : 1);
-    if (request->topdown)
+    if (request->tree)
+        TRY(tree_select(set, request, err));
+    else if (request->topdown)
         TRY(choose(set, topdown, true, request, err));
     if (request->transaction)
         TRY(choose_transaction(set, request, err));

@@ -7,6 +7,8 @@
 #define METRIC_LIMIT 2048      /* shown at once */
 #define METRIC_DEPTH_LIMIT 100 /* of metrics that name metrics */
 #define METRIC_PART_LIMIT 1024 /* the metrics that one may use, and the events */
+#define TREE_DEPTH_LIMIT 16
+#define TREE_DEFAULT_DEPTH 2 /* deeper levels need many more events than a PMU has counters */
 
 /* Something that an expression may ask about the machine: "#smt_on", "has_event(slots)". */
 struct fact {
@@ -41,7 +43,9 @@ struct metric_set {
     metric_list metrics;
     uint32_t own_start, own_end; /* among a cgroup's counters, those added for metrics */
     metric_instance_list instances;
-    VEC(bool) is_own; /* by counter */
+    VEC(bool) is_own;        /* by counter */
+    uint32_t recorded_depth; /* of a recording's tree; else 0 */
+    bool hides_tree_counts;
 };
 
 /* config.metrics, which is made if need be. */
@@ -88,6 +92,8 @@ void trial_free_all(struct metric_set *set);
 int select_add(struct metric_set *set, const struct metric *wanted,
                const struct metric_request *request, struct error *err);
 bool select_is_available(struct metric_set *set, const struct metric_definition *definition);
+bool select_is_available_on(struct metric_set *set, const struct metric_definition *definition,
+                            const char *pmu);
 int select_metrics(struct metric_set *set, const struct metric_request *request, struct error *err);
 bool select_names_any(const struct metric_request *request);
 
@@ -95,8 +101,15 @@ bool select_names_any(const struct metric_request *request);
 int32_t topdown_level_of(const char *group);
 /* Put the metrics from `first` on in the fixed order, and give them `deeper`. */
 void topdown_arrange(struct metric_set *set, size_t first, int32_t level);
+/* Put siblings in that order too. Below level 2, they keep their table's. */
+void topdown_sort(metric_definition_list *siblings, int32_t level);
+/* Whether a share of level 2 belongs to this one of level 1, going by their names. */
+bool topdown_is_part_of(const char *name, const char *parent);
 /* Explain why there is no such level. */
 int topdown_refuse(struct metric_set *set, int32_t level, struct error *err);
+
+/* tree.c: select the nodes of the topdown tree, before any other metric. */
+int tree_select(struct metric_set *set, const struct metric_request *request, struct error *err);
 
 /* plan.c: append the counters. */
 void plan_counters(struct metric_set *set, bool merges);

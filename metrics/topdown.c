@@ -5,36 +5,104 @@
 #include "util/number.h"
 #include "util/text.h"
 
-#define VENDOR_HINT "the vendor's tables (--pmu-events)"
+#define VENDOR_HINT "the vendor's tables (cstat doctor --fetch-tables)"
 
-/* In the order shown. A metric is the first part whose word its name has, so that the vendors'
- * spellings agree. Useful work has no `related`, and is never a bottleneck. */
-static const struct part {
-    char word[16];
-    uint8_t position;
-    char related[40]; /* what helps where there is no deeper level */
-} parts[] = {
-    {"heavy", 2, ""},
-    {"microcode", 2, ""},
-    {"light", 3, ""},
-    {"fastpath", 3, ""},
-    {"retiring", 1, ""},
-    {"mispredicts", 5, "-M Branch"},
-    {"clears", 6, VENDOR_HINT},
-    {"restarts", 6, VENDOR_HINT},
-    {"bad_speculation", 4, "-M Branch"},
-    {"latency", 8, "-M Cache,TLB,Branch"},
-    {"bandwidth", 9, VENDOR_HINT},
-    {"frontend", 7, "-M Cache,TLB,Branch"},
-    {"memory", 11, "-M Cache,TLB"},
-    {"resource", 11, "-M Cache,TLB"},
-    {"core", 12, VENDOR_HINT},
-    {"cpu", 12, VENDOR_HINT},
-    {"backend", 10, "-M Cache,TLB"},
-    {"smt_contention", 13, "-a -A, which shows the sibling threads"},
+/* The shares of levels 1 and 2, in the order shown. */
+enum part_id {
+    RETIRING,
+    HEAVY,
+    LIGHT,
+    BAD_SPECULATION,
+    MISPREDICTS,
+    CLEARS,
+    FRONTEND,
+    LATENCY,
+    BANDWIDTH,
+    BACKEND,
+    MEMORY,
+    CORE,
+    SMT,
+    OTHER,
 };
 
-static const struct part unknown_part = {"", UINT8_MAX, VENDOR_HINT};
+/* A metric is the first part whose word its name has, so that the vendors' spellings agree. */
+static const struct {
+    char word[16];
+    enum part_id part;
+} words[] = {
+    {"heavy", HEAVY},
+    {"microcode", HEAVY},
+    {"light", LIGHT},
+    {"fastpath", LIGHT},
+    {"retiring", RETIRING},
+    {"mispredicts", MISPREDICTS},
+    {"clears", CLEARS},
+    {"restarts", CLEARS},
+    {"bad_speculation", BAD_SPECULATION},
+    {"latency", LATENCY},
+    {"bandwidth", BANDWIDTH},
+    {"frontend", FRONTEND},
+    {"memory", MEMORY},
+    {"_mem_", MEMORY},
+    {"resource", MEMORY},
+    {"core", CORE},
+    {"cpu", CORE},
+    {"backend", BACKEND},
+    {"smt_contention", SMT},
+};
+
+static const struct part {
+    enum part_id root;
+    const char *related; /* what helps where there is no deeper level; NULL for useful work */
+    const char *meaning, *advice;
+} parts[] = {
+    [RETIRING] = {RETIRING, NULL, "The pipeline is busy with work that is kept.",
+                  "Execute fewer instructions: a better algorithm, or vector instructions."},
+    [HEAVY] =
+        {RETIRING, NULL,
+         "Much of the work comes from instructions that take several operations or microcode.",
+         "Look for string instructions, gathers, divisions and denormal numbers in hot code."},
+    [LIGHT] = {RETIRING, NULL, "The pipeline is busy with simple instructions, and runs them well.",
+               "Execute fewer instructions: a better algorithm, or vector instructions."},
+    [BAD_SPECULATION] =
+        {BAD_SPECULATION, "-M Branch",
+         "The core did work that it had to throw away, mostly after a wrong guess at a branch.",
+         "Make hot branches predictable, or replace them with conditional moves."},
+    [MISPREDICTS] = {BAD_SPECULATION, "-M Branch",
+                     "The core guessed wrongly at branches, and threw away the work behind them.",
+                     "Sort the data that hot branches test, replace them with conditional moves, "
+                     "or build with profile-guided optimisation."},
+    [CLEARS] =
+        {BAD_SPECULATION, VENDOR_HINT,
+         "The core emptied its pipeline for a reason other than a branch.",
+         "Look for cache lines that threads share, and for code that is written while it runs."},
+    [FRONTEND] = {FRONTEND, "-M Cache,TLB,Branch",
+                  "The core was ready for more operations, but had none fetched and decoded.",
+                  "Make the hot code smaller and straighter, as profile-guided and link-time "
+                  "optimisation do."},
+    [LATENCY] = {FRONTEND, "-M Cache,TLB,Branch",
+                 "No instructions arrived for whole cycles, after misses of the instruction cache "
+                 "or TLB, or after a branch.",
+                 "Keep the hot code together with profile-guided optimisation, inline less, or put "
+                 "the code on huge pages."},
+    [BANDWIDTH] = {FRONTEND, VENDOR_HINT,
+                   "Instructions arrived, but fewer in a cycle than the core could take.",
+                   "Keep hot loops small and aligned, with few taken branches."},
+    [BACKEND] = {BACKEND, "-M Cache,TLB",
+                 "Operations were ready, but the core was still waiting for data or for its "
+                 "execution units.",
+                 "Check cache and TLB misses first, then long chains of dependent instructions."},
+    [MEMORY] = {BACKEND, "-M Cache,TLB", "The core waited for loads and stores.",
+                "Touch less memory and in order: pack the data, work in blocks that fit the cache, "
+                "or use huge pages."},
+    [CORE] = {BACKEND, VENDOR_HINT,
+              "The core waited for its own execution units rather than for memory.",
+              "Break up chains of dependent instructions, avoid divisions, or vectorise."},
+    [SMT] = {SMT, "-a -A, which shows the sibling threads",
+             "The core's other thread took these slots.",
+             "Run one thread on each core, with taskset."},
+    [OTHER] = {OTHER, VENDOR_HINT},
+};
 
 int32_t topdown_level_of(const char *group)
 {
@@ -49,12 +117,69 @@ int32_t topdown_level_of(const char *group)
     return 0;
 }
 
-static const struct part *find_part(const struct metric *metric, int32_t level)
+static enum part_id find_part(const char *name, int32_t level)
 {
-    for (size_t i = 0; level <= 2 && i < ARRAY_SIZE(parts); i++)
-        if (strcasestr(metric->definition->name, parts[i].word))
-            return &parts[i];
-    return &unknown_part;
+    for (size_t i = 0; level <= 2 && i < ARRAY_SIZE(words); i++)
+        if (strcasestr(name, words[i].word))
+            return words[i].part;
+    return OTHER;
+}
+
+bool topdown_is_useful_work(const char *name)
+{
+    return parts[find_part(name, 1)].root == RETIRING;
+}
+
+bool topdown_is_part_of(const char *name, const char *parent)
+{
+    return parts[find_part(name, 2)].root == find_part(parent, 1);
+}
+
+const char *topdown_advice(const char *name, int32_t level)
+{
+    return parts[find_part(name, level)].advice;
+}
+
+const char *topdown_meaning(const struct metric *node)
+{
+    const struct metric_definition *definition = node->definition;
+    const char *own = parts[find_part(definition->name, (int32_t)node->node.level)].meaning;
+    return own && (definition->origin == ORIGIN_BUILTIN || !definition->description)
+               ? own
+               : definition->description;
+}
+
+const char *topdown_whole_of(const struct metric *node)
+{
+    const char *in_unit = node->unit ? strstr(node->unit, " of ") : NULL;
+    if (node->definition->share_of)
+        return node->definition->share_of;
+    if (in_unit)
+        return in_unit + strlen(" of ");
+    return node->node.level <= 2 ? "slots" : NULL;
+}
+
+char *topdown_next_step(const struct metric *node)
+{
+    const struct metric_definition *definition = node->definition;
+    const char *related = parts[find_part(definition->name, (int32_t)node->node.level)].related;
+    if (node->node.is_cut)
+        return xasprintf("Look deeper with --td-level %u.", node->node.level + 1);
+    if (definition->next_step || definition->origin != ORIGIN_BUILTIN || !related)
+        return xstrdup(definition->next_step ? definition->next_step : "");
+    return xasprintf("Look deeper with %s.", related);
+}
+
+void topdown_sort(metric_definition_list *siblings, int32_t level)
+{
+    struct metric_definition **items = siblings->items;
+    for (size_t sorted = 1; sorted < siblings->length; sorted++) {
+        struct metric_definition *next = items[sorted];
+        size_t i = sorted;
+        for (; i && find_part(items[i - 1]->name, level) > find_part(next->name, level); i--)
+            items[i] = items[i - 1];
+        items[i] = next;
+    }
 }
 
 /* Big cores first. */
@@ -65,8 +190,8 @@ static int compare_metrics(const void *first, const void *second, void *level)
         const int by_size = text_equal(b->pmu, "cpu_core") - text_equal(a->pmu, "cpu_core");
         return by_size ? by_size : strcmp(a->pmu ? a->pmu : "", b->pmu ? b->pmu : "");
     }
-    const int by_part =
-        find_part(a, *(int32_t *)level)->position - find_part(b, *(int32_t *)level)->position;
+    const int by_part = (int)find_part(a->definition->name, *(int32_t *)level) -
+                        (int)find_part(b->definition->name, *(int32_t *)level);
     return by_part ? by_part : strcmp(a->definition->name, b->definition->name);
 }
 
@@ -88,8 +213,8 @@ static bool has_level(const struct metric_set *set, int32_t level, const char *p
 static const char *find_deeper(struct metric_set *set, const struct metric *metric, int32_t level)
 {
     const struct metric_definition *definition = metric->definition;
-    const struct part *part = find_part(metric, level);
-    if (!*part->related || metric_groups_have(definition->groups, "tma_light_operations_group") ||
+    const struct part *part = &parts[find_part(definition->name, level)];
+    if (!part->related || metric_groups_have(definition->groups, "tma_light_operations_group") ||
         metric_groups_have(definition->groups, "tma_heavy_operations_group"))
         return NULL;
     if (level == 1 && has_level(set, 2, metric->pmu) && !strstr(definition->name, "smt"))
@@ -122,6 +247,8 @@ void topdown_arrange(struct metric_set *set, size_t first, int32_t level)
 {
     struct metric **metrics = set->metrics.items + first;
     const size_t count = set->metrics.length - first;
+    if (!count)
+        return;
     qsort_r(metrics, count, sizeof(*metrics), compare_metrics, &level);
     for (size_t i = 0; i < count; i++) {
         metrics[i]->deeper = find_deeper(set, metrics[i], level);

@@ -28,6 +28,8 @@ struct html {
     size_t table_cells;
     struct syscall_sums syscalls;
     struct spool notes, compared_runs;
+    struct spool trees;
+    size_t tree_count;
 };
 
 static bool is_total(const struct html *html)
@@ -106,7 +108,11 @@ static void html_print_table(struct cstat_output *output, const struct cstat_tab
         syscall_sums_add(&html->syscalls, table);
     if (text_equal(table->id, "compare_runs"))
         html_print_compared_runs(spool_stream(&html->compared_runs), table);
-    if (!table_lists_runs(table))
+    const bool is_drawn = text_equal(table->id, "topdown_tree") &&
+                          (!html->round || is_total(html)) && html->tree_count++ < MOST_CHARTS;
+    if (is_drawn)
+        html_print_tree(spool_stream(&html->trees), table);
+    else if (!table_lists_runs(table))
         keep_table(html, output->report, table);
 }
 
@@ -187,6 +193,7 @@ static void print_page(FILE *stream, const struct cstat_report *report, struct h
     fputs(buffer_text(spool_content(&html->notes)), stream);
     print_tables(stream, html, AT_THE_TOP);
     html_print_topdown(stream, whole, intervals);
+    fputs(buffer_text(spool_content(&html->trees)), stream);
     html_print_timeline(stream, intervals);
     html_print_places(stream, whole, kind ? kind : "cgroup");
     html_print_runs(stream, runs);
@@ -216,6 +223,7 @@ static int html_close(struct cstat_output *output)
     syscall_sums_free(&html->syscalls);
     spool_free(&html->notes);
     spool_free(&html->compared_runs);
+    spool_free(&html->trees);
     return 0;
 }
 

@@ -12,7 +12,7 @@ struct loss {
 
 typedef VEC(struct loss) loss_list;
 
-static void sum_places(const struct tally *total, struct tally *whole)
+void bottleneck_sum_places(const struct tally *total, struct tally *whole)
 {
     VEC_EACH (cell, &total->cells) {
         if (!cell->counted)
@@ -47,7 +47,7 @@ static void find_losses(const struct perf_stat_config *config, const struct tall
         if (!instance->metric->deeper)
             continue;
         if (!whole.cells.length)
-            sum_places(total, &whole);
+            bottleneck_sum_places(total, &whole);
         const double share = named_evaluate(instance, &row, &(enum shadow_rating){0});
         offer_loss(largest, (struct loss){instance, share});
     }

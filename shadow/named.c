@@ -5,8 +5,6 @@
 #include "util/clock.h"
 #include "util/text.h"
 
-/* Rounding alone must not make a share implausible. */
-#define SHARE_TOLERANCE 0.05
 #define MOST_ADDED_DECIMALS 12
 
 double named_evaluate(const struct metric_instance *instance, const struct shadow_row *row,
@@ -85,6 +83,8 @@ void named_bind(const struct perf_stat_config *config, uint32_t host, shadow_bin
             .shown_unit = title,
             .shown_suffix = "",
             .decimals = instance->metric->unit ? 1 : 2,
+            .is_in_tree =
+                instance->metric->node.is_alone && metrics_hide_tree_counts(config->metrics),
             .compute = compute,
             .host = host,
             .data = instance,

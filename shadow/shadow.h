@@ -5,6 +5,9 @@
 #include "aggr/aggregation.h"
 #include "metrics/metrics.h"
 
+/* Rounding alone must not make a share implausible. */
+#define SHARE_TOLERANCE 0.05
+
 enum shadow_rating { RATING_NONE, RATING_GOOD, RATING_LESS_GOOD, RATING_NEARLY_BAD, RATING_BAD };
 
 /* Metric-only shows the best tier that has any metric. */
@@ -39,6 +42,7 @@ struct shadow_binding {
     const char *shown_suffix;
     uint32_t decimals;
     enum shadow_tier tier;
+    bool is_in_tree; /* so a writer that shows the topdown tree alone leaves it out */
 
     /* Returns false if there is no value. */
     bool (*compute)(const struct shadow_binding *binding, const struct shadow_row *row,
@@ -89,3 +93,5 @@ double named_evaluate(const struct metric_instance *instance, const struct shado
 /* Add a note that names the largest loss over all places, on each kind of core, and the option that
  * looks deeper. It names none where a share is unknown or implausible. */
 void bottleneck_add_note(struct perf_stat_config *config, const struct tally *total);
+/* Add up all places in place 0 of `whole`. */
+void bottleneck_sum_places(const struct tally *total, struct tally *whole);

@@ -169,7 +169,7 @@ const struct subcommand report_command = {
                                            {&syscall_options, " syscalls-top "},
                                            {&metric_options,
                                             " metrics define-metric metrics-file topdown td-level "
-                                            "transaction smi-cost metric-no-threshold "},
+                                            "td-tree transaction smi-cost metric-no-threshold "},
                                            {&event_options, " pmu-events "},
                                            {&aggregation_options},
                                            {&output_options},

@@ -105,6 +105,8 @@ const struct option_group metric_options = {"Metrics", (const struct option_spec
      .help = "show where the CPU's pipeline loses its slots"},
     {"td-level", 0, "N", FROM_PERF, METRIC_VALUE(OPTION_INTEGER, topdown_level),
      .help = "show this level of topdown"},
+    {"td-tree", METRIC_VALUE(OPTION_FLAG, tree),
+     .help = "show topdown as a tree, to level 2 or --td-level; mark the bottleneck"},
     {"transaction", 'T', FROM_PERF, METRIC_VALUE(OPTION_FLAG, transaction),
      .help = "show the metrics of Intel's transactional memory"},
     {"smi-cost", FROM_PERF, METRIC_VALUE(OPTION_FLAG, smi_cost),

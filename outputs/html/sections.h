@@ -17,6 +17,12 @@ void html_print_rounds(FILE *stream, const struct dataset *dataset,
 /* topdown.c: stacked bars. `whole` is the total, or else the intervals. */
 void html_print_topdown(FILE *stream, const struct dataset *whole, const struct dataset *intervals);
 
+/* The colour of a share of level 1, by its metric's name. */
+uint32_t html_topdown_colour(const char *name);
+
+/* tree.c: the table "topdown_tree". */
+void html_print_tree(FILE *stream, const struct cstat_table *table);
+
 /* spread.c: a dot for each run, of repeats or of the table "compare_runs". */
 void html_print_runs(FILE *stream, const struct dataset *runs);
 void html_print_compared_runs(FILE *stream, const struct cstat_table *table);

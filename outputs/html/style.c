@@ -52,6 +52,11 @@ const char html_style[] =
     "var(--c)}\n"
     ".bars{display:grid;grid-template-columns:auto 1fr auto;gap:5px 12px;align-items:center}\n"
     ".bar{display:flex;height:22px}.bars small{text-align:right}\n"
+    ".tree .bars{grid-template-columns:auto minmax(80px,1fr) auto auto;margin-bottom:10px}\n"
+    ".tree .bar{height:14px;background:var(--page)}.faint i{opacity:.4}.share{text-align:right}\n"
+    ".child{padding-left:10px;border-left:2px solid var(--c)}.tree p{max-width:90ch}\n"
+    "mark{padding:1px "
+    "7px;border-radius:9px;background:var(--warn);color:var(--on);font-size:12px}\n"
     ".bar i{overflow:hidden;background:var(--c);color:var(--on);font:12px/22px "
     "system-ui,sans-serif;"
     "text-align:center}\n";

@@ -21,6 +21,14 @@ static const struct {
 };
 #define PARTS ARRAY_SIZE(parts)
 
+uint32_t html_topdown_colour(const char *name)
+{
+    for (size_t part = 0; part < PARTS; part++)
+        if (strstr(name, parts[part].name))
+            return parts[part].colour;
+    return strstr(name, "frontend") ? html_topdown_colour("frontend_bound") : 0;
+}
+
 /* The parts of one kind of core, binned. */
 struct stack {
     const char *qualifier;

@@ -19,7 +19,8 @@ int page_open(struct cstat_output *output)
 
 int page_close(struct cstat_output *output)
 {
-    const struct page *page = output->state;
+    struct page *page = output->state;
+    string_list_free(&page->explained);
     if (page->owes_blank_line)
         putc_unlocked('\n', output->stream);
     return line_close(output);

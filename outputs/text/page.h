@@ -14,6 +14,8 @@ struct page {
     uint32_t intervals;          /* printed so far */
     bool is_under_heading;       /* the elapsed time follows without a blank line */
     bool owes_blank_line;        /* perf's ending, which notes come before */
+    bool has_tree;               /* a topdown tree has been printed */
+    string_list explained;       /* the bottlenecks that have been */
 };
 
 int page_open(struct cstat_output *output);
@@ -50,6 +52,9 @@ void page_print_runs(struct cstat_output *output, const struct cstat_table *tabl
 
 /* doctor_table.c */
 void page_print_findings(struct cstat_output *output, const struct cstat_table *table);
+
+/* topdown_tree.c */
+void page_print_topdown_tree(struct cstat_output *output, const struct cstat_table *table);
 
 /* tables.c */
 void page_print_table(struct cstat_output *output, const struct cstat_table *table);

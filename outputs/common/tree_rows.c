@@ -1,0 +1,59 @@
+#include "outputs/common/tree_rows.h"
+
+#include <math.h>
+
+#include "outputs/common/tables.h"
+
+static const char *text_in(const struct cstat_table *table, uint32_t row, const char *column)
+{
+    return table_text(table, row, table_find_column(table, column));
+}
+
+static double number_in(const struct cstat_table *table, uint32_t row, const char *column)
+{
+    return table_number(table, row, table_find_column(table, column));
+}
+
+struct tree_row tree_row_at(const struct cstat_table *table, uint32_t row)
+{
+    return (struct tree_row){
+        .node = text_in(table, row, "node"),
+        .of = text_in(table, row, "of"),
+        .meaning = text_in(table, row, "meaning"),
+        .advice = text_in(table, row, "advice"),
+        .level = (uint32_t)number_in(table, row, "level"),
+        .share = number_in(table, row, "share"),
+        .is_implausible = number_in(table, row, "implausible") == 1,
+        .is_over = number_in(table, row, "over_threshold") == 1,
+        .is_bottleneck = number_in(table, row, "bottleneck") == 1,
+    };
+}
+
+char *tree_subject(const struct cstat_table *table)
+{
+    AUTO_BUFFER struct buffer subject = {0};
+    const char *const parts[] = {table->place ? table->place->label : "",
+                                 table->cgroup ? table->cgroup : "", text_in(table, 0, "pmu")};
+    for (size_t i = 0; i < ARRAY_SIZE(parts); i++)
+        if (*parts[i])
+            buffer_printf(&subject, "%s%s", subject.length ? ", " : "", parts[i]);
+    return buffer_release(&subject);
+}
+
+void tree_list_caveats(const struct cstat_table *table, string_list *caveats)
+{
+    bool has_bottleneck = false;
+    double running = 100;
+    for (uint32_t row = 0; row < table->row_count; row++) {
+        has_bottleneck |= number_in(table, row, "bottleneck") == 1;
+        running = fmin(running, number_in(table, row, "running"));
+    }
+    if (isnan(number_in(table, 0, "bottleneck")))
+        string_list_add(caveats,
+                        "No node is marked: a share of level 1 is unknown or implausible.");
+    else if (!has_bottleneck)
+        string_list_add(caveats, "No share is over its threshold.");
+    if (running < 100)
+        *VEC_PUSH(caveats) = xasprintf(
+            "These are estimates: some counters ran for only %d%% of the time.", (int)running);
+}
