@@ -275,7 +275,8 @@ static void openmetrics_end_round(struct cstat_output *output, const struct csta
 static bool names_row(const struct cstat_column *column)
 {
     return column->type == CSTAT_TEXT && !text_equal(column->id, "unit") &&
-           !text_equal(column->id, "sentence");
+           !text_equal(column->id, "sentence") && !text_equal(column->id, "meaning") &&
+           !text_equal(column->id, "advice");
 }
 
 static void label_row(struct buffer *labels, const struct cstat_table *table, uint32_t row)

@@ -50,7 +50,7 @@ void tree_list_caveats(const struct cstat_table *table, string_list *caveats)
     }
     if (isnan(number_in(table, 0, "bottleneck")))
         string_list_add(caveats,
-                        "No node is marked: a share of level 1 is unknown or implausible.");
+                        "No node is marked: a share of level 1 is missing or implausible.");
     else if (!has_bottleneck)
         string_list_add(caveats, "No share is over its threshold.");
     if (running < 100)
