@@ -110,6 +110,14 @@ void measure_say(void *context, const char *line);
 /* After the runs, which gave `result`: the exit status, or the error. */
 int measure_conclude(struct measure *measure, int result);
 
+/* conditions.c: how the measurement is made, as config.conditions. */
+
+/* Once the sources are open. Others may set conditions of their own before that. */
+void conditions_add(struct perf_stat_config *config, const char *stdout_kind,
+                    const char *stderr_kind);
+/* The kind of a descriptor: "/dev/null", "a pipe", "a file" or "a terminal". */
+const char *conditions_name_stream(int fd);
+
 /* events.c: from the options that name events to the list of counters. */
 
 /* Offer the sources, and add the events that the user named. */

@@ -21,6 +21,7 @@ static int check_options(const struct measure *measure, bool has_command, struct
         {measure->outputs.clear_intervals && !options->interval_ms, "--interval-clear needs -I"},
         {options->wait_descendants && !has_command, "--wait-descendants needs a command"},
         {options->warmup && !has_command, "--warmup needs a command"},
+        {options->pin && !has_command, "--pin needs a command; -C chooses the CPUs to count on"},
     };
     for (size_t i = 0; i < ARRAY_SIZE(faults); i++)
         if (faults[i].applies)
@@ -67,7 +68,7 @@ static void choose_symbol_source(struct measure *measure, const struct command *
     catalog->counts_cpus = target_request_is_system_wide(&measure->target);
     catalog->program = count && !catalog->counts_cpus ? commands[0].argv[0] : NULL;
     for (size_t i = 1; i < count; i++)
-        if (!text_equal(catalog->program, commands[i].argv[0]))
+        if (!commands[i].is_hook && !text_equal(catalog->program, commands[i].argv[0]))
             catalog->program = NULL;
 }
 

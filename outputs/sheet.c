@@ -178,7 +178,7 @@ static void sheet_print_metric(struct cstat_output *output, const struct cstat_m
     if (sheet->skips_round || !metric->known)
         return;
     grid_set_number(&sheet->grid, sheet->metrics.items[metric->column],
-                    value_precise_real(number, metric->value));
+                    value_tidy_real(number, metric->value));
     if (metric->implausible)
         grid_add_note(&sheet->grid, metric->name, "implausible");
 }
@@ -221,7 +221,10 @@ static void set_table_row(struct grid *grid, const struct cstat_table *table, ui
     for (uint32_t i = 0; i < table->column_count; i++) {
         const struct cstat_column *column = table->columns[i];
         char number[NUMBER_MAX];
-        const char *text = value_precise_cell(number, column, table_cell(table, row, i));
+        const struct cstat_cell *cell = table_cell(table, row, i);
+        const char *text = cell->known && column->type == CSTAT_REAL
+                               ? value_tidy_real(number, cell->as.real)
+                               : value_precise_cell(number, column, cell);
         (column->type == CSTAT_TEXT ? grid_set_text : grid_set_number)(
             grid, grid_column(grid, column->id, column->unit), text);
     }

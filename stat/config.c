@@ -4,6 +4,7 @@ void config_free(struct perf_stat_config *config)
 {
     counter_list_free(&config->counters);
     note_list_free(&config->notes);
+    condition_list_free(&config->conditions);
     VEC_FREE(&config->sources);
     event_catalog_free(&config->catalog);
     target_free(&config->target);

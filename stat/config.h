@@ -3,6 +3,7 @@
 #pragma once
 
 #include "pmu-events/resolve.h"
+#include "stat/conditions.h"
 #include "stat/counter.h"
 #include "stat/notes.h"
 #include "stat/options.h"
@@ -24,6 +25,7 @@ struct perf_stat_config {
     VEC(struct source_offer) sources; /* in the order in which they open */
     counter_list counters;
     note_list notes;
+    condition_list conditions;
     struct metric_set *metrics;      /* metrics/ */
     struct aggregation *aggregation; /* aggr/ */
     struct shadow *shadow;           /* shadow/ */

@@ -24,6 +24,7 @@ struct stat_options {
     /* Runs */
     int32_t repeat, warmup;
     const char *pre, *post;
+    const char *pin; /* the list of CPUs that the command may run on, or NULL */
     bool sync;
     bool wait_descendants;
 

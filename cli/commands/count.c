@@ -12,6 +12,6 @@ const struct subcommand count_command = {
     .name = "stat",
     .usage = "[options] [--] [COMMAND [ARGUMENT...]]",
     .summary = "Count what a command, a process or a machine does.",
-    .options = (const struct option_use[]){COUNTING_OPTIONS, {0}},
+    .options = (const struct option_use[]){COUNTING_OPTIONS, {&foreign_counting_options}, {0}},
     .run = count_main,
 };

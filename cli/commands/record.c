@@ -29,6 +29,8 @@ static int on_opened(void *context, struct error *err)
     /* Only rows by CPU need it, and a chroot may have no sysfs. */
     const int has_topology = machine_load_topology(&run->measure->config.machine, err);
     TRY(run->measure->config.target.kind == TARGET_CPUS ? has_topology : 0);
+    conditions_add(&run->measure->config, conditions_name_stream(STDOUT_FILENO),
+                   conditions_name_stream(STDERR_FILENO));
     const struct metric_request *request = &run->measure->metrics.request;
     run->settings.definitions = metrics_save(&run->measure->config);
     run->settings.as_columns = request->topdown || request->smi_cost;

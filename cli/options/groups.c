@@ -14,6 +14,7 @@ static int add_event_step(void *settings, const struct option_spec *spec, const 
                           struct error *err)
 {
     struct measure *measure = settings;
+    TRY(spec->tag == STEP_EVENTS ? foreign_check_events(arg, err) : 0);
     *VEC_PUSH(&measure->events.steps) =
         (struct event_step){.kind = (enum event_step_kind)spec->tag, .text = arg};
     return 0;
@@ -153,7 +154,7 @@ const struct option_group target_options = {"Target", (const struct option_spec[
 const struct option_group run_options = {"Runs", (const struct option_spec[]){
     {"repeat", 'r', "N", FROM_PERF, STAT_VALUE(OPTION_INTEGER, repeat),
      .help = "run N times and show means; 0 is until interrupted"},
-    {"warmup", 0, "N", STAT_VALUE(OPTION_INTEGER, warmup),
+    {"warmup", 'w', "N", STAT_VALUE(OPTION_INTEGER, warmup),
      .help = "first run N times without counting"},
     {"table", FROM_PERF, STAT_VALUE(OPTION_FLAG, table),
      .help = "list the time of each run of -r"},
@@ -163,6 +164,8 @@ const struct option_group run_options = {"Runs", (const struct option_spec[]){
      .help = "run this shell command, uncounted, after each run"},
     {"sync", 'S', FROM_PERF, STAT_VALUE(OPTION_FLAG, sync),
      .help = "flush the file systems before each run"},
+    {"pin", 0, "CPUS", STAT_VALUE(OPTION_TEXT, pin),
+     .help = "run the command on these CPUs only, such as 0,2-3"},
     {"wait-descendants", STAT_VALUE(OPTION_FLAG, wait_descendants),
      .help = "count until the command's descendants have exited too"},
     {0},

@@ -8,6 +8,11 @@ extern const struct option_group event_options, metric_options, target_options, 
     time_options, aggregation_options, syscall_options, output_options, general_options,
     perf_only_options;
 
+/* foreign.c: hyperfine's and strace's spellings, which are refused with cstat's own. */
+extern const struct option_group foreign_counting_options, foreign_compare_options;
+/* Fails for strace's -e trace=LIST. */
+int foreign_check_events(const char *list, struct error *err);
+
 /* The rows of an option_use list that give a subcommand all of counting's options. */
 #define COUNTING_OPTIONS                                                                           \
     {&event_options}, {&metric_options}, {&syscall_options}, {&target_options}, {&run_options},    \

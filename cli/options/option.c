@@ -8,7 +8,7 @@
 struct match {
     const struct option_group *group;
     const struct option_spec *spec;
-    bool negated;
+    bool negated, by_letter;
 };
 
 struct parser {
@@ -36,7 +36,7 @@ static struct match find_letter(const struct option_use *uses, char letter)
 {
     EACH_OPTION (use, spec, uses)
         if (spec->letter == letter)
-            return (struct match){.group = use->group, .spec = spec};
+            return (struct match){.group = use->group, .spec = spec, .by_letter = true};
     return (struct match){0};
 }
 
@@ -104,7 +104,8 @@ static int refuse_unknown(const struct parser *parser, const char *typed)
 {
     struct suggestion suggestion = {.typed = typed};
     EACH_OPTION (use, spec, parser->uses)
-        suggestion_offer(&suggestion, spec->name);
+        if (spec->kind != OPTION_REFUSED || spec->from_perf)
+            suggestion_offer(&suggestion, spec->name);
     error_format(parser->err, EINVAL, false, "unknown option '--%s'", typed);
     return *suggestion.best ? error_hint(parser->err, "did you mean '--%s'?", suggestion.best)
                             : error_hint(parser->err, "--help lists the options");
@@ -139,6 +140,15 @@ static int set_integer(int32_t *value, const struct option_spec *spec, const cha
     return 0;
 }
 
+static int refuse_foreign(const struct option_spec *spec, bool by_letter, struct error *err)
+{
+    if (by_letter)
+        error_format(err, EINVAL, false, "unknown option '-%c'", spec->letter);
+    else
+        error_format(err, EINVAL, false, "unknown option '--%s'", spec->name);
+    return error_hint(err, "%s", spec->help);
+}
+
 static int apply(const struct parser *parser, struct match match, const char *arg)
 {
     const struct option_spec *spec = match.spec;
@@ -163,6 +173,8 @@ static int apply(const struct parser *parser, struct match match, const char *ar
     case OPTION_CALL:
         return spec->set(settings, spec, arg, parser->err);
     case OPTION_REFUSED:
+        if (!spec->from_perf)
+            return refuse_foreign(spec, match.by_letter, parser->err);
         return error_set(parser->err, ENOTSUP, "perf's --%s is not supported: %s", spec->name,
                          spec->help);
     default:
@@ -170,11 +182,27 @@ static int apply(const struct parser *parser, struct match match, const char *ar
     }
 }
 
+static int take_values(struct parser *parser, struct match match, const char *attached)
+{
+    const struct option_spec *spec = match.spec;
+    if (attached)
+        TRY(apply(parser, match, attached));
+    for (int left = spec->further_args + !attached; left > 0; left--) {
+        if (!*parser->argv)
+            return error_set(parser->err, EINVAL, "--%s needs %d values: %s", spec->name,
+                             spec->further_args + 1, spec->arg);
+        TRY(apply(parser, match, *parser->argv++));
+    }
+    return 0;
+}
+
 /* `attached` is the text that follows the option in its own word, or NULL. */
 static int take_option(struct parser *parser, struct match match, const char *attached)
 {
     const struct option_spec *spec = match.spec;
-    if (attached && !spec->arg)
+    if (spec->further_args)
+        return take_values(parser, match, attached);
+    if (attached && !spec->arg && spec->kind != OPTION_REFUSED)
         return error_set(parser->err, EINVAL, "--%s takes no value", spec->name);
     if (attached || !spec->arg || spec->arg_is_optional || spec->kind == OPTION_REFUSED)
         return apply(parser, match, attached);

@@ -13,7 +13,7 @@ enum option_kind {
     OPTION_LIST,    /* appends to a string_list */
     OPTION_CALL,    /* calls `set` */
     OPTION_IGNORED, /* chooses how perf works inside, so changes no result */
-    OPTION_REFUSED, /* perf has it and cstat does not; `help` says why */
+    OPTION_REFUSED, /* perf or another tool has it and cstat does not; `help` says why */
 };
 
 struct option_spec {
@@ -21,6 +21,7 @@ struct option_spec {
     char letter;
     const char *arg; /* its name in --help; NULL if it takes none */
     bool arg_is_optional;
+    uint8_t further_args; /* words after the first value, each handed to `set` in turn */
     bool from_perf; /* only perf's options may be abbreviated */
     enum option_kind kind;
     size_t offset; /* of its value in the settings */

@@ -60,6 +60,22 @@ const char *value_precise_real(char *out, double value)
     return out;
 }
 
+const char *value_tidy_real(char *out, double value)
+{
+    enum { MOST_EXACT_DIGITS = 12, TIDY_DIGITS = 6 };
+    char shorter[32];
+    if (!value_precise_real(out, value))
+        return NULL;
+    snprintf(shorter, sizeof(shorter), "%.*g", MOST_EXACT_DIGITS, value);
+    if (fabs(value) >= 1e15 || strcmp(shorter, out) == 0)
+        return out;
+    if (fabs(value) >= 1e5)
+        snprintf(out, NUMBER_MAX, "%.0f", value);
+    else
+        snprintf(out, NUMBER_MAX, "%.*g", TIDY_DIGITS, value);
+    return out;
+}
+
 const char *value_precise_counter(char *out, const struct cstat_counter *counter)
 {
     if (!value_is_known(counter))

@@ -5,6 +5,7 @@
 
 #include "stat/run/children.h"
 #include "stat/run/control.h"
+#include "stat/run/pin.h"
 #include "stat/run/runner.h"
 #include "stat/run/sources.h"
 #include "stat/target/target.h"
@@ -20,6 +21,7 @@ struct runner {
     uint32_t user_commands;
     char *shell_words[2][4];
     struct launcher launcher;
+    struct pin pin;
     struct children children;
 
     int signal_fd;

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sched.h>
+#include <string.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -15,6 +16,7 @@
 struct request {
     uint32_t command;
     uint32_t held;
+    char variable[LAUNCHER_VARIABLE_SIZE];
 };
 
 /* The child shares the launcher's memory until its exec, and reports through this. */
@@ -46,7 +48,9 @@ ON_CHILD_STACK static bool redirect_streams(const struct command *command)
         if (fd < 0 || dup2(fd, STDIN_FILENO) < 0)
             return false;
     }
-    return (!command->stdout_fd || dup2(command->stdout_fd, STDOUT_FILENO) >= 0) &&
+    const int out = command->stdout_path ? open(command->stdout_path, O_WRONLY | O_CLOEXEC)
+                                         : command->stdout_fd;
+    return (!out || (out > 0 && dup2(out, STDOUT_FILENO) >= 0)) &&
            (!command->stderr_fd || dup2(command->stderr_fd, STDERR_FILENO) >= 0);
 }
 
@@ -76,6 +80,8 @@ _Noreturn static void serve(int socket, const struct command *commands, char *st
     sigprocmask(SIG_SETMASK, &all, &original);
     struct request request;
     while (receive_message(socket, &request, sizeof(request))) {
+        if (*request.variable)
+            putenv(request.variable);
         struct child child = {
             .command = &commands[request.command],
             .signal_mask = &original,
@@ -148,6 +154,7 @@ static int report_death(struct error *err)
 
 static int send_request(const struct launcher *launcher, struct request request, struct error *err)
 {
+    memcpy(request.variable, launcher->variable, sizeof(request.variable));
     return send_message(launcher->socket, &request, sizeof(request)) ? 0 : report_death(err);
 }
 

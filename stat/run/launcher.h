@@ -18,11 +18,16 @@ struct command {
     char *const *argv;
     const char *stdin_path;   /* opened anew for each run; NULL to inherit */
     int stdout_fd, stderr_fd; /* open before the launcher starts; 0 to inherit */
+    const char *stdout_path;  /* if set, it is opened anew for each run in place of stdout_fd */
+    bool is_hook;             /* it is never counted */
 };
+
+#define LAUNCHER_VARIABLE_SIZE 32
 
 struct launcher {
     pid_t pid; /* 0 if none runs */
     int socket;
+    char variable[LAUNCHER_VARIABLE_SIZE]; /* NAME=value for the commands from now on, or empty */
 };
 
 /* How a launch went. */

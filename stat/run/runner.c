@@ -1,3 +1,4 @@
+#include <stdio.h>
 #include <string.h>
 
 #include "stat/run/internal.h"
@@ -42,7 +43,9 @@ int runner_new(struct runner **result, struct perf_stat_config *config,
         TRY(control_open(&runner->control, config->options.control, err));
     if (!count && !config->options.pre && !config->options.post)
         return 0;
-    return launcher_start(&runner->launcher, runner->commands.items, runner->commands.length, err);
+    TRY(launcher_start(&runner->launcher, runner->commands.items, runner->commands.length, err));
+    const char *pin = config->options.pin;
+    return pin ? pin_open(&runner->pin, runner->launcher.pid, pin, err) : 0;
 }
 
 void runner_free(struct runner *runner)
@@ -54,6 +57,7 @@ void runner_free(struct runner *runner)
     control_close(&runner->control);
     close_fd(&runner->signal_fd);
     launcher_stop(&runner->launcher);
+    pin_close(&runner->pin);
     pid_list_free(&runner->children.earlier);
     round_free(&runner->round);
     VEC_FREE(&runner->polled);
@@ -70,18 +74,33 @@ int runner_open(struct runner *runner, const struct run_hooks *hooks, struct err
     return sources_open(&runner->sources, runner->config, err);
 }
 
+void runner_set_variable(struct runner *runner, const char *assignment)
+{
+    snprintf(runner->launcher.variable, sizeof(runner->launcher.variable), "%s", assignment);
+}
+
+int runner_run_hook(struct runner *runner, uint32_t command, struct run_exit *exit,
+                    struct error *err)
+{
+    struct workload shell = {.runner = runner, .command = command};
+    children_stop_adopting();
+    TRY(pin_switch(&runner->pin, false, err));
+    TRY(workload_start(&shell, err));
+    TRY(workload_wait(&shell, err));
+    *exit = shell.exit;
+    return pin_switch(&runner->pin, true, err);
+}
+
 static int run_shell_hook(struct runner *runner, enum shell_hook hook, struct error *err)
 {
     if (!hook_text(runner, hook))
         return 0;
-    struct workload shell = {.runner = runner, .command = runner->user_commands + hook};
-    children_stop_adopting();
-    TRY(workload_start(&shell, err));
-    TRY(workload_wait(&shell, err));
-    if (!shell.exit.status || runner->outcome.interrupt)
+    struct run_exit exit = {0};
+    TRY(runner_run_hook(runner, runner->user_commands + hook, &exit, err));
+    if (!exit.status || runner->outcome.interrupt)
         return 0;
     return error_set(err, ECANCELED, "%s '%s' failed with status %d", hook_options[hook],
-                     hook_text(runner, hook), shell.exit.status);
+                     hook_text(runner, hook), exit.status);
 }
 
 static void note_exit(struct runner *runner, const struct workload *workload, bool is_warmup)

@@ -50,4 +50,11 @@ int runner_run(struct runner *runner, struct error *err);
 int runner_run_once(struct runner *runner, uint32_t command, enum run_purpose purpose,
                     struct error *err);
 
+/* Run one of the commands without counting or pinning it, even after an interrupt. */
+int runner_run_hook(struct runner *runner, uint32_t command, struct run_exit *exit,
+                    struct error *err);
+
+/* Give the commands and hooks that start from now on this NAME=value. The name may not change. */
+void runner_set_variable(struct runner *runner, const char *assignment);
+
 const struct outcome *runner_outcome(const struct runner *runner);

@@ -129,6 +129,15 @@ static const struct field note_fields[] = {
 };
 #undef OWNER
 
+#define OWNER struct condition
+static const struct field condition_fields[] = {
+    TEXT(1, "key", key),
+    TEXT(2, "value", value),
+    TEXT(3, "counter", counter),
+    FLAG(4, "is_fatal", is_fatal),
+};
+#undef OWNER
+
 #define OWNER struct recorded_settings
 static const struct field metrics_fields[] = {
     TEXT(1, "definitions", definitions),
@@ -202,6 +211,7 @@ static const struct item_type types[ITEM_TAGS] = {
     [ITEM_ROUND] = {"round", FIELDS(round_fields)},
     [ITEM_END] = {"end", FIELDS(end_fields)},
     [ITEM_SCOPE] = {"scope", FIELDS(scope_fields)},
+    [ITEM_CONDITION] = {"condition", FIELDS(condition_fields)},
 };
 
 const struct item_type *item_type_of(uint64_t tag)

@@ -25,6 +25,7 @@ enum item_tag {
     ITEM_ROUND = 10,
     ITEM_END = 11,
     ITEM_SCOPE = 12,
+    ITEM_CONDITION = 13,
     ITEM_TAGS
 };
 
@@ -77,6 +78,7 @@ union item {
     struct counter_item counter;
     struct scope_item scope;
     struct note note;
+    struct condition condition;
     struct recorded_settings settings;
     struct stats_item stats;
     struct reading_item reading;
@@ -102,7 +104,7 @@ struct field {
 };
 
 struct item_type {
-    char name[8];
+    char name[12];
     const struct field *fields;
     size_t field_count;
 };

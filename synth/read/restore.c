@@ -138,6 +138,15 @@ static bool restore_note(struct restorer *restorer, union item *item)
     return true;
 }
 
+static bool restore_condition(struct restorer *restorer, union item *item)
+{
+    if (!item->condition.key || !item->condition.value)
+        return false;
+    struct condition *condition = VEC_PUSH(&restorer->config->conditions);
+    SWAP(*condition, item->condition);
+    return true;
+}
+
 static bool restore_metrics(struct restorer *restorer, union item *item)
 {
     item->settings.syscalls_top = restorer->settings.syscalls_top;
@@ -203,6 +212,7 @@ static restore_fn *const restorers[ITEM_TAGS] = {
     [ITEM_METRICS] = restore_metrics, [ITEM_STATS] = restore_stats,
     [ITEM_READING] = restore_reading, [ITEM_ROUND] = restore_round,
     [ITEM_END] = restore_end,         [ITEM_SCOPE] = restore_scope,
+    [ITEM_CONDITION] = restore_condition,
 };
 
 /* The session comes first, the machine in the same message, and nothing after a round or the end.

@@ -22,6 +22,8 @@ void describe_session(struct buffer *message, const struct perf_stat_config *con
     wire_put_item(message, ITEM_SESSION, &session);
     wire_put_item(message, ITEM_METRICS, settings);
     wire_put_item(message, ITEM_MACHINE, &config->machine);
+    VEC_EACH (condition, &config->conditions)
+        wire_put_item(message, ITEM_CONDITION, condition);
     for (int32_t cpu = 0; (size_t)cpu < config->machine.topology.length; cpu++)
         wire_put_item(message, ITEM_CPU,
                       &(struct cpu_item){cpu, machine_cpu(&config->machine, cpu)});

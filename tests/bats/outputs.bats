@@ -224,7 +224,7 @@ assert (first, longest, second) == ("write", "100.0", "read") and 50 <= float(ha
 rows = ndjson(load("ndjson"), "row")
 gate, = [row["values"] for row in rows if row["table"] == "compare_gates"]
 assert gate["verdict"] == "fail" and gate["change"] > 100
-assert [float(r["change (%)"]) for r in sheet(load("sheet")) if r["verdict"] == "fail"] == [gate["change"]]
+assert [float(r["change (%)"]) for r in sheet(load("sheet")) if r["verdict"] == "fail"] == [float("%.6g" % gate["change"])]
 assert json_lines(load("json"))[-1] == {"table": "compare_gates", **gate}
 assert dict(zip(*csv_rows(load("csv"))[-2:]))["verdict"] == "fail" and "compare_runs" not in load("csv")
 ratio = sample(samples(load("openmetrics")), "cstat_table_ratio", verdict="fail", column="change")

@@ -105,14 +105,15 @@ def value_of(cell):
     return cell.count if cell.scale == 1 else cell.count * cell.scale
 
 
-def assert_value(found, expected, decimals=None):
-    """Integers are exact. Reals have 15 digits, or else the decimals that a format shows."""
+def assert_value(found, expected, decimals=None, digits=15):
+    """Integers are exact. Reals have `digits` digits, or else the decimals that a format shows."""
     if isinstance(found, str):
         found = None if found in ("", "–") or found[0] == "<" else (
             int(found.split(".")[0]) if isinstance(expected, int) else float(found))
     if isinstance(expected, float):
         slack = 0 if decimals is None else 0.51 * 10 ** -decimals
-        assert math.isclose(found, expected, rel_tol=1e-14, abs_tol=slack), (found, expected)
+        assert math.isclose(found, expected, rel_tol=10 ** (1 - digits), abs_tol=slack), (
+            found, expected)
     else:
         assert found == expected, (found, expected)
 
@@ -131,7 +132,7 @@ def check_sheet(case):
         assert not re.match(" *[-=+@]", row["notes"])
         for cell in cells:
             assert_value(number(row[title(case.names[cell.column])]), value_of(cell))
-            assert_value(number(row[title(case.metrics[cell.column])]), cell.metric)
+            assert_value(number(row[title(case.metrics[cell.column])]), cell.metric, digits=6)
         assert all(row[title(name)] == "" for name in case.names[len(cells):])
     assert rows[-1]["notes"].endswith(printable(case.note))
 
@@ -224,17 +225,17 @@ def check_text(case):
 
 
 def check_table(case):
-    def check(rows, text_of, decimals=None):
+    def check(rows, text_of, decimals=None, digits=15):
         for row, (words, *numbers, flag) in zip(rows, case.table, strict=True):
             assert (row["words"] or "").strip() == text_of(words or b"").strip(), row
             for key, expected in zip(("many", "signed", "real"), numbers):
                 found = row[key].replace(",", "") if decimals else row[key]
                 assert_value(found.replace(",", ".") if isinstance(found, str) else found,
-                             expected, decimals)
+                             expected, decimals, digits)
             assert row["flag"] in {True: (True, "true", "yes"), False: (False, "false", "no"),
                                    None: (None, "")}[flag]
     check(readers.sheet(load("sheet"), case.separator or ",;"[case.decimal_comma]),
-          lambda raw: in_sheet(printable(raw)))
+          lambda raw: in_sheet(printable(raw)), digits=6)
     check([row["values"] for row in readers.ndjson(load("ndjson"), "row")], in_json)
     check(readers.markdown(load("markdown")).table("words"), printable, 3)
     check(readers.report(load("html")).table("words"), printable, 3)

@@ -1,0 +1,61 @@
+/* foreign.c - options that people bring from hyperfine and strace, and what each is called here. */
+#include "cli/options/groups.h"
+#include "util/buffer.h"
+#include "util/text.h"
+
+#define FOREIGN(text) .kind = OPTION_REFUSED, .help = (text)
+#define OF_COMPARE FOREIGN("it is an option of cstat compare, which takes each command in quotes")
+
+int foreign_check_events(const char *list, struct error *err)
+{
+    if (!text_starts_with(list, "trace="))
+        return 0;
+    AUTO(string_list_free) string_list calls = {0};
+    AUTO_BUFFER struct buffer events = {0};
+    text_split(list + strlen("trace="), ',', &calls);
+    error_format(err, EINVAL, false, "'-e %s' is strace's form", list);
+    VEC_EACH (call, &calls) {
+        if (!**call || strpbrk(*call, "%!/?"))
+            return error_hint(err, "name syscalls as in -e syscall.read,syscall.write, or count "
+                                   "them all with -s");
+        buffer_printf(&events, "%ssyscall.%s", events.length ? "," : "", *call);
+    }
+    return error_hint(err, "here it is -e %s; cstat trace lists the single calls",
+                      buffer_text(&events));
+}
+
+// clang-format off
+const struct option_group foreign_counting_options = {"", (const struct option_spec[]){
+    {"summary-only", 'c', FOREIGN("strace's -c is -s here, as in: cstat -s COMMAND")},
+    {"follow-forks", 'f', FOREIGN("strace's -f is the default here; -i turns it off")},
+    {"runs", FOREIGN("hyperfine's --runs N is -r N here")},
+    {"prepare", FOREIGN("hyperfine's --prepare is --pre here")},
+    {"conclude", FOREIGN("hyperfine's --conclude is --post here")},
+    {"export-json", FOREIGN("hyperfine's --export-json FILE is --export hyperfine:FILE here")},
+    {"export-csv", FOREIGN("hyperfine's --export-csv FILE is --export hyperfine-csv:FILE here")},
+    {"export-markdown", FOREIGN("hyperfine's --export-markdown FILE is --export markdown:FILE here")},
+    {"parameter-scan", 'P', OF_COMPARE},
+    {"parameter-list", 'L', OF_COMPARE},
+    {"shell", 'N', OF_COMPARE},
+    {"setup", OF_COMPARE},
+    {"cleanup", OF_COMPARE},
+    {"min-runs", OF_COMPARE},
+    {"max-runs", OF_COMPARE},
+    {0},
+}};
+
+/* A row that repeats the name of a real option is there for its letter. */
+const struct option_group foreign_compare_options = {"", (const struct option_spec[]){
+    {"min-runs", 'm', FOREIGN("hyperfine's -m N is --min-runs N here")},
+    {"prepare", 'p', FOREIGN("hyperfine's -p COMMAND is --pre COMMAND here")},
+    {"cleanup", 'c', FOREIGN("hyperfine's -c COMMAND is --cleanup COMMAND here, and strace's -c is -s")},
+    {"parameter-step-size", 'D', FOREIGN("hyperfine's -D STEP is --parameter-step-size STEP here")},
+    {"version", 'V', FOREIGN("hyperfine's -V is --version here")},
+    {"time-unit", 'u', FOREIGN("cstat chooses the unit for people; --export-csv and --export-json are in seconds")},
+    {"style", FOREIGN("colour is for terminals only, NO_COLOR=1 turns it off, and --quiet prints no results")},
+    {"reference", FOREIGN("the first command is the reference here")},
+    {"export-asciidoc", FOREIGN("write --export-markdown FILE, and convert it: pandoc -f gfm -t asciidoc FILE")},
+    {"export-orgmode", FOREIGN("write --export-markdown FILE, and convert it: pandoc -f gfm -t org FILE")},
+    {0},
+}};
+// clang-format on
