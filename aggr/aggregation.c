@@ -73,10 +73,8 @@ static void fold_reading(struct aggregation *aggregation, const struct round *ro
     fold_counts(cell, counter->fold, reading->value,
                 scales ? aggregation_scale(reading->value, reading->enabled_ns, reading->running_ns)
                        : reading->value);
-    if (reading->distribution != NO_INDEX) {
+    if (reading->distribution != NO_INDEX)
         distribution_merge(&cell->distribution, &round->distributions.items[reading->distribution]);
-        cell->distribution_sum += reading->value;
-    }
 }
 
 static void copy_ending(struct tally *tally, const struct round *round, uint32_t run)
@@ -107,7 +105,6 @@ static void add_interval_cell(struct aggregation *aggregation, const struct cell
     fold_counts(sum, aggregation->config->counters.items[cell->counter].fold, cell->raw,
                 cell->count);
     distribution_merge(&sum->distribution, &cell->distribution);
-    sum->distribution_sum += cell->distribution_sum;
 }
 
 /* Each interval is already scaled. This makes up for those in which the counter never ran. */

@@ -21,7 +21,6 @@ static void add_cell(struct means *means, const struct cell *cell, uint64_t elap
     sums->count += cell->count;
     running_stats_add(&sums->counts, (double)cell->count);
     distribution_merge(&mean->distribution, &cell->distribution);
-    mean->distribution_sum += cell->distribution_sum;
 }
 
 void means_add_run(struct means *means, const struct tally *run)

@@ -14,7 +14,6 @@ struct cell {
     double spread;         /* over runs: the standard error in percent of the mean */
     double own_elapsed_ns; /* if it missed some runs, the mean of the others; else 0 */
     struct distribution distribution;
-    uint64_t distribution_sum; /* of the values in it: over runs, their total and not the mean */
 };
 
 struct tally {

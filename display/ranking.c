@@ -154,7 +154,6 @@ static void add_to_sum(struct tally *sums, uint32_t place, const struct cell *ce
     sum->spread = is_alone ? cell->spread : 0;
     sum->own_elapsed_ns = is_alone ? cell->own_elapsed_ns : 0;
     distribution_merge(&sum->distribution, &cell->distribution);
-    sum->distribution_sum += cell->distribution_sum;
 }
 
 /* A place that lies in another is part of that one's row already. */

@@ -49,8 +49,7 @@ static void skip_to_column(struct table *table, size_t column)
 
 static void add_times(struct table *table, const struct cell *cell)
 {
-    const struct running_stats stats =
-        distribution_stats(&cell->distribution, cell->distribution_sum);
+    const struct running_stats stats = distribution_stats(&cell->distribution);
     table_add_real(table, cell->exact / NS_PER_MS);
     if (!stats.count)
         return;

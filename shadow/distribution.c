@@ -14,8 +14,7 @@ static bool compute(const struct shadow_binding *binding, const struct shadow_ro
     double total = 0;
     if (!shadow_count(row, binding->host, &total) || !cell || !cell->distribution.count)
         return false;
-    const struct running_stats stats =
-        distribution_stats(&cell->distribution, cell->distribution_sum);
+    const struct running_stats stats = distribution_stats(&cell->distribution);
     const double figures[FIGURES] = {(double)cell->distribution.minimum, stats.mean,
                                      (double)cell->distribution.maximum,
                                      running_stats_deviation(&stats)};

@@ -14,9 +14,9 @@ struct sample {
     uint32_t error; /* if not 0, `count` is of the calls that failed so, and the rest is empty */
 
     uint64_t count;
-    uint64_t in_progress; /* at the end of a run */
-    uint64_t total_ns;
-    struct distribution durations;
+    uint64_t in_progress;          /* at the end of a run */
+    uint64_t total_ns;             /* spent in such calls meanwhile, wherever they began or ended */
+    struct distribution durations; /* of the whole calls that ended meanwhile */
 };
 
 typedef VEC(struct sample) sample_list;

@@ -66,11 +66,13 @@ void distribution_merge(struct distribution *into, const struct distribution *fr
     if (from->maximum > into->maximum)
         into->maximum = from->maximum;
     into->count += from->count;
+    into->sum += from->sum;
     into->sum_of_squares += from->sum_of_squares;
 }
 
-struct running_stats distribution_stats(const struct distribution *distribution, uint64_t sum)
+struct running_stats distribution_stats(const struct distribution *distribution)
 {
+    const uint64_t sum = distribution->sum;
     if (!distribution->count)
         return (struct running_stats){0};
     /* Subtract in integers: the two terms are close and too large for a double. */

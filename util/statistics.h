@@ -25,7 +25,8 @@ double values_quantile(const double *sorted, size_t count, double share);
 struct distribution {
     uint64_t count, minimum, maximum;
     uint128_t sum_of_squares;
+    uint64_t sum;
 };
 
 void distribution_merge(struct distribution *into, const struct distribution *from);
-struct running_stats distribution_stats(const struct distribution *distribution, uint64_t sum);
+struct running_stats distribution_stats(const struct distribution *distribution);

@@ -65,13 +65,18 @@ static __always_inline struct bpf_cell *cell_find(union cell_key key, uint32_t t
     return cell_at(*hint = *index = cell_find_slowly(key.words[0], key.words[1], tid));
 }
 
+static __always_inline union cell_key cell_key_on(const struct followed *self, uint16_t kind,
+                                                  int32_t number, uint32_t cpu)
+{
+    const uint32_t owner = cell_settings.by_thread ? self->mark.serial : cpu + 1;
+    return (union cell_key){
+        .owner = owner, .number = number, .cgroup = self->mark.cgroup, .kind = kind};
+}
+
 static __always_inline union cell_key cell_key_of(const struct followed *self, uint16_t kind,
                                                   int32_t number)
 {
-    const uint32_t owner =
-        cell_settings.by_thread ? self->mark.serial : bpf_get_smp_processor_id() + 1;
-    return (union cell_key){
-        .owner = owner, .number = number, .cgroup = self->mark.cgroup, .kind = kind};
+    return cell_key_on(self, kind, number, bpf_get_smp_processor_id());
 }
 
 static __always_inline struct bpf_cell *cell_count(union cell_key key, uint32_t tid,

@@ -91,6 +91,7 @@ static struct cell_sums read_sums(const struct cell_sums *shared)
         sums.timed = __atomic_load_n(&shared->timed, __ATOMIC_ACQUIRE);
         sums.untimed = __atomic_load_n(&shared->untimed, __ATOMIC_ACQUIRE);
         sums.total_ns = __atomic_load_n(&shared->total_ns, __ATOMIC_ACQUIRE);
+        sums.spent_ns = __atomic_load_n(&shared->spent_ns, __ATOMIC_ACQUIRE);
         sums.squares_low = __atomic_load_n(&shared->squares_low, __ATOMIC_ACQUIRE);
         sums.squares_high = __atomic_load_n(&shared->squares_high, __ATOMIC_ACQUIRE);
         sums.count = __atomic_load_n(&shared->count, __ATOMIC_ACQUIRE);
@@ -117,14 +118,15 @@ static void take_durations(struct bpf_cell *cell, const struct cell_sums *now,
     const uint64_t count = now->timed - drained->timed;
     if (!count)
         return;
-    sample->total_ns = now->total_ns - drained->total_ns;
+    const uint64_t sum = now->total_ns - drained->total_ns;
     const uint64_t minimum = ~__atomic_exchange_n(&cell->inverse_minimum, 0, __ATOMIC_ACQ_REL);
     const uint64_t maximum = __atomic_exchange_n(&cell->maximum, 0, __ATOMIC_ACQ_REL);
     sample->durations = (struct distribution){
         .count = count,
-        .minimum = MIN(minimum, sample->total_ns / count),
-        .maximum = MAX(maximum, sample->total_ns / count),
+        .minimum = MIN(minimum, sum / count),
+        .maximum = MAX(maximum, sum / count),
         .sum_of_squares = squares_of(now) - squares_of(drained),
+        .sum = sum,
     };
     *drained = *now;
 }
@@ -180,10 +182,12 @@ static void drain_cell(struct cells *cells, size_t index, bool at_end, sample_li
         .error = cell->key.error,
         .count = now.count - drained->count,
         .in_progress = at_end && !cell->key.error ? now.count - now.timed - now.untimed : 0,
+        .total_ns = now.spent_ns - drained->spent_ns,
     };
     drained->count = now.count;
+    drained->spent_ns = now.spent_ns;
     take_durations(cell, &now, drained, &sample);
-    if (!sample.count && !sample.in_progress && !sample.durations.count)
+    if (!sample.count && !sample.in_progress && !sample.total_ns && !sample.durations.count)
         return;
     sample.scope = cells->settings.by_thread ? scope_of_cell(cells, cell) : NO_INDEX;
     *VEC_PUSH(samples) = sample;

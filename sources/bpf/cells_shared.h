@@ -21,7 +21,8 @@ union cell_key {
 struct cell_sums {
     uint64_t count;
     uint64_t timed, untimed; /* of those, the ones that have ended */
-    uint64_t total_ns;
+    uint64_t total_ns;       /* of the timed ones */
+    uint64_t spent_ns;       /* in any of them while counting, as far as it has been added */
     uint64_t squares_low, squares_high;
 };
 

@@ -160,18 +160,24 @@ static __always_inline struct followed *follow_task(struct task_struct *task)
     return self;
 }
 
-/* Whether what the current task does now counts: past its exec, enabled, and within -C and -G.
+/* Whether what a task does now on a CPU counts: past its exec, enabled, and within -C and -G.
  * If so, self->mark.cgroup is up to date. */
-static __always_inline bool follow_is_counting(struct followed *self, struct task_struct *task)
+static __always_inline bool follow_is_counting_on(struct followed *self, struct task_struct *task,
+                                                  uint32_t cpu)
 {
     if (self->mark.state != FOLLOW_IN || !follow_control.enabled)
         return false;
     if (follow_settings.only_on_cpus) {
-        const uint32_t cpu = bpf_get_smp_processor_id() % FOLLOW_CPU_LIMIT;
+        cpu %= FOLLOW_CPU_LIMIT;
         if (!(follow_settings.cpus[cpu / 8] & 1 << cpu % 8))
             return false;
     }
     return follow_cgroup(self, task) || !follow_settings.only_in_cgroups;
+}
+
+static __always_inline bool follow_is_counting(struct followed *self, struct task_struct *task)
+{
+    return follow_is_counting_on(self, task, bpf_get_smp_processor_id());
 }
 
 SEC("tp_btf/sched_process_fork")

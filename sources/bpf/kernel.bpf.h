@@ -53,6 +53,7 @@ struct css_set {
 struct thread_info {
     unsigned long flags;
     uint32_t status; /* x86 only */
+    uint32_t cpu;    /* since Linux 5.16 */
 };
 
 struct task_struct {

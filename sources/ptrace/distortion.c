@@ -1,7 +1,10 @@
 #include "sources/ptrace/tracer.h"
 
 #include <limits.h>
+#include <sched.h>
+#include <sys/ptrace.h>
 
+#include "sources/syscalls/names.h"
 #include "util/file.h"
 #include "util/text.h"
 
@@ -65,6 +68,29 @@ void distortion_check_privilege(struct perf_stat_config *config, pid_t pid)
                  "%s ran without its set-user-ID, set-group-ID or file capabilities, as it was "
                  "under ptrace",
                  program);
+}
+
+/* 0 for any other call. clone3 has its flags at the start of a struct. */
+static uint64_t clone_flags(const struct traced_call *call)
+{
+    const char *name = syscall_name(call->abi, call->number);
+    if (!text_equal(name, "clone3"))
+        return text_equal(name, "clone") ? call->arguments[0] : 0;
+    errno = 0;
+    const long flags = ptrace(PTRACE_PEEKDATA, call->tid, (uintptr_t)call->arguments[0], NULL);
+    return errno ? 0 : (uint64_t)flags;
+}
+
+/* The flag is left alone: a program that sets it goes on to trace that child, or be traced by it.
+ */
+void distortion_check_clone(struct perf_stat_config *config, const struct traced_call *call)
+{
+    if (config->options.inherit &&
+        (clone_flags(call) & (CLONE_UNTRACED | CLONE_PTRACE)) == CLONE_UNTRACED)
+        note_add(&config->notes, NOTE_LOST, 0,
+                 "%s made a child with CLONE_UNTRACED, which ptrace cannot follow, so that child's "
+                 "syscalls are missing; BPF would count them",
+                 call->comm);
 }
 
 /* A lack of privilege needs no note of its own: the reason for the distortion names it. */

@@ -76,6 +76,8 @@ static void on_stop(struct tracer *tracer, pid_t tid, int status)
         tracee_on_syscall_stop(tracee, &tracer->observers);
     else if (delivered)
         tracee_on_signal(tracee, &tracer->observers, signal_number);
+    if (signal_number == SYSCALL_STOP && tracee->in_call && !tracee->call.returned)
+        distortion_check_clone(tracer->config, &tracee->call);
     ptrace(tracee->is_armed ? PTRACE_CONT : PTRACE_SYSCALL, tid, NULL, delivered);
 }
 

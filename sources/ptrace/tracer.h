@@ -61,5 +61,8 @@ void distortion_mark(struct counter *counter);
 /* After an exec: warn if the program has lost its privilege by being traced. */
 void distortion_check_privilege(struct perf_stat_config *config, pid_t pid);
 
+/* At a call's entry: say so if it makes a child that ptrace cannot follow. */
+void distortion_check_clone(struct perf_stat_config *config, const struct traced_call *call);
+
 /* ptrace stands in for BPF, so that failure is no error any more. */
 void distortion_note_fallback(struct perf_stat_config *config, struct error *bpf_failure);

@@ -1,4 +1,6 @@
 /* bpf_collector.c - samples from count.bpf.c. */
+#include <sys/param.h>
+
 #include "sources/bpf/cells.h"
 #include "sources/pending.h"
 #include "sources/syscalls/collector.h"
@@ -14,6 +16,7 @@ static const unsigned char full_image[] __attribute__((aligned(8))) = {
 struct bpf_state {
     struct cells cells;   /* first, as most operations need nothing else */
     bool must_carry_over; /* when this run is first enabled */
+    bool wants_time;
 };
 
 static bool is_attached_to_tasks(const struct cells *cells)
@@ -29,16 +32,28 @@ static bool is_plain(const struct perf_stat_config *config)
     return config->target.kind != TARGET_THREADS && !config_names_threads(config);
 }
 
+static bool wants_time(const struct syscall_wants *wants)
+{
+    for (size_t i = 0; i <= SYSCALL_NUMBER_LIMIT; i++)
+        if ((wants->native[i] | wants->compat[i]) & WANT_TIME)
+            return true;
+    return false;
+}
+
 static int bpf_open(void *state, struct source *source, const struct syscall_wants *wants,
                     struct error *err)
 {
-    struct cells *cells = state;
+    struct bpf_state *bpf = state;
+    struct cells *cells = &bpf->cells;
     const bool plain = is_plain(source->config);
     TRY(cells_open(cells, source, plain ? plain_image : full_image,
                    plain ? sizeof(plain_image) : sizeof(full_image), "counting syscalls", err));
     loader_set_constants(&cells->loader, ".rodata.wants", wants, sizeof(*wants));
     if (!is_attached_to_tasks(cells))
         loader_leave_out(&cells->loader, "count_blocked");
+    bpf->wants_time = wants_time(wants);
+    if (!bpf->wants_time)
+        loader_leave_out(&cells->loader, "time_blocked");
     return cells_start(cells, err);
 }
 
@@ -79,11 +94,29 @@ static void bpf_enable(void *state, bool on)
     follow_enable(&bpf->cells.follow, on);
 }
 
+/* A walk over all tasks is spared where a command has ended with every call of its own. */
+static bool may_have_blocked_calls(const struct cells *cells, bool at_end)
+{
+    const struct perf_stat_config *config = cells->follow.config;
+    if (!at_end || !config_covers_command(config))
+        return true;
+    for (size_t i = 0; i < MIN(cells->control->used, cells->settings.capacity); i++) {
+        const struct bpf_cell *cell = &cells->items[i];
+        if (!cell->key.error && cell->sums.count != cell->sums.timed + cell->sums.untimed &&
+            !syscall_never_returns((enum syscall_abi)cell->key.kind, cell->key.number))
+            return true;
+    }
+    return false;
+}
+
 static int bpf_drain(void *state, const struct round *round, sample_list *samples,
                      struct error *err)
 {
-    struct cells *cells = state;
+    struct bpf_state *bpf = state;
+    struct cells *cells = &bpf->cells;
     const bool at_end = round && round->ends_run;
+    if (bpf->wants_time && may_have_blocked_calls(cells, at_end))
+        TRY(loader_iterate(&cells->loader, "time_blocked", err));
     if (at_end && is_attached_to_tasks(cells))
         TRY(loader_iterate(&cells->loader, "count_blocked", err));
     cells_drain(cells, at_end, samples);

@@ -1,10 +1,12 @@
 /* ptrace_collector.c - sum the tracer's calls into the same samples as BPF gives. */
 #include <string.h>
+#include <sys/param.h>
 
 #include "sources/lives.h"
 #include "sources/pending.h"
 #include "sources/ptrace/tracer.h"
 #include "sources/syscalls/collector.h"
+#include "util/clock.h"
 #include "util/key_index.h"
 
 struct sum_key {
@@ -28,6 +30,7 @@ struct sums {
     struct key_index keys;
     VEC(struct sum) all;
     uint64_t updates;
+    uint64_t drained_ns, draining_ns; /* when the last drain was, and this one */
 };
 
 /* The result lasts until the next call. */
@@ -55,15 +58,31 @@ static void count_entry(void *state, const struct traced_call *call)
     sample_of(state, call, call->number, 0)->count++;
 }
 
+/* The part of a call up to `end_ns` that lies after the last drain. One precedes each switch. */
+static uint64_t time_spent(const struct sums *sums, const struct traced_call *call, uint64_t end_ns)
+{
+    const uint64_t start_ns = MAX(call->entry_ns, sums->drained_ns);
+    const bool counts = sums->enabled && !syscall_never_returns(call->abi, call->number);
+    return counts && end_ns > start_ns ? end_ns - start_ns : 0;
+}
+
+static void time_pending(void *state, const struct traced_call *call)
+{
+    struct sums *sums = state;
+    const uint64_t ns = time_spent(sums, call, sums->draining_ns);
+    if (ns)
+        sample_of(sums, call, call->number, 0)->total_ns += ns;
+}
+
 static void count_exit(void *state, const struct traced_call *call)
 {
     struct sample *sample = sample_of(state, call, call->number, 0);
     sample->count += !call->was_entered;
+    sample->total_ns += time_spent(state, call, call->exit_ns);
     if (call->entry_ns && !syscall_never_returns(call->abi, call->number)) {
         const uint64_t ns = call->exit_ns - call->entry_ns;
-        sample->total_ns += ns;
         distribution_merge(&sample->durations,
-                           &(struct distribution){1, ns, ns, (uint128_t)ns * ns});
+                           &(struct distribution){1, ns, ns, (uint128_t)ns * ns, ns});
     }
     if (call->resumed_error)
         sample_of(state, call, call->interrupted, call->resumed_error)->count++;
@@ -137,6 +156,9 @@ static int ptrace_drain(void *state, const struct round *round, sample_list *sam
                         struct error *err)
 {
     struct sums *sums = state;
+    sums->draining_ns = clock_now_ns();
+    tracer_each_pending(sums->config, time_pending, sums);
+    sums->drained_ns = sums->draining_ns;
     if (round && round->ends_run)
         tracer_each_pending(sums->config, count_pending, sums);
     if (sums->all.length)

@@ -166,6 +166,7 @@ static const struct field reading_fields[] = {
     NUMBER(12, "maximum", maximum),
     NUMBER(13, "squares_low", squares_low),
     NUMBER(14, "squares_high", squares_high),
+    SIGNED(15, "unsampled", unsampled),
 };
 #undef OWNER
 

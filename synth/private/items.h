@@ -65,6 +65,7 @@ struct reading_item {
     struct reading reading;
     bool has_distribution;
     uint64_t samples, minimum, maximum, squares_low, squares_high;
+    int64_t unsampled; /* the value less the sum of the samples, as calls span rounds */
 };
 
 struct end_item {

@@ -181,6 +181,7 @@ static bool restore_reading(struct restorer *restorer, union item *item)
         .minimum = stored->minimum,
         .maximum = stored->maximum,
         .sum_of_squares = (uint128_t)stored->squares_high << 64 | stored->squares_low,
+        .sum = stored->reading.value - (uint64_t)stored->unsampled,
     };
     stored->reading.distribution = NO_INDEX;
     if (stored->has_distribution)

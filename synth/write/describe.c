@@ -81,6 +81,7 @@ static void describe_reading(struct buffer *message, const struct round *round,
         item.maximum = spread->maximum;
         item.squares_low = (uint64_t)spread->sum_of_squares;
         item.squares_high = (uint64_t)(spread->sum_of_squares >> 64);
+        item.unsampled = (int64_t)(reading->value - spread->sum);
     }
     wire_put_item(message, ITEM_READING, &item);
 }

@@ -147,7 +147,10 @@ assert calls[-1] == ("summary", 16000) and sum(count for _, count in calls[:-1])
     check "$output" '
 totals = {o["interval"]: float(o["counter-value"]) for o in objects() if "counter-value" in o}
 highs = {o["interval"]: float(o["metric-value"]) for o in objects() if o["metric-unit"] == "ns max"}
-assert max(highs.values()) >= 6e7 and all(high <= totals[time] for time, high in highs.items())'
+assert max(highs.values()) >= 6e7
+# A call began no earlier than the interval in which the one before it ended.
+for earlier, time in zip([0, *highs], highs):
+    assert highs[time] <= sum(total for at, total in totals.items() if earlier <= at <= time)'
 }
 
 serve() {

@@ -151,7 +151,8 @@ attach_to_blocked() {
     start_waiting syscalls blocked 5
     eventually all_asleep "$TARGET"
     run -0 counted -x, -n -s -p "$TARGET" --timeout 50
-    assert_counts "$output" read=4 read.in_progress=4 read.time= read.errors= restart_syscall=
+    assert_counts "$output" read=4 read.in_progress=4 read.errors= restart_syscall=
+    [[ $COLLECTOR == ptrace ]] || assert_between 200000000 "$(count_of syscall.read.time)" 1e12
     # It goes on unharmed. A call that began before the attach has no duration.
     eventually all_asleep "$TARGET"
     start_counting -n -s -p "$TARGET"
@@ -159,7 +160,8 @@ attach_to_blocked() {
     finish "$TARGET"
     assert_equal "$status" 0
     finish "$COUNTER"
-    assert_counts "$(<counts)" read=4 read.in_progress= read.time= getppid=5
+    assert_counts "$(<counts)" read=4 read.in_progress= getppid=5
+    assert_lacks "$(grep ,syscall.read.time, counts)" 'ns min'
 }
 
 @test "calls that were blocked at the attach" {
@@ -174,11 +176,63 @@ leave_blocked_child() {
     counted -n -s -o table syscalls leave <input >woken 3>&-
     release
     eventually grep -q woken woken
-    assert_matches "$(<table)" ' read +1 +0( +-){5}  1 in progress'
+    assert_matches "$(<table)" ' read +1 +0 +[0-9.]+( +-){4}  1 in progress'
 }
 
 @test "a call still blocked at the end is in progress, and its process goes on" {
     under_each_collector leave_blocked_child
+}
+
+# The intervals follow cstat's clock and the calls the collector's, so late reads shift time between
+# neighbours. The running sums cannot drift apart, though.
+blocked_in_intervals() {
+    start_waiting sh -c 'echo ready; read -r _'
+    eventually all_asleep "$TARGET"
+    run -0 counted -I 100 --interval-count 4 -e syscall.read.time -p "$TARGET"
+    release
+    check "$output" '
+times = [(float(at) * 1e9, int(ns)) for at, ns in re.findall(r"(\S+) +(\d+) ns +syscall", text)]
+assert len(times) == 4 and all(spent > 0 for _, spent in times)
+assert 0.9 < sum(spent for _, spent in times) / times[-1][0] < 1.5'
+    run -0 counted -I 100 --summary -e syscall.nanosleep.time syscalls sleep 500
+    check "$output" '
+*spent, total = map(int, re.findall(r"(\d+) ns +syscall", text))
+assert sum(spent) == total >= 501e6 and sum(part > 0 for part in spent) >= 3
+mean = float(re.findall(r"(\S+) +ns avg", text)[-1])
+assert abs(2 * mean - total) < 2'
+}
+
+@test "a blocked call's time belongs to the intervals that it spans" {
+    needs_ptrace_attach
+    under_each_collector blocked_in_intervals
+}
+
+blocked_while_disabled() {
+    start_waiting sh -c 'echo ready; read -r _'
+    eventually all_asleep "$TARGET"
+    start_counting -D -1 -e syscall.read.time --export std:page -p "$TARGET"
+    sleep 0.2
+    local before=${EPOCHREALTIME/./}
+    control enable
+    sleep 0.05
+    control disable
+    local window=$((${EPOCHREALTIME/./} - before))
+    sleep 0.2
+    release
+    finish "$COUNTER"
+    assert_between 50000000 "$(awk '$3 == "syscall.read.time" { print $1 }' page)" "${window}000"
+}
+
+@test "a blocked call has no time while counting is off" {
+    needs_ptrace_attach
+    under_each_collector blocked_while_disabled
+}
+
+@test "a child made with CLONE_UNTRACED counts, or is said to be missing" {
+    run -0 cstat --syscall-collector ptrace -x, -e syscall.getppid syscalls untraced 100
+    assert_contains "$output" '# cstat: syscalls made a child with CLONE_UNTRACED'
+    may_use_bpf || return 0
+    COLLECTOR=bpf summary_has 'syscalls untraced 100' getppid=100
 }
 
 attach_repeatedly() {

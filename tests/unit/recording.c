@@ -58,8 +58,8 @@ static char *print_round(const struct perf_stat_config *config, const struct rou
         if (reading->distribution == NO_INDEX)
             continue;
         const struct distribution *spread = &round->distributions.items[reading->distribution];
-        buffer_printf(&text, "%lu %lu %lu %lu %lu\n", spread->count, spread->minimum,
-                      spread->maximum, (uint64_t)(spread->sum_of_squares >> 64),
+        buffer_printf(&text, "%lu %lu %lu %lu %lu %lu\n", spread->sum, spread->count,
+                      spread->minimum, spread->maximum, (uint64_t)(spread->sum_of_squares >> 64),
                       (uint64_t)spread->sum_of_squares);
     }
     return buffer_release(&text);
@@ -103,9 +103,9 @@ static void add_reading(struct sample *sample, struct round *round)
     reading->enabled_ns = pick_value(sample);
     reading->running_ns = pick_value(sample);
     if (!pick(sample, 8))
-        round_attach_distribution(
-            round, reading,
-            &(struct distribution){3, 1, pick_value(sample), (uint128_t)pick_value(sample) * 999});
+        round_attach_distribution(round, reading,
+                                  &(struct distribution){3, 1, pick_value(sample),
+                                                         (uint128_t)pick_value(sample) * 999, 77});
 }
 
 static void make_round(struct sample *sample, struct round *round)

@@ -51,8 +51,8 @@ static void added_zeros_equal_zeros_added_one_by_one(void **state)
 static void long_durations_keep_their_deviation(void **state)
 {
     const uint64_t a = 5000000000, b = 5000000002;
-    const struct distribution two = {2, a, b, (uint128_t)a * a + (uint128_t)b * b};
-    const struct running_stats stats = distribution_stats(&two, a + b);
+    const struct distribution two = {2, a, b, (uint128_t)a * a + (uint128_t)b * b, a + b};
+    const struct running_stats stats = distribution_stats(&two);
     assert_float_equal(running_stats_deviation(&stats), 1.414214, 1e-5);
 }
 

@@ -5,6 +5,7 @@
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -363,6 +364,16 @@ static void run_sleep(void)
     syscall(SYS_nanosleep, &(struct timespec){0, 1000000}, NULL);
 }
 
+/* A child that ptrace cannot follow marks `amount` times. */
+static void run_untraced(void)
+{
+    if (syscall(SYS_clone, CLONE_UNTRACED | SIGCHLD, 0, 0, 0, 0) == 0) {
+        mark(amount);
+        _exit(0);
+    }
+    CHECK(wait(NULL) > 0);
+}
+
 static void run_identity(void)
 {
     printf("%d\n", (int)geteuid());
@@ -383,7 +394,7 @@ int main(int argc, char **argv)
         MODE(unknown),  MODE(distinct), MODE(threadexec),  MODE(restart),  MODE(eintr),
         MODE(ignored),  MODE(seccomp),  MODE(blockedexit), MODE(negative), MODE(blocked),
         MODE(leave),    MODE(births),   MODE(pair),        MODE(serve),    MODE(sleep),
-        MODE(identity),
+        MODE(identity), MODE(untraced),
 #ifdef __x86_64__
         MODE(compat),
 #endif
