@@ -2,6 +2,8 @@
 
 #include <sys/param.h>
 
+#include "aggr/percentiles.h"
+
 int aggregation_new(struct aggregation **result, const struct perf_stat_config *config,
                     struct error *err)
 {
@@ -132,6 +134,7 @@ static void add_interval(struct aggregation *aggregation, const struct round *ro
     copy_ending(&aggregation->intervals, round, run);
     if (round->ends_run)
         scale_for_unseen_intervals(aggregation);
+    percentiles_take(&aggregation->intervals, &aggregation->config->counters);
 }
 
 void aggregation_add_round(struct aggregation *aggregation, const struct round *round)
@@ -145,6 +148,7 @@ void aggregation_add_round(struct aggregation *aggregation, const struct round *
     if (!aggregation->places.places.length)
         place_of_reading(&aggregation->places,
                          &(struct reading){.cpu = ANY_CPU, .scope = NO_INDEX});
+    percentiles_take(&aggregation->round, &aggregation->config->counters);
     copy_ending(&aggregation->round, round, run);
     if (round->kind == ROUND_INTERVAL)
         add_interval(aggregation, round, run);
@@ -161,5 +165,9 @@ void aggregation_add_round(struct aggregation *aggregation, const struct round *
 
 const struct tally *aggregation_total(struct aggregation *aggregation)
 {
-    return aggregation->means.tally.runs ? means_finish(&aggregation->means) : NULL;
+    if (!aggregation->means.tally.runs)
+        return NULL;
+    const struct tally *total = means_finish(&aggregation->means);
+    percentiles_take_over_runs(&aggregation->means, &aggregation->config->counters);
+    return total;
 }

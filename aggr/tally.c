@@ -18,14 +18,18 @@ struct cell *tally_cell(struct tally *tally, uint32_t place, uint32_t counter)
 
 void tally_reset(struct tally *tally)
 {
-    VEC_EACH (cell, &tally->cells)
+    VEC_EACH (cell, &tally->cells) {
         tally->index.items[cell->counter].items[cell->place] = 0;
+        distribution_free(&cell->distribution);
+    }
     *tally = (struct tally){.cells = tally->cells, .index = tally->index};
     tally->cells.length = 0;
 }
 
 void tally_free(struct tally *tally)
 {
+    VEC_EACH (cell, &tally->cells)
+        distribution_free(&cell->distribution);
     VEC_EACH (positions, &tally->index)
         VEC_FREE(positions);
     VEC_FREE(&tally->index);

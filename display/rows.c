@@ -85,6 +85,8 @@ static void describe_status(const struct walk *walk, const struct counter *count
         row->status = CSTAT_NOT_COUNTED;
         row->reason = cell->enabled_ns > cell->running_ns ? "it never had a turn on the PMU"
                                                           : "it was not counting";
+        if (counter->permille)
+            row->reason = "nothing was timed, so there is no percentile";
     }
     if (row->status == CSTAT_DISTORTED && walk->output->writer.flags & CSTAT_FIXED_FIELDS)
         row->status = CSTAT_NOT_COUNTED;
@@ -107,7 +109,8 @@ static struct cstat_counter describe_counter(const struct walk *walk, const stru
         .percent_running = cell->running_ns == cell->enabled_ns || !cell->enabled_ns
                                ? 100
                                : 100 * (double)cell->running_ns / (double)cell->enabled_ns,
-        .is_maximum = counter->fold == FOLD_MAXIMUM,
+        .is_maximum = counter->fold == FOLD_MAXIMUM || counter->permille,
+        .percentile = counter->permille / 10.0,
     };
     describe_status(walk, counter, cell, &row);
     if (row.status == CSTAT_COUNTED || row.status == CSTAT_DISTORTED) {

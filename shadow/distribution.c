@@ -26,7 +26,7 @@ void distribution_bind(const struct perf_stat_config *config, uint32_t host,
                        shadow_binding_list *bindings)
 {
     const struct counter *counter = &config->counters.items[host];
-    if (counter->hidden || !counter->has_distribution)
+    if (counter->hidden || !counter->has_distribution || counter->permille)
         return;
     for (const struct figure_format *format = formats; format < formats + FIGURES; format++)
         *VEC_PUSH(bindings) = (struct shadow_binding){

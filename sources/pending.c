@@ -11,15 +11,23 @@ struct pending_readings pending_open(struct source *source)
     return pending;
 }
 
+static void drop_entries(struct pending_readings *pending)
+{
+    VEC_EACH (entry, &pending->entries)
+        distribution_free(&entry->durations);
+    pending->entries.length = 0;
+}
+
 void pending_free(struct pending_readings *pending)
 {
+    drop_entries(pending);
     VEC_FREE(&pending->is_on);
     VEC_FREE(&pending->entries);
 }
 
 void pending_begin_run(struct pending_readings *pending)
 {
-    pending->entries.length = 0;
+    drop_entries(pending);
     pending_switch(pending, NO_INDEX, config_starts_at_exec(pending->config));
 }
 
@@ -40,13 +48,15 @@ void pending_add(struct pending_readings *pending, uint32_t counter, const struc
 {
     if (!pending->is_on.items[pending->config->counters.items[counter].anchor])
         return;
-    *VEC_PUSH(&pending->entries) = (struct pending_reading){
+    struct pending_reading *entry = VEC_PUSH(&pending->entries);
+    *entry = (struct pending_reading){
         .counter = counter,
         .scope = sample->scope,
         .cpu = sample->cpu,
         .value = value,
-        .durations = durations ? *durations : (struct distribution){0},
     };
+    if (durations)
+        distribution_merge(&entry->durations, durations);
 }
 
 static int compare_entries(const void *first, const void *second)
@@ -78,5 +88,5 @@ void pending_flush(struct pending_readings *pending, struct round *round)
         if (entry->durations.count)
             round_attach_distribution(round, reading, &entry->durations);
     }
-    pending->entries.length = 0;
+    drop_entries(pending);
 }

@@ -23,5 +23,7 @@ typedef VEC(struct sample) sample_list;
 
 static inline void sample_list_free(sample_list *samples)
 {
+    VEC_EACH (sample, samples)
+        distribution_free(&sample->durations);
     VEC_FREE(samples);
 }

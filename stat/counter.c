@@ -59,6 +59,15 @@ void counter_set_unit(struct counter *counter, const char *unit)
     snprintf(counter->encoding.unit, sizeof(counter->encoding.unit), "%s", unit);
 }
 
+void counter_set_timed(struct counter *counter, uint32_t permille)
+{
+    counter_set_unit(counter, "ns");
+    counter->has_distribution = true;
+    counter->permille = permille;
+    /* Where nothing was timed, a percentile is not 0. */
+    counter->sparse &= !permille;
+}
+
 uint32_t counter_new_group(const counter_list *counters)
 {
     uint32_t highest = 0;

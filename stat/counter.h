@@ -33,6 +33,9 @@ struct counter {
     char *reason; /* a sentence, unless the status is COUNT_OK */
 
     enum counter_fold fold;
+    /* 990 for a 99th percentile, else 0. Its readings are sums of durations, with their buckets,
+     * from which aggr/ takes the value. */
+    uint32_t permille;
     bool is_pattern; /* such as `syscall.*`: it stands for counters that are added as they occur */
     bool has_distribution; /* its readings may carry one */
     bool hidden;           /* gets no row: a pattern, or read for a metric only */
@@ -55,6 +58,8 @@ void counter_list_free(counter_list *counters);
 void counter_set_status(struct counter *counter, enum count_status status, const char *format, ...)
     PRINTF_LIKE(3, 4);
 void counter_set_unit(struct counter *counter, const char *unit);
+/* Make it the sum of some durations or, unless `permille` is 0, a percentile of them. */
+void counter_set_timed(struct counter *counter, uint32_t permille);
 
 /* A number that no group has yet. */
 uint32_t counter_new_group(const counter_list *counters);

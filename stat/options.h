@@ -49,6 +49,10 @@ struct stat_options {
     bool percore_show_thread, hide_zero;
     const char *sort; /* the counter or metric that orders rows of scopes, or NULL */
     int32_t top;      /* how many of them are shown; 0 for all */
+
+    bool histogram;     /* keep and show the buckets of every distribution */
+    bool in_regions;    /* the counts are of the program's marked regions, not of all of it */
+    const char *region; /* the only one that counts, or NULL */
 };
 
 #define STAT_OPTIONS_DEFAULT ((struct stat_options){.repeat = 1, .inherit = true, .scale = true})

@@ -19,17 +19,20 @@ void round_attach_distribution(struct round *round, struct reading *reading,
                                const struct distribution *distribution)
 {
     reading->distribution = (uint32_t)round->distributions.length;
-    *VEC_PUSH(&round->distributions) = *distribution;
+    distribution_merge(VEC_PUSH(&round->distributions), distribution);
 }
 
 void round_reset(struct round *round)
 {
+    VEC_EACH (distribution, &round->distributions)
+        distribution_free(distribution);
     *round = (struct round){.readings = round->readings, .distributions = round->distributions};
     round->readings.length = round->distributions.length = 0;
 }
 
 void round_free(struct round *round)
 {
+    round_reset(round);
     VEC_FREE(&round->readings);
     VEC_FREE(&round->distributions);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "stat/counter.h"
-#include "util/statistics.h"
+#include "util/distribution.h"
 
 #define ANY_CPU (-1)
 
@@ -52,6 +52,7 @@ struct round {
 
 /* Append a reading that belongs to no CPU or scope and ran for the whole round. */
 struct reading *round_add_reading(struct round *round, uint32_t counter, uint64_t value);
+/* The round keeps a copy. */
 void round_attach_distribution(struct round *round, struct reading *reading,
                                const struct distribution *distribution);
 

@@ -56,31 +56,3 @@ double values_quantile(const double *sorted, size_t count, double share)
     const bool lies_between = beyond > 0 && below[0] != below[1];
     return lies_between ? below[0] * (1 - beyond) + below[1] * beyond : below[0];
 }
-
-void distribution_merge(struct distribution *into, const struct distribution *from)
-{
-    if (!from->count)
-        return;
-    if (!into->count || from->minimum < into->minimum)
-        into->minimum = from->minimum;
-    if (from->maximum > into->maximum)
-        into->maximum = from->maximum;
-    into->count += from->count;
-    into->sum += from->sum;
-    into->sum_of_squares += from->sum_of_squares;
-}
-
-struct running_stats distribution_stats(const struct distribution *distribution)
-{
-    const uint64_t sum = distribution->sum;
-    if (!distribution->count)
-        return (struct running_stats){0};
-    /* Subtract in integers: the two terms are close and too large for a double. */
-    const uint128_t square_of_sum = (uint128_t)sum * sum / distribution->count;
-    const uint128_t squares = distribution->sum_of_squares;
-    return (struct running_stats){
-        .count = distribution->count,
-        .mean = (double)sum / (double)distribution->count,
-        .squares = squares > square_of_sum ? (double)(squares - square_of_sum) : 0,
-    };
-}

@@ -20,13 +20,3 @@ double running_stats_spread(const struct running_stats *stats);
 void values_sort(double *values, size_t count);
 /* Of at least one sorted value; between two of them, on the straight line. */
 double values_quantile(const double *sorted, size_t count, double share);
-
-/* Exact sums over durations, which can be added across CPUs, threads and rounds. */
-struct distribution {
-    uint64_t count, minimum, maximum;
-    uint128_t sum_of_squares;
-    uint64_t sum;
-};
-
-void distribution_merge(struct distribution *into, const struct distribution *from);
-struct running_stats distribution_stats(const struct distribution *distribution);

@@ -190,6 +190,9 @@ struct cstat_counter {
     double percent_running;
     double spread;   /* over runs: the standard error in % of the mean */
     bool is_maximum; /* a peak, which does not add up over intervals or places */
+    /* 99 for a counter such as syscall.read.p99, else 0. It has is_maximum too, as it does not add
+     * up; but nothing about the whole follows from the percentiles of the parts. */
+    double percentile;
 };
 
 enum cstat_rating {

@@ -42,6 +42,8 @@ static const struct field session_fields[] = {
     FLAG(21, "hide_zero", options.hide_zero),
     UP_TO(22, "syscalls_top", syscalls_top, INT32_MAX),
     TEXT(23, "rows", rows),
+    FLAG(24, "histogram", options.histogram),
+    FLAG(25, "in_regions", options.in_regions),
 };
 #undef OWNER
 
@@ -104,6 +106,7 @@ static const struct field counter_fields[] = {
     NUMBER(30, "forced_modifiers", counter.modifiers.forced),
     FLAG(31, "is_pattern", counter.is_pattern),
     FLAG(32, "has_distribution", counter.has_distribution),
+    UP_TO(33, "permille", counter.permille, 999),
 };
 #undef OWNER
 
@@ -167,6 +170,7 @@ static const struct field reading_fields[] = {
     NUMBER(13, "squares_low", squares_low),
     NUMBER(14, "squares_high", squares_high),
     SIGNED(15, "unsampled", unsampled),
+    TEXT(16, "buckets", buckets),
 };
 #undef OWNER
 

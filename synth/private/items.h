@@ -66,6 +66,7 @@ struct reading_item {
     bool has_distribution;
     uint64_t samples, minimum, maximum, squares_low, squares_high;
     int64_t unsampled; /* the value less the sum of the samples, as calls span rounds */
+    char *buckets;
 };
 
 struct end_item {

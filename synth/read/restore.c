@@ -176,13 +176,16 @@ static bool restore_stats(struct restorer *restorer, union item *item)
 static bool restore_reading(struct restorer *restorer, union item *item)
 {
     struct reading_item *stored = &item->reading;
-    const struct distribution distribution = {
+    AUTO(distribution_free)
+    struct distribution distribution = {
         .count = stored->samples,
         .minimum = stored->minimum,
         .maximum = stored->maximum,
         .sum_of_squares = (uint128_t)stored->squares_high << 64 | stored->squares_low,
         .sum = stored->reading.value - (uint64_t)stored->unsampled,
     };
+    if (!distribution_parse_buckets(&distribution, stored->buckets))
+        return false;
     stored->reading.distribution = NO_INDEX;
     if (stored->has_distribution)
         round_attach_distribution(restorer->round, &stored->reading, &distribution);

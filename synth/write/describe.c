@@ -82,8 +82,10 @@ static void describe_reading(struct buffer *message, const struct round *round,
         item.squares_low = (uint64_t)spread->sum_of_squares;
         item.squares_high = (uint64_t)(spread->sum_of_squares >> 64);
         item.unsampled = (int64_t)(reading->value - spread->sum);
+        item.buckets = distribution_format_buckets(spread);
     }
     wire_put_item(message, ITEM_READING, &item);
+    free(item.buckets);
 }
 
 void describe_round(struct buffer *message, const struct round *round, const bool *in_stats)

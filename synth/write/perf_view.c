@@ -36,9 +36,10 @@ void perf_view_init(struct perf_view *view, const struct perf_stat_config *confi
         view->thread_count = (uint32_t)MIN(config->scopes.all.length, most_threads);
     for (uint32_t i = 0; i < config->counters.length; i++) {
         const struct counter *counter = &config->counters.items[i];
-        const bool is_pattern = counter->is_pattern;
-        *VEC_PUSH(&view->is_event) = !is_pattern;
-        if (is_pattern)
+        /* perf would add up the readings of a percentile, which are sums of durations. */
+        const bool is_event = !counter->is_pattern && !counter->permille;
+        *VEC_PUSH(&view->is_event) = is_event;
+        if (!is_event)
             continue;
         *VEC_PUSH(&view->events) = i;
         add_zero_totals(view, i);

@@ -5,7 +5,7 @@
 #include "util/cpu_list.h"
 #include "util/key_index.h"
 #include "util/number.h"
-#include "util/statistics.h"
+#include "util/distribution.h"
 #include "util/text.h"
 
 static void fixed_numbers_equal_printf(void **state)
