@@ -9,6 +9,7 @@ struct pmu {
     uint32_t type;
     bool is_core;   /* counts what a CPU executes */
     bool is_uncore; /* has a `cpumask`: counts for CPUs only, never for a task */
+    bool is_unused; /* a kind of core without CPUs: found only by its exact name */
     cpu_list cpus;  /* where it can be opened; empty for anywhere */
 
     /* Read on first need, by pmu_aliases(). */

@@ -52,6 +52,7 @@ static const struct field {
     FIELD("MSRIndex", msr_index),
     FIELD("MSRValue", msr_value),
     FIELD("Filter", filter),
+    FIELD("RetirementLatencyMean", retire_latency),
     FIELD("PerPkg", per_package),
     FIELD("Deprecated", deprecated),
     FIELD("Errata", errata),

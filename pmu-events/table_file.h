@@ -27,6 +27,7 @@ struct table_entry {
     const char *umask, *counter_mask, *invert, *edge, *any_thread;
     const char *port_mask, *fc_mask, *node_type, *read_write_mask;
     const char *all_cores, *all_slices, *slice_id, *thread_mask;
+    const char *retire_latency; /* the mean, in cycles */
     const char *msr_index, *msr_value, *filter;
     const char *per_package, *deprecated, *errata;
 };

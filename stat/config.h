@@ -24,6 +24,7 @@ struct perf_stat_config {
     struct event_catalog catalog;
     VEC(struct source_offer) sources; /* in the order in which they open */
     counter_list counters;
+    uint32_t pass, passes; /* with options.in_passes: the present one, from 1, and how many */
     note_list notes;
     condition_list conditions;
     struct metric_set *metrics;      /* metrics/ */

@@ -27,6 +27,7 @@ struct counter {
     encoding_list instances; /* further PMUs whose counts are summed with it */
     struct modifiers modifiers;
     uint32_t group;  /* shared by the members of a group; 0 outside any */
+    uint32_t pass;   /* the only pass that counts it, from 1; or 0 */
     uint32_t anchor; /* it is shown after this counter: its own index, or a pattern's */
 
     enum count_status status;

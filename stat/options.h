@@ -35,6 +35,8 @@ struct stat_options {
     /* Counting */
     bool inherit;
     bool all_user, all_kernel;
+    bool in_passes;    /* rerun the command until each event has had a counter to itself */
+    bool drilldown;    /* add passes for the children of each topdown bottleneck */
     bool hybrid_merge; /* one counter for an event on all kinds of core */
     bool name_threads; /* read threads' names even when no row shows them */
     int32_t verbosity;
