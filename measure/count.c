@@ -72,6 +72,7 @@ int count_run(struct measure *measure, const struct command *command,
     TRY(pipeline_open(measure, clock_read_ns(CLOCK_REALTIME), err));
     TRY(runner_open(measure->runner, &hooks, err));
     TRY(events_check_required(measure, err));
+    TRY(empty_table_foresee(measure, err));
     TRY(ranking_check_key(&measure->config, err));
     note_wider_usage(measure);
     TRY(TELL(listener, opened, err));

@@ -141,6 +141,12 @@ void metric_options_prefer_columns(struct measure *measure);
 
 void metric_settings_free(struct metric_settings *settings);
 
+/* empty_table.c: fail if no metric can have a value, once the sources are open; and if no topdown
+ * share has one, once the runs are over. */
+int empty_table_foresee(const struct measure *measure, struct error *err);
+int empty_table_check(const struct perf_stat_config *config, const struct tally *total,
+                      struct error *err);
+
 /* outputs.c: from the output options to the active writers. */
 
 /* Check the options against each other. Call before cstat has opened a descriptor of its own. */

@@ -19,7 +19,8 @@ int pipeline_open(struct measure *measure, uint64_t started_at_ns, struct error 
     struct perf_stat_config *config = &measure->config;
     measure->started_at_ns = started_at_ns;
     if ((config->options.sort || config->options.top) && !config->options.rows_by)
-        return error_set(err, EINVAL, "%s needs rows such as those of --per-process or --per-thread",
+        return error_set(err, EINVAL,
+                         "%s needs rows such as those of --per-process or --per-thread",
                          config->options.sort ? "--sort" : "--top");
     if (needs_topology(config))
         TRY(machine_load_topology(&config->machine, err));
@@ -97,5 +98,6 @@ int pipeline_finish(struct measure *measure, struct error *err)
     note_merged_rows(config);
     if (total)
         bottleneck_add_note(config, total);
-    return display_close(config->outputs, err);
+    TRY(display_close(config->outputs, err));
+    return total ? empty_table_check(config, total, err) : 0;
 }

@@ -9,13 +9,20 @@ struct binder {
     uint32_t last_host;
 };
 
+/* "cpu" is the only core PMU, so naming it changes nothing. */
+static const char *telling_pmu(const struct event_name *name)
+{
+    return text_equal(name->pmu, "cpu") ? NULL : name->pmu;
+}
+
 /* Whether the two have rows for the same places. */
 static bool count_alike(const struct counter *a, const struct counter *b)
 {
     const struct pmu *first = a->encoding.pmu, *second = b->encoding.pmu;
     AUTO(event_name_free) struct event_name name_a = event_name_parse(a->name);
     AUTO(event_name_free) struct event_name name_b = event_name_parse(b->name);
-    return a->whole_target == b->whole_target && text_equal(name_a.pmu, name_b.pmu) &&
+    return a->whole_target == b->whole_target &&
+           text_equal(telling_pmu(&name_a), telling_pmu(&name_b)) &&
            (first == second || !((first && first->is_uncore) || (second && second->is_uncore)));
 }
 

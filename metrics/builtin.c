@@ -2,8 +2,12 @@
  * Intel's are chosen by the kernel's events, so that models to come get theirs too. */
 #include "metrics/set.h"
 #include "pmu-events/catalog.h"
+#include "stat/perf/access.h"
 #include "util/file.h"
 #include "util/text.h"
+
+#define GOLDEN_COVE_SERVERS "GenuineIntel-6-(8F|CF|AD|AE)"
+#define ANY_THREAD_CYCLES 0x20003c
 
 /* The first rule that fits a core PMU gives its tables. */
 static const struct rule {
@@ -29,18 +33,27 @@ static const struct rule {
      "event=0xd,umask=0x3",
      "",
      {"intel/sandybridge", "intel/four-wide"}},
+    /* A guest's sysfs has no topdown events, from Linux 6.11 on. */
+    {"", "", GOLDEN_COVE_SERVERS, {"intel/goldencove", "intel/slots"}},
+    {"", "", "GenuineIntel-6-(6A|6C|7D|7E|8C|8D|A7)", {"intel/icelake", "intel/slots"}},
     {"", "", "AuthenticAMD-23-([12][0-9A-F]|[0-9A-F])", {"amd/zen1"}},
     {"", "", "HygonGenuine-24-[[:xdigit:]]+", {"amd/zen1"}},
     {"", "", "AuthenticAMD-23-[[:xdigit:]]+", {"amd/zen2"}},
     {"", "", "AuthenticAMD-25-([245][[:xdigit:]]|[[:xdigit:]])", {"amd/zen2"}},
     {"", "", "AuthenticAMD-25-[[:xdigit:]]+", {"amd/zen4", "amd/pipeline"}},
     {"", "", "AuthenticAMD-26-[[:xdigit:]]+", {"amd/zen5", "amd/pipeline"}},
+    /* An Arm core that lacks an event counts it as 0, and small cloud instances lack many. So what
+     * the kernel vouches for comes first. */
+    {"stall_slot", "", "0x410fd400", {"arm/v1", "arm/slots"}},
+    {"stall_slot", "", "0x410fd490", {"arm/slots"}},
+    {"stall_slot", "", "0x410fd4f0", {"arm/slots"}},
+    {"stall_slot", "", "0x410fd840", {"arm/flush", "arm/slots"}},
+    {"stall_slot", "", "0x410fd8e0", {"arm/flush", "arm/slots"}},
+    {"stall_frontend", "event=0x0023", "", {"arm/stalls"}},
     {"", "", "0x410fd400", {"arm/v1", "arm/slots"}},
     {"", "", "0x410fd490", {"arm/slots"}},
     {"", "", "0x410fd4f0", {"arm/slots"}},
     {"", "", "0x410fd0c0", {"arm/stalls"}},
-    /* An Arm core that lacks an event counts it as 0, so the kernel must vouch for it. */
-    {"stall_frontend", "event=0x0023", "", {"arm/stalls"}},
 };
 
 static void choose(struct metric_set *set, const char *name, const char *pmu)
@@ -57,10 +70,30 @@ static bool fits(const struct rule *rule, const struct pmu *core, const char *cp
     return encoding && text_starts_with(encoding, rule->encoding);
 }
 
-/* An event that counts for both threads of a core needs the right to count whole CPUs. */
-static bool may_count_siblings(void)
+static bool has_table(const struct rule *rule, const char *name)
 {
-    return geteuid() == 0 || file_read_number(2, "/proc/sys/kernel/perf_event_paranoid") <= 0;
+    for (size_t i = 0; i < ARRAY_SIZE(rule->tables); i++)
+        if (text_equal(rule->tables[i], name))
+            return true;
+    return false;
+}
+
+/* KVM's guests have neither AnyThread nor `slots`, whatever their sysfs says. AnyThread also takes
+ * the right to count whole CPUs. */
+static void choose_stand_ins(struct metric_set *set, const struct rule *rule,
+                             const struct pmu *core, const char *cpuid, const char *pmu)
+{
+    if (has_table(rule, "intel/four-wide") && perf_try_event(core->type, ANY_THREAD_CYCLES) &&
+        !perf_try_access(ACCESS_USER_SPACE))
+        choose(set, "intel/own-thread", pmu);
+    if (!has_table(rule, "intel/slots"))
+        return;
+    const int refusal = pmu_has_slots(core) ? perf_try_event(core->type, SLOTS_CONFIG) : ENOENT;
+    if (!refusal || perf_is_denial(refusal))
+        return;
+    choose(set, "intel/no-slots", pmu);
+    if (cpuid_matches(GOLDEN_COVE_SERVERS, cpuid))
+        choose(set, "intel/no-slots-goldencove", pmu);
 }
 
 static void choose_for_core(struct metric_set *set, const struct pmu *core, const char *pmu)
@@ -69,8 +102,7 @@ static void choose_for_core(struct metric_set *set, const struct pmu *core, cons
     for (const struct rule *rule = rules; rule < rules + ARRAY_SIZE(rules); rule++) {
         if (!fits(rule, core, cpuid))
             continue;
-        if (text_equal(rule->tables[1], "intel/four-wide") && !may_count_siblings())
-            choose(set, "intel/own-thread", pmu);
+        choose_stand_ins(set, rule, core, cpuid, pmu);
         for (size_t i = 0; i < ARRAY_SIZE(rule->tables) && *rule->tables[i]; i++)
             choose(set, rule->tables[i], pmu);
         return;

@@ -88,6 +88,8 @@ static int compile_name(struct compiler *compiler, struct source_text source,
     struct metric *metric = compiler->metric;
     const struct metric_definition *named = metric_library_find(
         &compiler->set->library, step->name, source.definition->origin, metric->pmu);
+    if (!named)
+        named = substitute_find_stand_in(compiler->set, step->name, metric->pmu);
     if (check_reference(compiler, named) < 0)
         return metric_definition_blame(source.definition, source.text, step->offset, compiler->err);
     if (named)
@@ -130,6 +132,8 @@ static int compile_text(struct compiler *compiler, struct source_text source, ui
 {
     AUTO(expr_free) expr steps = {0};
     TRY(metric_definition_parse(source.definition, source.text, &steps, compiler->err));
+    if (source.definition->origin != ORIGIN_COMMAND_LINE)
+        substitute_latencies(compiler->set, &steps);
     /* A question without an answer is a fault only if the result turns out to need it. */
     VEC_EACH (step, &steps)
         if (is_question(step))

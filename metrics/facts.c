@@ -68,6 +68,18 @@ static double present_cpus(struct metric_set *set)
                                                          : NAN;
 }
 
+/* KVM hides the register that tells the width, so a guest must go by the model. */
+static const struct {
+    char cpuid[12];
+    uint8_t slots;
+} arm_widths[] = {
+    {"0x410fd400", 8},  /* Neoverse V1 */
+    {"0x410fd4f0", 8},  /* V2 */
+    {"0x410fd840", 10}, /* V3 */
+    {"0x410fd490", 5},  /* N2 */
+    {"0x410fd8e0", 5},  /* N3 */
+};
+
 static double slots_per_cycle(struct metric_set *set)
 {
     AUTO(pmu_list_free) pmu_list cores = {0};
@@ -75,7 +87,12 @@ static double slots_per_cycle(struct metric_set *set)
     AUTO_FREE char *text =
         cores.length ? file_read_text("%s/caps/slots", cores.items[0]->directory) : NULL;
     uint64_t slots = 0;
-    return text && number_parse_u64(text, 0, &slots) && slots ? (double)slots : NAN;
+    if (text && number_parse_u64(text, 0, &slots) && slots)
+        return (double)slots;
+    for (size_t i = 0; i < ARRAY_SIZE(arm_widths); i++)
+        if (cpuid_matches(arm_widths[i].cpuid, facts_cpuid(set)))
+            return arm_widths[i].slots;
+    return NAN;
 }
 
 static double has_pmem(struct metric_set *set)

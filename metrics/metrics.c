@@ -37,7 +37,7 @@ int metrics_add(struct perf_stat_config *config, const struct metric_request *re
     TRY(load_users_definitions(set, request, err));
     TRY(load_tables(set, err));
     TRY(select_metrics(set, request, err));
-    plan_counters(set, !request->no_merge);
+    plan_counters(set, 0, !request->no_merge);
     return 0;
 }
 

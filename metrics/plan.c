@@ -1,8 +1,12 @@
 /* plan.c - append the counters that the metrics need, as few as will do.
- * A metric's core events form one weak group, so that they cover the same time. */
+ * A metric's core events lie in one weak group, so that they cover the same time. Metrics share a
+ * group for as long as the kernel says that it fits. */
 #include "metrics/set.h"
-#include "util/file.h"
+#include "stat/perf/fit.h"
 #include "util/text.h"
+
+/* Each try opens a whole group, and a deep tree has hundreds of metrics. */
+#define MOST_TRIES 8
 
 enum need_kind {
     NEED_SLOTS, /* `slots` and its pseudo events, which all metrics share in one group */
@@ -17,14 +21,22 @@ typedef VEC(const struct counter *) need_list;
 struct wish {
     struct metric *metric;
     need_list needs[NEED_KINDS];
-    bool wants_group, has_group;
+    need_list together; /* those that should share a group; empty if none should */
+    uint32_t group;     /* an index of the planner's, or NO_INDEX */
+};
+
+struct planned_group {
+    need_list needs;
+    uint32_t first_counter; /* NO_INDEX until its counters are added */
 };
 
 struct planner {
     struct metric_set *set;
     struct input_pool pool;
+    uint32_t first_shared; /* core events before this member of the pool belong to earlier passes */
     VEC(struct wish) wishes;
-    bool merges;
+    VEC(struct planned_group) groups;
+    bool merges, in_passes, shares_users;
 };
 
 static enum need_kind kind_of(const struct counter *counter)
@@ -59,10 +71,58 @@ static bool forbids_group(const char *constraint)
 {
     if (metric_groups_have(constraint, "NO_GROUP_EVENTS_NMI") ||
         metric_groups_have(constraint, "NO_NMI_WATCHDOG"))
-        return file_read_number(0, "/proc/sys/kernel/nmi_watchdog") > 0;
+        return perf_watchdog_is_on();
     if (metric_groups_have(constraint, "NO_GROUP_EVENTS_SMT"))
         return facts_smt_is_on();
     return metric_groups_have(constraint, "NO_GROUP_EVENTS");
+}
+
+static void add_missing(need_list *needs, const need_list *more)
+{
+    VEC_EACH (need, more)
+        if (!needs_have(needs, *need))
+            *VEC_PUSH(needs) = *need;
+}
+
+static void need_list_free(need_list *needs)
+{
+    VEC_FREE(needs);
+}
+
+static bool fit_together(const need_list *needs, const need_list *more, bool with_witness)
+{
+    AUTO(need_list_free) need_list all = {0};
+    AUTO(perf_demand_free) struct perf_demand demand = {.with_witness = with_witness};
+    add_missing(&all, needs);
+    add_missing(&all, more);
+    VEC_EACH (need, &all)
+        perf_demand_add(&demand, *need);
+    return perf_fits(&demand);
+}
+
+static bool user_counts_all(const struct planner *planner, const need_list *needs)
+{
+    const struct input_pool *pool = &planner->pool;
+    const uint32_t users = planner->shares_users ? planner->set->own_start : 0;
+    VEC_EACH (need, needs)
+        if (!users ||
+            input_pool_find(pool, (*need)->name, NULL, 0) > pool->members.items[users - 1].counter)
+            return false;
+    return true;
+}
+
+/* A group stays in one pass, so there it takes the slots events too. The tables' constraints only
+ * spare it from taking turns. */
+static void choose_together(const struct planner *planner, struct wish *wish)
+{
+    need_list *together = &wish->together;
+    if (planner->in_passes)
+        add_missing(together, &wish->needs[NEED_SLOTS]);
+    else if (wish->metric->is_ungrouped || forbids_group(wish->metric->definition->constraint))
+        return;
+    add_missing(together, &wish->needs[NEED_CORE]);
+    if (together->length < 2 || (planner->merges && user_counts_all(planner, together)))
+        together->length = 0;
 }
 
 static void add_wish(struct planner *planner, struct metric *metric)
@@ -75,8 +135,73 @@ static void add_wish(struct planner *planner, struct metric *metric)
     /* A constant needs a row to stand on, too. */
     if (!metric->value_inputs)
         wish_for(planner, wish, "duration_time");
-    wish->wants_group = wish->needs[NEED_CORE].length > 1 && !metric->is_ungrouped &&
-                        !forbids_group(metric->definition->constraint);
+    choose_together(planner, wish);
+}
+
+/* How many events a group would grow by; SIZE_MAX if it is for another kind of core. */
+static size_t growth(const struct planned_group *group, const need_list *needs)
+{
+    const struct event_encoding *own = &group->needs.items[0]->encoding;
+    size_t missing = 0;
+    VEC_EACH (need, needs)
+        missing += !needs_have(&group->needs, *need);
+    return missing && own->is_hybrid && own->pmu != needs->items[0]->encoding.pmu ? SIZE_MAX
+                                                                                  : missing;
+}
+
+/* The group that has room for the events and grows least, or NO_INDEX. Among equals the later ones
+ * are likelier to have room. */
+static uint32_t find_room(const struct planner *planner, const need_list *needs, bool with_witness)
+{
+    AUTO_FREE size_t *growths = xcalloc(planner->groups.length + 1, sizeof(*growths));
+    for (size_t i = 0; i < planner->groups.length; i++)
+        growths[i] = growth(&planner->groups.items[i], needs);
+    size_t tries = 0;
+    for (size_t missing = 0; missing <= needs->length; missing++) {
+        for (size_t i = planner->groups.length; i-- > 0 && tries < MOST_TRIES;) {
+            if (growths[i] != missing)
+                continue;
+            if (!missing || fit_together(&planner->groups.items[i].needs, needs, with_witness))
+                return (uint32_t)i;
+            tries++;
+        }
+    }
+    return NO_INDEX;
+}
+
+/* The events of a metric that is too large for the PMU stay single, and take turns. */
+static void seat(struct planner *planner, struct wish *wish, bool with_witness)
+{
+    const need_list *needs = &wish->together;
+    wish->group = planner->merges ? find_room(planner, needs, with_witness) : NO_INDEX;
+    if (wish->group == NO_INDEX && fit_together(needs, needs, false)) {
+        wish->group = (uint32_t)planner->groups.length;
+        VEC_PUSH(&planner->groups)->first_counter = NO_INDEX;
+    }
+    if (wish->group != NO_INDEX)
+        add_missing(&planner->groups.items[wish->group].needs, needs);
+}
+
+static void drop_groups(struct planner *planner)
+{
+    VEC_EACH (group, &planner->groups)
+        VEC_FREE(&group->needs);
+    VEC_FREE(&planner->groups);
+}
+
+/* The largest first, since the smaller ones often fit in their groups for nothing. */
+static void form_groups(struct planner *planner, bool with_witness)
+{
+    size_t largest = 0;
+    drop_groups(planner);
+    VEC_EACH (wish, &planner->wishes) {
+        wish->group = NO_INDEX;
+        largest = wish->together.length > largest ? wish->together.length : largest;
+    }
+    for (size_t size = largest; size > 0; size--)
+        VEC_EACH (wish, &planner->wishes)
+            if (wish->together.length == size)
+                seat(planner, wish, with_witness);
 }
 
 static struct counter *add(struct planner *planner, const struct counter *need)
@@ -87,10 +212,39 @@ static struct counter *add(struct planner *planner, const struct counter *need)
     return counter;
 }
 
-static struct counter *find_or_add(struct planner *planner, const struct counter *need)
+/* Only the members of the pool from `first` on will do. */
+static struct counter *find(struct planner *planner, const struct counter *need, uint32_t first)
 {
-    const uint32_t found = input_pool_find(&planner->pool, need->name, NULL, 0);
-    return found == NO_INDEX ? add(planner, need) : &planner->set->config->counters.items[found];
+    const struct input_pool *pool = &planner->pool;
+    const uint32_t found =
+        first < pool->members.length ? input_pool_find(pool, need->name, NULL, first) : NO_INDEX;
+    return found == NO_INDEX || found < pool->members.items[first].counter
+               ? NULL
+               : &planner->set->config->counters.items[found];
+}
+
+static void add_group(struct planner *planner, struct planned_group *group)
+{
+    const uint32_t number = counter_new_group(&planner->set->config->counters);
+    if (group->first_counter != NO_INDEX)
+        return;
+    group->first_counter = (uint32_t)planner->pool.members.length;
+    VEC_EACH (need, &group->needs) {
+        struct counter *counter = add(planner, *need);
+        counter->group = number;
+        counter->modifiers.flags |= MODIFIER_WEAK;
+    }
+}
+
+/* A group that is yet to be added may bring the event. */
+static struct counter *find_or_add(struct planner *planner, const struct counter *need,
+                                   uint32_t first)
+{
+    VEC_EACH (group, &planner->groups)
+        if (needs_have(&group->needs, need) && !find(planner, need, first))
+            add_group(planner, group);
+    struct counter *found = find(planner, need, first);
+    return found ? found : add(planner, need);
 }
 
 /* Two such groups would take turns at the one counter for slots. The perf source sees to it that
@@ -98,8 +252,8 @@ static struct counter *find_or_add(struct planner *planner, const struct counter
 static uint32_t slots_group(const struct planner *planner, const struct counter *need)
 {
     const counter_list *counters = planner->pool.counters;
-    VEC_EACH (member, &planner->pool.members) {
-        const struct counter *counter = &counters->items[member->counter];
+    for (size_t i = planner->first_shared; i < planner->pool.members.length; i++) {
+        const struct counter *counter = &counters->items[planner->pool.members.items[i].counter];
         if (counter->group && kind_of(counter) == NEED_SLOTS &&
             counter->modifiers.flags == need->modifiers.flags)
             return counter->group;
@@ -110,69 +264,31 @@ static uint32_t slots_group(const struct planner *planner, const struct counter 
 static void place_slots(struct planner *planner, const struct wish *wish)
 {
     VEC_EACH (need, &wish->needs[NEED_SLOTS]) {
-        const uint32_t group = slots_group(planner, *need);
-        struct counter *counter = find_or_add(planner, *need);
-        counter->group = counter->group ? counter->group : group;
+        struct counter *counter = find_or_add(planner, *need, planner->first_shared);
+        counter->group = counter->group ? counter->group : slots_group(planner, *need);
     }
 }
 
-static bool covers(const struct wish *larger, const struct wish *wish)
+static void place(struct planner *planner, const struct wish *wish)
 {
-    VEC_EACH (need, &wish->needs[NEED_CORE])
-        if (!needs_have(&larger->needs[NEED_CORE], *need))
-            return false;
-    return true;
-}
-
-/* The wish whose group has room for this one: the largest that has all its events. */
-static struct wish *find_carrier(struct planner *planner, struct wish *wish)
-{
-    struct wish *best = NULL;
-    VEC_EACH (other, &planner->wishes)
-        if (other->wants_group &&
-            (!best || other->needs[NEED_CORE].length > best->needs[NEED_CORE].length) &&
-            covers(other, wish))
-            best = other;
-    return best && planner->merges ? best : wish;
-}
-
-static bool user_counts_all(const struct planner *planner, const need_list *needs)
-{
-    const struct input_pool *pool = &planner->pool;
-    const uint32_t users = planner->set->own_start;
-    VEC_EACH (need, needs)
-        if (!users ||
-            input_pool_find(pool, (*need)->name, NULL, 0) > pool->members.items[users - 1].counter)
-            return false;
-    return true;
-}
-
-static void add_afresh(struct planner *planner, struct wish *wish)
-{
-    const uint32_t group = counter_new_group(&planner->set->config->counters);
-    wish->metric->first_counter = (uint32_t)planner->pool.members.length;
-    wish->has_group = true;
-    VEC_EACH (need, &wish->needs[NEED_CORE]) {
-        struct counter *counter = add(planner, *need);
-        counter->group = wish->wants_group ? group : 0;
-        counter->modifiers.flags |= wish->wants_group ? MODIFIER_WEAK : 0;
+    struct planned_group *group =
+        wish->group == NO_INDEX ? NULL : &planner->groups.items[wish->group];
+    if (!group || !planner->in_passes)
+        place_slots(planner, wish);
+    wish->metric->first_counter =
+        planner->merges ? planner->first_shared : (uint32_t)planner->pool.members.length;
+    if (group) {
+        add_group(planner, group);
+        wish->metric->first_counter = group->first_counter;
     }
-}
-
-static void place_core_events(struct planner *planner, struct wish *wish)
-{
-    const need_list *needs = &wish->needs[NEED_CORE];
-    if (wish->has_group)
-        return;
-    if (planner->merges && (!wish->wants_group || user_counts_all(planner, needs))) {
-        VEC_EACH (need, needs)
-            find_or_add(planner, *need);
-        return;
+    for (size_t i = 0; !group && i < wish->needs[NEED_CORE].length; i++) {
+        if (planner->merges)
+            find_or_add(planner, wish->needs[NEED_CORE].items[i], planner->first_shared);
+        else
+            add(planner, wish->needs[NEED_CORE].items[i]);
     }
-    struct wish *carrier = find_carrier(planner, wish);
-    if (!carrier->has_group)
-        add_afresh(planner, carrier);
-    wish->metric->first_counter = carrier->metric->first_counter;
+    VEC_EACH (need, &wish->needs[NEED_OTHER])
+        find_or_add(planner, *need, 0);
 }
 
 /* With -G for all of the user's events, the metrics are for that cgroup too. */
@@ -184,30 +300,48 @@ static const char *common_cgroup(const counter_list *counters)
     return counters->length ? counters->items[0].cgroup : NULL;
 }
 
+/* Then they share the first pass. */
+static bool all_fit(const counter_list *counters)
+{
+    AUTO(perf_demand_free) struct perf_demand demand = {.with_witness = true};
+    VEC_EACH (counter, counters)
+        perf_demand_add(&demand, counter);
+    return perf_fits(&demand);
+}
+
 static void planner_free(struct planner *planner)
 {
-    VEC_EACH (wish, &planner->wishes)
+    VEC_EACH (wish, &planner->wishes) {
         for (size_t kind = 0; kind < NEED_KINDS; kind++)
             VEC_FREE(&wish->needs[kind]);
+        VEC_FREE(&wish->together);
+    }
     VEC_FREE(&planner->wishes);
+    drop_groups(planner);
     input_pool_free(&planner->pool);
 }
 
-void plan_counters(struct metric_set *set, bool merges)
+void plan_counters(struct metric_set *set, size_t first, bool merges)
 {
     const counter_list *counters = &set->config->counters;
+    const bool in_passes = set->config->options.in_passes;
     AUTO(planner_free)
-    struct planner planner = {
-        .set = set, .pool = {counters, common_cgroup(counters)}, .merges = merges};
+    struct planner planner = {.set = set,
+                              .pool = {counters, common_cgroup(counters)},
+                              .merges = merges,
+                              .in_passes = in_passes,
+                              .shares_users = !first && (!in_passes || all_fit(counters))};
     input_pool_update(&planner.pool);
-    set->own_start = (uint32_t)planner.pool.members.length;
-    VEC_EACH (metric, &set->metrics)
-        add_wish(&planner, *metric);
-    VEC_EACH (wish, &planner.wishes) {
-        place_slots(&planner, wish);
-        place_core_events(&planner, wish);
-        VEC_EACH (need, &wish->needs[NEED_OTHER])
-            find_or_add(&planner, *need);
-    }
+    if (first)
+        planner.first_shared = (uint32_t)planner.pool.members.length;
+    else
+        set->own_start = (uint32_t)planner.pool.members.length;
+    for (size_t i = first; i < set->metrics.length; i++)
+        add_wish(&planner, set->metrics.items[i]);
+    form_groups(&planner, false);
+    if (in_passes && planner.groups.length > 1)
+        form_groups(&planner, true);
+    VEC_EACH (wish, &planner.wishes)
+        place(&planner, wish);
     set->own_end = (uint32_t)planner.pool.members.length;
 }

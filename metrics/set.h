@@ -77,6 +77,12 @@ int metric_compile(struct metric_set *set, struct metric *metric, bool with_thre
                    struct error *err);
 void metric_free(struct metric *metric);
 
+/* substitute.c: the formula that a built-in table has for an event that this machine refuses, or
+ * NULL; and numbers for the steps that are retirement latencies, such as EVENT:R. */
+const struct metric_definition *substitute_find_stand_in(struct metric_set *set, const char *event,
+                                                         const char *pmu);
+void substitute_latencies(struct metric_set *set, expr *steps);
+
 /* trial.c: the counters that an event would add on this machine, on `pmu` if it has the event. */
 int trial_resolve(struct metric_set *set, const char *event, const char *pmu,
                   const counter_list **counters, struct error *err);
@@ -111,8 +117,8 @@ int topdown_refuse(struct metric_set *set, int32_t level, struct error *err);
 /* tree.c: select the nodes of the topdown tree, before any other metric. */
 int tree_select(struct metric_set *set, const struct metric_request *request, struct error *err);
 
-/* plan.c: append the counters. */
-void plan_counters(struct metric_set *set, bool merges);
+/* plan.c: append the counters of the metrics from `first` on. */
+void plan_counters(struct metric_set *set, size_t first, bool merges);
 
 /* saved.c: take in what metrics_save() wrote. Its metrics are selected unless
  * the request names others. */

@@ -1,9 +1,10 @@
 # The simulated machines: tests/sim/README.md.
 TEST_FILES += $(BUILD)/tests/sim/kernel.so $(BUILD)/tests/sim/machines.stamp
 
-$(BUILD)/tests/sim/kernel.so: tests/sim/kernel.c
+$(BUILD)/tests/sim/kernel.so: $(wildcard tests/sim/*.[ch])
 	@mkdir -p $(@D)
-	$(QUIET)$(CC) $(PROJECT_CPPFLAGS) -std=gnu11 $(WARNINGS) -O2 -shared -fPIC -o $@ $<
+	$(QUIET)$(CC) $(PROJECT_CPPFLAGS) -std=gnu11 $(WARNINGS) -O2 -shared -fPIC -o $@ \
+		$(filter %.c,$^)
 
 $(BUILD)/tests/sim/machines.stamp: tests/sim/machine.py tests/sim/variants.py \
 		$(wildcard tests/sim/oracle/*.json)

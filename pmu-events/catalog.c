@@ -19,7 +19,7 @@ static int check_filter(struct event_catalog *catalog, struct error *err)
     AUTO(pmu_list_free) pmu_list cores = {0};
     AUTO_BUFFER struct buffer names = {0};
     match_filter(catalog, &chosen);
-    if (chosen.length)
+    if (chosen.length && !chosen.items[0]->is_unused)
         return 0;
     pmu_find_cores(&catalog->pmus, &cores);
     VEC_EACH (core, &cores)

@@ -48,6 +48,10 @@ static struct pmu *load(const char *name)
     pmu->directory = xstrdup(directory);
     pmu->type = (uint32_t)type;
     pmu->is_core = cpu_list_read(&pmu->cpus, directory, "cpus") || strcmp(name, "cpu") == 0;
+    /* Linux picks Intel's hybrid PMUs by the model, also for parts that have no small cores. */
+    pmu->is_unused =
+        text_starts_with(name, "cpu_") && !pmu->cpus.length && file_exists("%s/cpus", directory);
+    pmu->is_core |= pmu->is_unused;
     pmu->is_uncore = !pmu->is_core && cpu_list_read(&pmu->cpus, directory, "cpumask");
     return pmu;
 }
@@ -70,7 +74,7 @@ const pmu_list *pmu_all(struct pmu_set *set)
     const string_list *names = pmu_names(set);
     VEC_EACH (name, names) {
         const struct pmu *pmu = pmu_find(set, *name);
-        if (pmu)
+        if (pmu && !pmu->is_unused)
             *VEC_PUSH(&set->all) = pmu;
     }
     return &set->all;
@@ -141,7 +145,7 @@ void pmu_match(struct pmu_set *set, const char *pattern, pmu_list *matches)
     const string_list *names = pmu_names(set);
     VEC_EACH (name, names) {
         const struct pmu *pmu = name_matches(pattern, *name) ? pmu_find(set, *name) : NULL;
-        if (pmu)
+        if (pmu && !pmu->is_unused)
             *VEC_PUSH(matches) = pmu;
     }
 }
@@ -158,7 +162,7 @@ void pmu_find_cores(struct pmu_set *set, pmu_list *cores)
     const string_list *names = pmu_names(set);
     VEC_EACH (name, names) {
         const struct pmu *pmu = may_be_core(*name) ? pmu_find(set, *name) : NULL;
-        if (pmu && pmu->is_core)
+        if (pmu && pmu->is_core && !pmu->is_unused)
             *VEC_PUSH(cores) = pmu;
     }
 }

@@ -103,6 +103,21 @@ static double elapsed_ns_of(const struct shadow_row *row, uint32_t counter)
     return cell && cell->own_elapsed_ns > 0 ? cell->own_elapsed_ns : (double)row->tally->elapsed_ns;
 }
 
+/* On a hybrid CPU an event is counted on one kind of core, and the clock on all of a row's CPUs. */
+static double share_of_cpus(const struct shadow_binding *binding, const struct shadow_row *row)
+{
+    const struct counter *counters = row->config->counters.items;
+    const struct event_encoding *host = &counters[binding->host].encoding;
+    if (row->config->target.kind != TARGET_CPUS || binding->partners[0] == NO_INDEX || !host->pmu ||
+        !host->pmu->is_core || host->percore ||
+        !encoding_is_clock(&counters[binding->partners[0]].encoding))
+        return 1;
+    const struct cell *own = tally_find(row->tally, row->place, binding->host);
+    const struct cell *clock = tally_find(row->tally, row->place, binding->partners[0]);
+    return own && clock && own->members < clock->members ? (double)own->members / clock->members
+                                                         : 1;
+}
+
 /* The host's count over its first partner's; with no partner, over the elapsed time. */
 static bool compute_ratio(const struct shadow_binding *binding, const struct shadow_row *row,
                           struct shadow_value *value)
@@ -112,7 +127,7 @@ static bool compute_ratio(const struct shadow_binding *binding, const struct sha
         (binding->partners[0] != NO_INDEX && !shadow_count(row, binding->partners[0], &divisor)) ||
         divisor == 0)
         return false;
-    value->value = count / divisor;
+    value->value = count / (divisor * share_of_cpus(binding, row));
     return true;
 }
 

@@ -1,5 +1,6 @@
 #include "stat/events/events.h"
 
+#include "pmu-events/pmu.h"
 #include "stat/perf/source.h"
 #include "util/text.h"
 
@@ -61,6 +62,9 @@ void expand_event(struct perf_stat_config *config, const char *typed,
         counter->encoding = nameless;
         counter->modifiers = modifiers;
         counter->modifiers.flags |= implied_modifiers(encoding);
+        if (encoding->pmu && encoding->pmu->is_unused)
+            counter_set_status(counter, COUNT_NOT_SUPPORTED, "this machine has no CPU of %s",
+                               encoding->pmu->name);
         if (encoding->is_level && config->options.interval_ms > 0)
             counter_set_status(counter, COUNT_NOT_SUPPORTED,
                                "%s is a level, which has no change by interval; leave out -I",

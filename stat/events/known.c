@@ -3,6 +3,7 @@
 #include "pmu-events/lookup.h"
 #include "pmu-events/tables.h"
 #include "stat/perf/access.h"
+#include "stat/perf/fit.h"
 #include "stat/source.h"
 #include "util/text.h"
 
@@ -23,7 +24,8 @@ bool events_can_count(struct perf_stat_config *config, const char *name)
     lookup_event(&config->catalog, name, &encodings, &ignored);
     pmu_find_cores(&config->catalog.pmus, &cores);
     VEC_EACH (encoding, &encodings) {
-        const int code = perf_try_event(encoding->type, encoding->config[0]);
+        encoding->is_hybrid = cores.length > 1;
+        const int code = perf_try_encoding(encoding);
         /* Without the privilege to try the event, assume that a PMU has it. */
         if (!code || (perf_is_denial(code) && cores.length))
             return true;

@@ -6,17 +6,20 @@
 #include <sys/resource.h>
 #include <sys/syscall.h>
 
+#include "stat/perf/fit.h"
 #include "util/file.h"
 #include "util/proc.h"
 #include "util/text.h"
 
-static int try_open(uint32_t type, uint64_t config, enum perf_access access)
+int perf_try_access(enum perf_access access)
 {
+    if (access == ACCESS_HARDWARE)
+        return perf_try_event(PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES);
     const bool of_cpus = access == ACCESS_CPUS;
     struct perf_event_attr attr = {
         .size = PERF_ATTR_SIZE_VER0,
-        .type = type,
-        .config = config,
+        .type = PERF_TYPE_SOFTWARE,
+        .config = PERF_COUNT_SW_CPU_CLOCK,
         .disabled = 1,
         .exclude_kernel = access != ACCESS_KERNEL,
         .exclude_hv = 1,
@@ -26,16 +29,9 @@ static int try_open(uint32_t type, uint64_t config, enum perf_access access)
     return fd < 0 ? errno : 0;
 }
 
-int perf_try_access(enum perf_access access)
-{
-    return access == ACCESS_HARDWARE
-               ? perf_try_event(PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES)
-               : try_open(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK, access);
-}
-
 int perf_try_event(uint32_t type, uint64_t config)
 {
-    return try_open(type, config, ACCESS_USER_SPACE);
+    return perf_try_encoding(&(struct event_encoding){.type = type, .config = {config}});
 }
 
 /* ENOSYS is how some seccomp filters and sandboxes say no. */

@@ -3,6 +3,8 @@
 #include <string.h>
 #include <sys/syscall.h>
 
+#include "pmu-events/pmu.h"
+#include "stat/perf/fit.h"
 #include "stat/perf/perf.h"
 
 #define CONFIG3_OFFSET 128 /* the attribute grew by config3 in Linux 6.3 */
@@ -58,6 +60,39 @@ static void log_attempt(const struct counter *counter, const struct perf_event_a
             leader_fd, result < 0 ? strerror(-result) : "ok");
 }
 
+/* A kernel that refuses a generic event for one kind of core gets the PMU's own. */
+static int open_event(union attr_buffer *buffer, const struct event_encoding *encoding,
+                      struct perf_site site, int leader_fd, unsigned long flags)
+{
+    struct event_encoding native;
+    set_encoding(buffer, encoding);
+    const long fd = syscall(SYS_perf_event_open, &buffer->attr, site.pid, site.cpu, leader_fd,
+                            PERF_FLAG_FD_CLOEXEC | flags);
+    const int result = fd < 0 ? -errno : (int)fd;
+    if ((result == -ENOENT || result == -EINVAL) && perf_find_native(encoding, &native))
+        return open_event(buffer, &native, site, leader_fd, flags);
+    return result;
+}
+
+int perf_open_trial(const struct event_encoding *encoding, int leader_fd)
+{
+    const bool is_uncore = encoding->pmu && encoding->pmu->is_uncore;
+    const struct perf_site site = {.pid = is_uncore ? -1 : 0,
+                                   .cpu = is_uncore ? encoding->pmu->cpus.items[0] : ANY_CPU};
+    union attr_buffer buffer;
+    memset(&buffer, 0, sizeof(buffer));
+    struct perf_event_attr *attr = &buffer.attr;
+    attr->disabled = attr->enable_on_exec = leader_fd < 0;
+    attr->exclude_kernel = attr->exclude_hv = !is_uncore;
+    /* Apple's PMUs demand this, and a few others refuse it. */
+    attr->exclude_guest = encoding_is_core_event(encoding);
+    const int fd = open_event(&buffer, encoding, site, leader_fd, 0);
+    if (!attr->exclude_guest || (fd != -EINVAL && fd != -EOPNOTSUPP))
+        return fd;
+    attr->exclude_guest = 0;
+    return open_event(&buffer, encoding, site, leader_fd, 0);
+}
+
 int perf_open_member(const struct perf_state *state, const struct perf_group *group, size_t member,
                      struct perf_site site, int leader_fd)
 {
@@ -67,23 +102,24 @@ int perf_open_member(const struct perf_state *state, const struct perf_group *gr
     union attr_buffer buffer;
     memset(&buffer, 0, sizeof(buffer));
     struct perf_event_attr *attr = &buffer.attr;
-    set_encoding(&buffer, perf_encoding_of(counter, site.instance));
     set_exclusions(attr, counter);
     /* Members can be read alone, as they must be once the kernel has dissolved their group. */
     attr->read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING |
                         (leads && group->members.length > 1 ? PERF_FORMAT_GROUP : 0);
     attr->inherit = config->options.inherit && site.pid >= 0;
     attr->disabled = leads;
-    attr->enable_on_exec = leads && config_starts_at_exec(config);
+    /* Arm's check of a group skips a leader that nothing will enable. A group with one event too
+     * many would then open, never count, and make its task's fork() fail. */
+    attr->enable_on_exec = leads && (config_starts_at_exec(config) || state->is_probing);
     attr->pinned = leads && counter->modifiers.flags & MODIFIER_PINNED;
     attr->exclusive = leads && counter->modifiers.flags & MODIFIER_EXCLUSIVE;
     /* Precision concerns samples only, so `p` and `P` are left out: they could only fail. */
 
+    struct perf_site kernels_site = site;
     const bool in_cgroup = group->cgroup_fd >= 0;
-    const long fd =
-        syscall(SYS_perf_event_open, attr, in_cgroup ? group->cgroup_fd : site.pid, site.cpu,
-                leader_fd, PERF_FLAG_FD_CLOEXEC | (in_cgroup ? PERF_FLAG_PID_CGROUP : 0));
-    const int result = fd < 0 ? -errno : (int)fd;
+    kernels_site.pid = in_cgroup ? group->cgroup_fd : site.pid;
+    const int result = open_event(&buffer, perf_encoding_of(counter, site.instance), kernels_site,
+                                  leader_fd, in_cgroup ? PERF_FLAG_PID_CGROUP : 0);
     if (config->options.verbosity >= 2)
         log_attempt(counter, attr, site, leader_fd, result);
     return result;

@@ -4,8 +4,10 @@
 #include "stat/perf/access.h"
 #include "stat/source.h"
 
-/* In a counter's source_key: its PMU refuses to tell host from guest. */
-#define PERF_KEY_NO_GUEST_FILTER 1U
+/* Bits of a counter's source_key. */
+#define PERF_KEY_NO_GUEST_FILTER 1U /* its PMU refuses to tell host from guest */
+#define PERF_KEY_IS_TRUSTED 2U      /* a 0 from it means that the event did not happen */
+#define PERF_KEY_IS_SILENT 4U       /* until it is trusted, a 0 from it is no count */
 
 /* Counters that the kernel schedules and reads together. Most have one member. */
 struct perf_group {
@@ -65,13 +67,16 @@ struct perf_cgroup {
 struct perf_state {
     struct perf_stat_config *config;
     VEC(struct perf_group) groups;
+    size_t counters_planned; /* --drilldown adds more between passes */
+    size_t first_new_group;  /* of the latest plan */
     struct perf_handles open;
+    uint32_t open_pass; /* whose counters are open on the CPUs */
     /* While one software counter of a kind is open, the next needs no patching of kernel text. */
     VEC(int) warm_fds;
     VEC(struct perf_cgroup) cgroups;
     VEC(struct perf_hangup_watch) hangup_watches;
     VEC(uint64_t) read_buffer;
-    bool has_run;
+    bool has_run, is_probing;
     bool is_hybrid; /* some counter is for one kind of core among several */
 };
 
@@ -80,7 +85,17 @@ int perf_open_member(const struct perf_state *state, const struct perf_group *gr
                      struct perf_site site, int leader_fd);
 const struct event_encoding *perf_encoding_of(const struct counter *counter, uint32_t instance);
 
-/* plan.c: sort the counters into groups. */
+/* native.c: the PMU's own event for a generic one on one kind of core, if sysfs lists it. */
+bool perf_find_native(const struct event_encoding *generic, struct event_encoding *native);
+
+/* passes.c: give the new groups their passes, and add the hidden counters that those need. */
+void perf_plan_passes(struct perf_state *state);
+bool perf_is_in_pass(const struct perf_state *state, const struct perf_group *group);
+
+/* silent.c: among the readings from `first` on, mark each 0 that is no count. */
+void perf_mark_silent_events(struct perf_state *state, struct round *round, size_t first);
+
+/* plan.c: sort the counters that are new since the last call into new groups. */
 int perf_plan_groups(struct perf_state *state, struct error *err);
 /* Whether the group's PMUs can count on this CPU. */
 bool perf_group_runs_on(const struct perf_state *state, const struct perf_group *group,
@@ -98,7 +113,7 @@ bool perf_opens_on_all_kinds(const struct perf_state *state, const struct perf_g
 /* Correct the readings from `first` on, which are those of all handles. */
 void perf_mend_hybrid(struct perf_state *state, struct round *round, size_t first);
 
-/* probe.c: try each group once. Counters that cannot be had get their status and leave. */
+/* probe.c: try each new group once. Counters that cannot be had get their status and leave. */
 int perf_probe_groups(struct perf_state *state, struct error *err);
 
 /* refusal.c: explain an errno of perf_event_open. */

@@ -49,9 +49,9 @@ static bool can_join(const struct perf_state *state, const struct perf_group *gr
 
 static struct perf_group *group_for(struct perf_state *state, const struct counter *counter)
 {
-    VEC_EACH (group, &state->groups)
-        if (can_join(state, group, counter))
-            return group;
+    for (size_t i = state->first_new_group; i < state->groups.length; i++)
+        if (can_join(state, &state->groups.items[i], counter))
+            return &state->groups.items[i];
     struct perf_group *group = VEC_PUSH(&state->groups);
     group->cgroup_fd = -1;
     return group;
@@ -71,7 +71,8 @@ int perf_plan_groups(struct perf_state *state, struct error *err)
 {
     struct perf_stat_config *config = state->config;
     counter_list *counters = &config->counters;
-    for (uint32_t i = 0; i < counters->length; i++) {
+    state->first_new_group = state->groups.length;
+    for (uint32_t i = (uint32_t)state->counters_planned; i < counters->length; i++) {
         struct counter *counter = &counters->items[i];
         if (counter->source != &perf_source || !count_has_value(counter->status))
             continue;
@@ -83,8 +84,9 @@ int perf_plan_groups(struct perf_state *state, struct error *err)
         if (counter->encoding.per_package && config->target.kind == TARGET_CPUS)
             TRY(machine_load_topology(&config->machine, err));
     }
-    VEC_EACH (group, &state->groups)
-        perf_lead_with_slots(state, group);
+    for (size_t i = state->first_new_group; i < state->groups.length; i++)
+        perf_lead_with_slots(state, &state->groups.items[i]);
+    state->counters_planned = counters->length;
     return 0;
 }
 

@@ -1,6 +1,7 @@
 /* probe.c - find out once what the kernel will count, and settle for the best that it allows. */
 #include "pmu-events/pmu.h"
 #include "stat/config.h"
+#include "stat/perf/fit.h"
 #include "stat/perf/perf.h"
 #include "stat/perf/source.h"
 #include "util/text.h"
@@ -163,6 +164,21 @@ static void break_up(struct perf_state *state, size_t index, const struct counte
     }
 }
 
+/* The kernel would open a weak group that needs the watchdog's counter, and never run it. */
+static void yield_to_watchdog(struct perf_state *state, size_t index)
+{
+    AUTO(perf_demand_free) struct perf_demand demand = {0};
+    const struct perf_group *group = &state->groups.items[index];
+    const struct counter *last = perf_member(state, group, group->members.length - 1);
+    if (group->members.length < 2 || !(last->modifiers.flags & MODIFIER_WEAK) ||
+        !perf_watchdog_is_on())
+        return;
+    for (size_t i = 0; i < group->members.length; i++)
+        perf_demand_add(&demand, perf_member(state, group, i));
+    if (!perf_fits(&demand))
+        break_up(state, index, last);
+}
+
 static void keep_warm(struct perf_state *state, const struct perf_group *group, int *fd)
 {
     const uint32_t type = perf_member(state, group, 0)->encoding.type;
@@ -271,17 +287,20 @@ static void note_idle_modifiers(struct perf_stat_config *config, const struct co
 
 int perf_probe_groups(struct perf_state *state, struct error *err)
 {
-    for (size_t i = 0; i < state->groups.length;) {
+    state->is_probing = true;
+    for (size_t i = state->first_new_group; i < state->groups.length;) {
         struct perf_group *group = &state->groups.items[i];
         struct perf_site site;
         int again = 0;
         if (group->members.length && find_site(state, group, &site)) {
             TRY(open_cgroup(state, group, err));
+            yield_to_watchdog(state, i);
             again = probe_members(state, i, site, err);
             TRY(again);
         }
         i += !again;
     }
+    state->is_probing = false;
     VEC_EACH (counter, &state->config->counters)
         note_idle_modifiers(state->config, counter);
     return 0;

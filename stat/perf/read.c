@@ -1,10 +1,13 @@
 /* read.c - turn the kernel's running totals into one round's readings. */
 #include <signal.h>
 
+#include "stat/perf/fit.h"
 #include "stat/perf/perf.h"
-#include "util/file.h"
+#include "util/clock.h"
 
 #define READ_ATTEMPTS 1000
+/* Groups rotate once a tick, so less time than this is about one turn. */
+#define SHORTEST_TURNS_NS (5 * NS_PER_MS)
 
 /* A lone counter reads as {value, enabled, running}, a group as {n, enabled, running, values}. */
 enum { WORD_ENABLED = 1, WORD_RUNNING = 2, WORDS_BEFORE_GROUP = 3 };
@@ -120,15 +123,26 @@ static int read_handle(struct perf_state *state, struct perf_handle *handle, str
 
 static void note_starved_groups(struct perf_state *state, const struct round *round)
 {
+    struct perf_stat_config *config = state->config;
+    const bool may_rerun = config->target.command && !config->options.in_passes;
     VEC_EACH (handle, &state->open.handles) {
-        if (!handle->enabled_ns || handle->running_ns ||
+        if (handle->running_ns == handle->enabled_ns ||
             perf_member(state, &state->groups.items[handle->group], 0)->unscaled)
             continue;
-        const bool watchdog = file_read_number(0, "/proc/sys/kernel/nmi_watchdog") > 0;
-        note_add(&state->config->notes, NOTE_WARNING, round->time_ns,
-                 "some events never had a turn on the PMU; count fewer at once%s",
-                 watchdog ? ", or free the watchdog's counter: sysctl kernel.nmi_watchdog=0" : "");
-        return;
+        if (!handle->running_ns) {
+            note_add(&config->notes, NOTE_WARNING, round->time_ns,
+                     "some events never had a turn on the PMU; count fewer at once%s%s",
+                     may_rerun ? ", use --no-multiplex" : "",
+                     perf_watchdog_is_on()
+                         ? ", or free the watchdog's counter: sysctl kernel.nmi_watchdog=0"
+                         : "");
+            return;
+        }
+        if (config->target.kind == TARGET_COMMAND && config->options.scale && may_rerun &&
+            handle->running_ns < SHORTEST_TURNS_NS && handle->running_ns < handle->enabled_ns / 2)
+            note_add(&config->notes, NOTE_WARNING, round->time_ns,
+                     "some events had only a moment on the PMU, so their scaled counts may be far "
+                     "off; --no-multiplex counts them exactly");
     }
 }
 

@@ -29,7 +29,9 @@ void perf_close_handles(struct perf_handles *open)
 
 static size_t instances_of(const struct perf_state *state, const struct perf_group *group)
 {
-    return group->members.length ? perf_member(state, group, 0)->instances.length + 1 : 0;
+    if (!group->members.length || !perf_is_in_pass(state, group))
+        return 0;
+    return perf_member(state, group, 0)->instances.length + 1;
 }
 
 static size_t members_in_all(const struct perf_state *state)

@@ -9,14 +9,31 @@ static bool is_launched(const struct perf_state *state)
     return state->config->target.kind == TARGET_COMMAND;
 }
 
+static int take_new_counters(struct perf_state *state, struct error *err)
+{
+    TRY(perf_plan_groups(state, err));
+    TRY(perf_probe_groups(state, err));
+    if (!state->config->options.in_passes)
+        return 0;
+    perf_plan_passes(state);
+    TRY(perf_plan_groups(state, err));
+    return perf_probe_groups(state, err);
+}
+
+static int open_pass_on_cpus(struct perf_state *state, struct error *err)
+{
+    perf_close_handles(&state->open);
+    state->open_pass = state->config->pass;
+    return perf_open_on_cpus(state, err);
+}
+
 static int perf_open(struct source *source, struct error *err)
 {
     struct perf_stat_config *config = source->config;
     struct perf_state *state = source->state = xcalloc(1, sizeof(*state));
     state->config = config;
     perf_raise_descriptor_limit();
-    TRY(perf_plan_groups(state, err));
-    TRY(perf_probe_groups(state, err));
+    TRY(take_new_counters(state, err));
     /* Otherwise the command inherits them from the launcher, and its exec switches them on. */
     source->needs_held_child = is_launched(state) && !config_covers_command(config);
     if (config->options.rows_by == SCOPE_THREAD && config->options.inherit && state->groups.length)
@@ -24,7 +41,7 @@ static int perf_open(struct source *source, struct error *err)
     if (is_launched(state))
         return 0;
     if (config->target.kind == TARGET_CPUS)
-        return perf_open_on_cpus(state, err);
+        return open_pass_on_cpus(state, err);
     TRY(perf_open_on_threads(state, err));
     perf_open_hangup_watches(source);
     return 0;
@@ -91,8 +108,12 @@ static int restart(struct perf_state *state, struct error *err)
 static int perf_attach(struct source *source, pid_t pid, struct error *err)
 {
     struct perf_state *state = source->state;
+    if (source->config->pass > source->config->passes)
+        TRY(take_new_counters(state, err));
     if (is_launched(state))
         TRY(perf_open_on_process(state, pid, err));
+    else if (state->open_pass != source->config->pass)
+        TRY(open_pass_on_cpus(state, err));
     else if (state->has_run)
         TRY(restart(state, err));
     state->has_run = true;
@@ -115,6 +136,7 @@ static int perf_read(struct source *source, struct round *round, struct error *e
         VEC_EACH (handle, &state->open.handles)
             handle->scope = config_main_scope(config);
     TRY(perf_read_handles(state, round, err));
+    perf_mark_silent_events(state, round, first);
     perf_mend_hybrid(state, round, first);
     perf_check_detached(state, round, first);
     perf_mark_detached_tasks(state, round, first);

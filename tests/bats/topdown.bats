@@ -133,6 +133,7 @@ assert all(abs(sum(map(float, row)) - 100) < 0.3 for row in shares)'
 @test "an unknown Arm core gets stalled cycles only if the kernel lists their events" {
     copy_machine neoverse-n1
     echo 0x00000000410fd0b0 >machine/cpuid
+    rm machine/sys/bus/event_source/devices/armv8_neoverse_n1/events/stall_*
     run -125 on_machine ./machine cstat --topdown true
     assert_contains "$output" "no topdown events for this CPU"
     echo event=0x0023 >machine/sys/bus/event_source/devices/armv8_neoverse_n1/events/stall_frontend
@@ -181,14 +182,6 @@ assert all(abs(sum(map(float, row)) - 100) < 0.3 for row in shares)'
     assert_matches "${lines[1]}" '^([0-9.]+,){12}$'
     rm -r $devices/cpu_atom $devices/cpu_lowpower
     assert_shares ./machine 37.3,8.8,22.1,31.8,
-}
-
-@test "an Arm core that hides its width has empty shares, and a note says why" {
-    copy_machine neoverse-v2
-    echo 0x00000000 >machine/sys/bus/event_source/devices/armv9_neoverse_v2/caps/slots
-    assert_shares ./machine ,,,,
-    run -0 on_machine ./machine cstat --topdown true
-    assert_contains "$output" "does not tell #slots"
 }
 
 @test "--no-metric-only shows the counts of --topdown, in whichever order they come" {

@@ -26,6 +26,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "tests/sim/model.h"
+
 /* The function that this library hides. */
 #define REAL(function)                                                                             \
     __extension__({                                                                                \
@@ -33,142 +35,29 @@
         real ? real : (real = (__typeof__(real))dlsym(RTLD_NEXT, #function));                      \
     })
 
-enum { CPU_PATTERN = 8, MOST_PMUS = 64, MOST_EVENTS = 1024, MOST_FDS = 65536, MOST_MEMBERS = 64 };
-enum { SLOTS = 0x400, FIRST_PSEUDO = 0x8000, LAST_PSEUDO = 0x8700 };
-enum pmu_kind { PMU_OTHER, PMU_UNCORE, PMU_CORE, PMU_INTEL_CORE };
-
-/* machine.py writes these three, so all their members have one width. */
-struct pmu {
-    uint64_t type, kind, counters;
-    uint64_t cpus; /* a bit for each CPU of the pattern, which larger machines repeat */
-};
-
-struct event {
-    uint64_t type, config, config1;
-    uint64_t task_permille, cpu_permille;
-    uint64_t task, cpu[CPU_PATTERN];
-};
-
-static struct {
-    uint64_t enabled_ns, elapsed_ns, user_ns, system_ns;
-    struct pmu pmus[MOST_PMUS];
-    struct event events[MOST_EVENTS];
-} machine;
-
-static struct counter {
-    bool is_open, takes_counter;
-    int next_member; /* a descriptor, or 0 */
-    const struct pmu *core;
-    uint64_t config, read_format, count, permille, reads;
-} counters[MOST_FDS];
+struct counter sim_counters[MOST_FDS];
+int sim_highest_fd;
 
 /* Under SIM_FIXED_TIMES the clock makes one jump, when cstat first waits for its command. */
 static bool has_waited;
 
-static void load_machine(void)
-{
-    char path[PATH_MAX];
-    if (machine.enabled_ns)
-        return;
-    snprintf(path, sizeof(path), "%s/counts", getenv("SIM_MACHINE"));
-    FILE *file = fopen(path, "re");
-    if (!file || !fread(&machine, 1, sizeof(machine), file)) {
-        perror(path);
-        abort();
-    }
-    fclose(file);
-}
-
-static const struct pmu *find_pmu(const struct perf_event_attr *attr)
-{
-    const bool is_generic = attr->type == PERF_TYPE_HARDWARE || attr->type == PERF_TYPE_HW_CACHE;
-    const uint64_t type = is_generic ? attr->config >> 32 : attr->type;
-    for (const struct pmu *pmu = machine.pmus; pmu->type; pmu++)
-        if (type ? pmu->type == type : pmu->kind >= PMU_CORE)
-            return pmu;
-    return NULL;
-}
-
-static bool find_event(const struct perf_event_attr *attr, struct event *found)
-{
-    for (const struct event *event = machine.events; event->cpu_permille; event++) {
-        *found = *event;
-        if (event->type == attr->type && event->config == attr->config &&
-            event->config1 == attr->config1)
-            return true;
-    }
-    *found = (struct event){.task_permille = 1000, .cpu_permille = 1000};
-    found->task = 1000000 + attr->config % 9973 * 1000;
-    for (int cpu = 0; cpu < CPU_PATTERN; cpu++)
-        found->cpu[cpu] = found->task;
-    return getenv("SIM_ANY_EVENT");
-}
-
-static bool is_pseudo_event(const struct counter *counter)
-{
-    return counter->core && counter->core->kind == PMU_INTEL_CORE &&
-           counter->config >= FIRST_PSEUDO && counter->config <= LAST_PSEUDO &&
-           !(counter->config & 0xff);
-}
-
-static bool has_fixed_counter(const struct perf_event_attr *attr)
-{
-    const uint64_t config = attr->type ? attr->config : (uint32_t)attr->config;
-    if (attr->type == PERF_TYPE_HARDWARE)
-        return config == PERF_COUNT_HW_CPU_CYCLES || config == PERF_COUNT_HW_INSTRUCTIONS ||
-               config == PERF_COUNT_HW_REF_CPU_CYCLES;
-    return config == 0x3c || config == 0xc0 || config == 0x300 || config == SLOTS;
-}
-
-static bool fits_group(const struct counter *counter, int leader)
-{
-    uint64_t taken = counter->takes_counter, members = 1;
-    if (is_pseudo_event(counter) && (leader < 0 || counters[leader].config != SLOTS))
-        return false;
-    for (int fd = leader; fd > 0; fd = counters[fd].next_member, members++) {
-        const struct counter *member = &counters[fd];
-        if (counter->core && member->core && member->core != counter->core)
-            return false;
-        if (is_pseudo_event(counter) && member->config == counter->config)
-            return false;
-        taken += member->takes_counter;
-    }
-    return members <= MOST_MEMBERS && (!counter->core || taken <= counter->core->counters);
-}
-
-static uint64_t visible_part(const struct perf_event_attr *attr, uint64_t count)
-{
-    return (attr->exclude_kernel ? 0 : count / 8) + (attr->exclude_user ? 0 : count - count / 8);
-}
-
 /* Returns a descriptor or a negative errno. */
-static int open_counter(const struct perf_event_attr *attr, int cpu, int leader)
+static int open_counter(const struct perf_event_attr *attr, int pid, int cpu, int leader)
 {
-    struct event event;
-    load_machine();
-    const struct pmu *pmu = find_pmu(attr);
-    if (!pmu || !find_event(attr, &event) || (cpu >= 0 && !(pmu->cpus >> cpu % CPU_PATTERN & 1)))
-        return -ENOENT;
-    struct counter counter = {
-        .is_open = true,
-        .core = pmu->kind >= PMU_CORE ? pmu : NULL,
-        .config = attr->config,
-        .read_format = attr->read_format,
-        .count = visible_part(attr, cpu < 0 ? event.task : event.cpu[cpu % CPU_PATTERN]),
-        .permille = cpu < 0 ? event.task_permille : event.cpu_permille,
-    };
-    counter.takes_counter = counter.core && !is_pseudo_event(&counter) &&
-                            !(pmu->kind == PMU_INTEL_CORE && has_fixed_counter(attr));
-    if ((pmu->kind == PMU_UNCORE && cpu < 0) || !fits_group(&counter, leader))
-        return -EINVAL;
+    struct counter counter = {.is_open = true, .leads = leader < 0, .pid = pid, .cpu = cpu};
+    sim_load();
+    const int refusal = sim_admit(attr, leader, &counter);
+    if (refusal)
+        return refusal;
     const int fd = eventfd(0, EFD_CLOEXEC);
     if (fd < 0 || fd >= MOST_FDS)
         return -EMFILE;
-    counters[fd] = counter;
-    while (leader > 0 && counters[leader].next_member)
-        leader = counters[leader].next_member;
+    sim_counters[fd] = counter;
+    sim_highest_fd = fd > sim_highest_fd ? fd : sim_highest_fd;
+    while (leader > 0 && sim_counters[leader].next_member)
+        leader = sim_counters[leader].next_member;
     if (leader > 0)
-        counters[leader].next_member = fd;
+        sim_counters[leader].next_member = fd;
     return fd;
 }
 
@@ -183,7 +72,7 @@ long syscall(long sysno, ...)
     va_end(args);
     if (sysno != SYS_perf_event_open)
         return REAL(syscall)(sysno, first, words[1], words[2], words[3], words[4], words[5]);
-    const int result = open_counter(first, (int)words[2], (int)words[3]);
+    const int result = open_counter(first, (int)words[1], (int)words[2], (int)words[3]);
     if (result < 0)
         errno = -result;
     return result < 0 ? -1 : result;
@@ -191,25 +80,31 @@ long syscall(long sysno, ...)
 
 static bool is_counter(int fd)
 {
-    return fd >= 0 && fd < MOST_FDS && counters[fd].is_open;
+    return fd >= 0 && fd < MOST_FDS && sim_counters[fd].is_open;
+}
+
+static uint64_t part_of(uint64_t whole, uint64_t permille)
+{
+    return whole / 1000 * permille + whole % 1000 * permille / 1000;
 }
 
 static ssize_t read_counter(int fd, void *buffer, size_t size)
 {
-    struct counter *leader = &counters[fd];
+    struct counter *leader = &sim_counters[fd];
     const bool as_group = leader->read_format & PERF_FORMAT_GROUP;
     const uint64_t reads = ++leader->reads;
+    const uint64_t turns = leader->leads ? sim_turns_permille(fd) : 1000;
     uint64_t words[3 + 2 * MOST_MEMBERS];
     size_t length = 1;
-    words[0] = as_group ? 0 : leader->count * reads;
+    words[0] = as_group ? 0 : part_of(leader->count, turns) * reads;
     if (leader->read_format & PERF_FORMAT_TOTAL_TIME_ENABLED)
-        words[length++] = machine.enabled_ns * reads;
+        words[length++] = sim_machine.enabled_ns * reads;
     if (leader->read_format & PERF_FORMAT_TOTAL_TIME_RUNNING)
-        words[length++] = machine.enabled_ns / 1000 * leader->permille * reads;
-    for (; fd; fd = as_group ? counters[fd].next_member : 0) {
+        words[length++] = part_of(part_of(sim_machine.enabled_ns, leader->permille), turns) * reads;
+    for (; fd; fd = as_group ? sim_counters[fd].next_member : 0) {
         words[0] += as_group;
         if (as_group)
-            words[length++] = counters[fd].count * reads;
+            words[length++] = part_of(sim_counters[fd].count, turns) * reads;
         if (leader->read_format & PERF_FORMAT_ID)
             words[length++] = (uint64_t)fd;
     }
@@ -242,7 +137,7 @@ int ioctl(int fd, unsigned long request, ...)
 int close(int fd)
 {
     if (is_counter(fd))
-        counters[fd].is_open = false;
+        sim_counters[fd].is_open = false;
     return REAL(close)(fd);
 }
 
@@ -288,16 +183,16 @@ pid_t wait4(pid_t pid, int *stat_loc, int options, struct rusage *usage)
 {
     const pid_t ended = REAL(wait4)(pid, stat_loc, options, usage);
     if (ended > 0 && usage && getenv("SIM_FIXED_TIMES")) {
-        load_machine();
-        usage->ru_utime = to_timeval(machine.user_ns);
-        usage->ru_stime = to_timeval(machine.system_ns);
+        sim_load();
+        usage->ru_utime = to_timeval(sim_machine.user_ns);
+        usage->ru_stime = to_timeval(sim_machine.system_ns);
     }
     return ended;
 }
 
 int ppoll(struct pollfd *fds, nfds_t nfds, const struct timespec *timeout, const sigset_t *ss)
 {
-    load_machine();
+    sim_load();
     has_waited = true;
     return REAL(ppoll)(fds, nfds, timeout, ss);
 }
@@ -306,7 +201,7 @@ int clock_gettime(clockid_t clock_id, struct timespec *tp)
 {
     if (clock_id != CLOCK_MONOTONIC || !getenv("SIM_FIXED_TIMES"))
         return REAL(clock_gettime)(clock_id, tp);
-    const struct timeval now = to_timeval(has_waited ? machine.elapsed_ns : 0);
+    const struct timeval now = to_timeval(has_waited ? sim_machine.elapsed_ns : 0);
     *tp = (struct timespec){.tv_sec = 1 + now.tv_sec, .tv_nsec = now.tv_usec * 1000};
     return 0;
 }

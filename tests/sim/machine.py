@@ -1,7 +1,7 @@
 """Write each simulated machine into a directory: machine.py DIRECTORY.
 
-A machine's directory holds `sys/` for SYSFS_PATH, `cpuid` for PERF_CPUID, and `counts` and `proc/`
-for kernel.c. The machines are those of oracle/ and of variants.py.
+A machine's directory holds `sys/` for SYSFS_PATH, `cpuid` for PERF_CPUID, and `counts`, `rules` and
+`proc/` for kernel.c. The machines are those of oracle/ and of variants.py.
 """
 import shutil
 import struct
@@ -12,11 +12,11 @@ import variants
 
 PATTERN = 8  # CPUs that have counts; a larger machine repeats them
 MOST_PMUS = 64
-OTHER, UNCORE, CORE, INTEL_CORE = range(4)
+OTHER, UNCORE, AMD_CORE, INTEL_CORE, ARM_CORE, APPLE_CORE = range(6)
 
 
 def parse_cpus(text):
-    ranges = [[int(end) for end in part.split("-")] for part in text.split(",")]
+    ranges = [[int(end) for end in part.split("-")] for part in text.split(",") if part]
     return [cpu for ends in ranges for cpu in range(ends[0], ends[-1] + 1)]
 
 
@@ -58,7 +58,9 @@ def pmu_files(machine):
 def pack_pmu(machine, name, files):
     kind = UNCORE if "cpumask" in files else OTHER
     if name == "cpu" or "cpus" in files:
-        kind = INTEL_CORE if "Intel" in machine["cpuid"] else CORE
+        kind = INTEL_CORE if "Intel" in machine["cpuid"] else AMD_CORE
+    if name.startswith(("armv", "apple_")):
+        kind = ARM_CORE if name.startswith("armv") else APPLE_CORE
     counters = 6 if name == "cpu_atom" else machine["general_counters"]
     cpus = sum(1 << cpu for cpu in parse_cpus(files.get("cpus", "0-7")))
     return struct.pack("4Q", int(files["type"]), kind, counters, cpus)
@@ -76,7 +78,9 @@ def pack_counts(machine):
 
 def write(machine, directory):
     files = {"cpuid": machine["cpuid"], "proc/sys/kernel/nmi_watchdog": machine["nmi_watchdog"],
-             "proc/sys/kernel/perf_event_paranoid": -1, **cpu_files(machine), **pmu_files(machine)}
+             "proc/sys/kernel/perf_event_paranoid": -1,
+             "rules": "\n".join(machine.get("rules", [])),
+             **cpu_files(machine), **pmu_files(machine)}
     shutil.rmtree(directory, ignore_errors=True)
     for name, text in files.items():
         (directory / name).parent.mkdir(parents=True, exist_ok=True)

@@ -67,6 +67,28 @@ test_a_group_too_large_is_explained() {
     run 125 cstat --require -e "{$SEVEN,r8:u}" loop
 }
 
+# The driver skips a leader that no exec will enable. Such a group would open, and fail each fork.
+test_a_group_too_large_leaves_forks_alone() {
+    run 0 cstat -D 1 -e "{$SEVEN,r8:u}" sh -c 'sleep 0.01; loop && loop && echo forked'
+    assert_contains "$output" forked
+    assert_contains "$output" "does not fit the PMU"
+    run 0 cstat -a -e "{$SEVEN,r8:u}" loop
+    assert_contains "$output" "does not fit the PMU"
+    mkfifo go
+    start sh -c 'read -r line <go; loop && loop && echo forked >result'
+    run 0 cstat -x, -p "$PID" -e "{$SEVEN,r8:u}:W" sh -c 'echo >go; sleep 5'
+    assert_equal "$(cat result)" forked
+    assert_matches "$(count_of cycles:u)" '^[1-9]'
+}
+
+# QEMU has no event 0x21, and lists the stall events but never counts them.
+test_an_event_that_the_core_does_not_count_is_no_zero() {
+    run 0 cstat -x, -e r21,r8:u loop
+    assert_equal "$(count_of r21) $(count_of r8:u)" "<not counted> 2000008"
+    run 125 cstat --topdown loop
+    assert_lacks "$output" " 0.0 "
+}
+
 test_a_weak_group_too_large_takes_turns() {
     run 0 cstat -x, -e "{$SEVEN,r8:u}:W" loop $(seq 99)
     assert_equal "$(from_csv '$3 != "cycles:u" && $5 < 100 { n++ } END { print n }')" 7
