@@ -21,6 +21,7 @@ void cli_free(struct cli *cli)
 {
     measure_free(&cli->measure);
     perfconfig_free(&cli->perfconfig);
+    VEC_FREE(&cli->words);
 }
 
 void cli_print_error(const struct error *err)

@@ -7,7 +7,9 @@
 struct cli {
     struct measure measure; /* first, so that the options' functions can take just this */
     struct perfconfig perfconfig;
+    VEC(char *) words; /* under the name perf, those after it */
     bool wants_help, wants_version;
+    bool is_beyond_cstat; /* the command line asks for a part of perf that cstat lacks */
 };
 
 int cli_init(struct cli *cli, struct error *err);

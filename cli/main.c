@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "cli/commands/subcommand.h"
+#include "cli/real_perf.h"
 #include "outputs/writers.h"
 #include "stat/run/signals.h"
 #include "util/text.h"
@@ -71,6 +72,7 @@ static int run_subcommand(struct cli *cli, const struct subcommand *subcommand, 
     AUTO_FREE void *settings = xcalloc(1, subcommand->settings_size + 1);
     char **args = NULL;
     int result = parse_all(subcommand, (struct option_targets){cli, settings}, argv, &args, err);
+    cli->is_beyond_cstat = result == -ENOTSUP;
     if (result >= 0)
         result = run_parsed(cli, subcommand, settings, args, err);
     /* Sources may still look at the settings as they close. */
@@ -85,6 +87,7 @@ static int run_counting(struct cli *cli, char **argv, bool as_perf, struct error
 {
     const int ended =
         options_parse(count_command.options, (struct option_targets){cli}, &argv, err);
+    cli->is_beyond_cstat = ended == -ENOTSUP;
     TRY(ended);
     const struct subcommand *subcommand = ended ? NULL : find_subcommand(*argv, as_perf);
     if (subcommand && subcommand->follows_options)
@@ -96,7 +99,29 @@ static int run_counting(struct cli *cli, char **argv, bool as_perf, struct error
     return run_parsed(cli, &count_command, NULL, argv, err);
 }
 
-static int run_as_perf(struct cli *cli, char **argv, struct error *err)
+/* perf's own options, before its subcommand. Returns the words after them. */
+static char **take_perf_options(struct cli *cli, char **argv)
+{
+    static const char with_value[] = " --buildid-dir --debug --debug-file --debugfs-dir ";
+    for (; *argv; argv++) {
+        const char *value = strchr(*argv, '=');
+        AUTO_FREE char *name = xasprintf(" %.*s ", (int)strcspn(*argv, "="), *argv);
+        if (strstr(" -p --paginate --no-pager ", name) ||
+            (value && text_equal(name, " --exec-path ")))
+            continue;
+        if (!strstr(with_value, name) || (!value && !argv[1]))
+            break;
+        value = value ? value + 1 : *++argv;
+        if (text_equal(name, " --debug ") && !text_equal(value, "verbose=0"))
+            cli->measure.config.options.verbosity++;
+        AUTO_FREE char *tracing = xasprintf("%s/tracing", value);
+        if (text_equal(name, " --debugfs-dir "))
+            setenv("TRACEFS_PATH", tracing, 1);
+    }
+    return argv;
+}
+
+static int run_perf_command(struct cli *cli, char **argv, struct error *err)
 {
     const char *word = *argv ? *argv : "";
     const struct subcommand *subcommand = find_subcommand(word, false);
@@ -106,13 +131,31 @@ static int run_as_perf(struct cli *cli, char **argv, struct error *err)
         return run_counting(cli, argv + 1, true, err);
     if (text_equal(word, "--help") || text_equal(word, "-h"))
         return run_counting(cli, argv, true, err);
-    if (subcommand && subcommand->is_perf_command)
+    const bool records_trace = subcommand == &trace_command && text_equal(argv[1], "record");
+    if (subcommand && subcommand->is_perf_command && !records_trace)
         return run_subcommand(cli, subcommand, argv + 1, err);
+
+    cli->is_beyond_cstat = true;
     if (*word)
-        error_format(err, ENOTSUP, false, "'perf %s' is not supported: this perf is cstat", word);
+        error_format(err, ENOTSUP, false, "'perf %s%s' is not supported: this perf is cstat", word,
+                     records_trace ? " record" : "");
     else
         error_format(err, EINVAL, false, "perf needs a subcommand, and this perf is cstat");
     return error_hint(err, "it takes perf stat, perf list, perf trace and perf --version");
+}
+
+/* Parsing moves words about, so it gets a copy of the list. */
+static int run_as_perf(struct cli *cli, char **argv, struct error *err)
+{
+    for (char **word = argv + 1; *word; word++)
+        *VEC_PUSH(&cli->words) = *word;
+    *VEC_PUSH(&cli->words) = NULL;
+    cli->measure.outputs.imitates_perf = true;
+    const int result = run_perf_command(cli, take_perf_options(cli, cli->words.items), err);
+    if (!cli->is_beyond_cstat)
+        return result;
+    real_perf_exec(argv);
+    return error_hint(err, "there is no other perf on PATH to do it; Debian's is in linux-perf");
 }
 
 static int run(struct cli *cli, char **argv, struct error *err)
@@ -120,8 +163,9 @@ static int run(struct cli *cli, char **argv, struct error *err)
     TRY(cli_init(cli, err));
     if (!*argv)
         return error_set(err, EINVAL, "the list of arguments is empty");
-    if (text_equal(basename(*argv++), "perf"))
+    if (text_equal(basename(*argv), "perf"))
         return run_as_perf(cli, argv, err);
+    argv++;
     if (text_equal(*argv, "--complete")) {
         complete_print(cli, argv + 1);
         return 0;

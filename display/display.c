@@ -97,6 +97,7 @@ int display_add(struct display *display, const struct cstat_writer *writer,
         .decimal_comma = display->style.decimal_comma,
         .clear_intervals = display->style.clear_intervals && is_terminal,
         .label_summary = display->style.label_summary,
+        .imitates_perf = display->style.imitates_perf,
         .appends = destination->append && S_ISREG(output->sink.file.st_mode),
         .replaces = output->sink.replaced != NULL,
     };

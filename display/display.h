@@ -12,7 +12,7 @@
 /* The user's options, which all writers get. */
 struct display_style {
     const char *separator;
-    bool group_digits, decimal_comma, clear_intervals, label_summary;
+    bool group_digits, decimal_comma, clear_intervals, label_summary, imitates_perf;
 };
 
 /* One round on its way to one writer. */

@@ -88,6 +88,12 @@ static void describe_status(const struct walk *walk, const struct counter *count
         if (counter->permille)
             row->reason = "nothing was timed, so there is no percentile";
     }
+    /* perf's callers take a count that ran for 0% of the time for a fault. */
+    if (walk->output->view.imitates_perf && row->status == CSTAT_COUNTED && cell->enabled_ns &&
+        !cell->running_ns) {
+        row->status = CSTAT_NOT_COUNTED;
+        row->reason = "the task never ran where it counts";
+    }
     if (row->status == CSTAT_DISTORTED && walk->output->writer.flags & CSTAT_FIXED_FIELDS)
         row->status = CSTAT_NOT_COUNTED;
 }

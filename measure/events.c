@@ -16,8 +16,11 @@ static bool wants_syscall_summary(const struct syscall_settings *settings)
 static void offer_sources(struct measure *measure)
 {
     const struct source_offer offers[] = {
-        {.ops = &perf_source},   {.ops = &tool_source},
-        {.ops = &call_source},   {.ops = &syscall_source, .settings = &measure->syscalls},
+        {.ops = &perf_source},
+        {.ops = &tool_source},
+        {.ops = &constant_source, .settings = &measure->target},
+        {.ops = &call_source},
+        {.ops = &syscall_source, .settings = &measure->syscalls},
         {.ops = &tracer_source}, /* after all that may observe it */
     };
     for (size_t i = 0; i < ARRAY_SIZE(offers); i++)

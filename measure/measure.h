@@ -41,6 +41,7 @@ struct output_settings {
     bool json, metric_only, asked_for_counts, append, quiet;
     bool group_digits, asked_to_group_digits, decimal_comma;
     bool clear_intervals, label_summary;
+    bool imitates_perf; /* cstat runs under that name */
 };
 
 struct measure {
@@ -127,6 +128,9 @@ int events_complete(struct measure *measure, struct error *err);
 
 /* With --require: fail if a counter has no value, once the sources are open. */
 int events_check_required(const struct measure *measure, struct error *err);
+
+/* constants.c. The offer's settings are the target_request. */
+extern const struct source_ops constant_source;
 
 /* metrics.c: from the options that name metrics to config.metrics. */
 

@@ -155,6 +155,7 @@ int outputs_open(struct measure *measure, uint64_t started_at_ns, struct error *
         .decimal_comma = settings->decimal_comma,
         .clear_intervals = settings->clear_intervals,
         .label_summary = settings->label_summary,
+        .imitates_perf = settings->imitates_perf,
     };
     AUTO(request_list_free) request_list requests = {0};
     TRY(list_requests(settings, &requests, err));

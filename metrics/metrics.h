@@ -112,6 +112,9 @@ const char *topdown_meaning(const struct metric *node);
 const char *topdown_advice(const char *name, int32_t level);
 /* How to learn more, as sentences that the caller frees. */
 NEVER_NULL char *topdown_next_step(const struct metric *node);
+/* literal.c: what #NAME is in an expression; NAN if this machine does not say. */
+double metrics_literal(struct perf_stat_config *config, const struct target_request *target,
+                       const char *name);
 
 /* inventory.c: the metrics and their groups, as items of a list. */
 /* `kind` is LISTED_METRIC or LISTED_METRIC_GROUP. A group is added once for each of its metrics. */

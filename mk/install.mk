@@ -8,6 +8,8 @@ DATADIR ?= $(PREFIX)/share
 INCLUDEDIR ?= $(PREFIX)/include
 MANDIR ?= $(DATADIR)/man
 DOCDIR ?= $(DATADIR)/doc/cstat
+# To be put on PATH. Its perf is a copy, since some callers resolve a link before they run it.
+PERFDIR ?= $(PREFIX)/lib/cstat/bin
 ZSHDIR ?= $(DATADIR)/zsh/site-functions
 # The manual's options come from this program's --help; a cross build names a native one.
 HELP_CSTAT ?= $(BUILD)/cstat
@@ -41,13 +43,14 @@ $(BUILD)/man/%: docs/man/%.scd scripts/fill-man-page $(HELP_CSTAT)
 install: ## install under PREFIX (/usr/local), staged under DESTDIR
 	+@$(SUBMAKE) -s $(BUILD)/cstat $(MAN_PAGES)
 	install -D -m 755 $(BUILD)/cstat '$(DESTDIR)$(BINDIR)/cstat'
+	install -D -m 755 $(BUILD)/cstat '$(DESTDIR)$(PERFDIR)/perf'
 	install -d '$(DESTDIR)$(PLUGINDIR)'
 	@set -e; $(call each_data_file,install_file)
 
 uninstall: ## remove what `make install` put there
-	rm -f '$(DESTDIR)$(BINDIR)/cstat'
+	rm -f '$(DESTDIR)$(BINDIR)/cstat' '$(DESTDIR)$(PERFDIR)/perf'
 	@set -e; $(call each_data_file,remove_file)
-	@for directory in '$(PLUGINDIR)' '$(PREFIX)/lib/cstat' '$(INCLUDEDIR)/cstat' '$(DOCDIR)/docs' \
+	@for directory in '$(PERFDIR)' '$(PLUGINDIR)' '$(PREFIX)/lib/cstat' '$(INCLUDEDIR)/cstat' '$(DOCDIR)/docs' \
 		'$(DOCDIR)/examples' '$(DOCDIR)'; do rmdir '$(DESTDIR)'"$$directory" 2>/dev/null || true; done
 
 dist: ## pack the last commit as build/cstat-VERSION.tar.gz

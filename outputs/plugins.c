@@ -5,6 +5,7 @@
 
 #include "plugin_directory.h"
 #include "util/file.h"
+#include "util/library.h"
 #include "util/text.h"
 
 #define SUFFIX ".so"
@@ -99,9 +100,9 @@ static int load_writer(const char *path, const struct cstat_writer **writer, str
                      path);
         return error_hint(err, "it then loads plug-ins from %s only", PLUGIN_DIRECTORY);
     }
-    void *handle = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    void *handle = library_open(path);
     if (!handle)
-        return error_set(err, ELIBACC, "cannot load a plug-in: %s", dlerror());
+        return error_set(err, ELIBACC, "cannot load a plug-in: %s", library_failure());
     *writer = dlsym(handle, SYMBOL);
     if (*writer)
         return check_writer(path, *writer, err);

@@ -18,6 +18,7 @@ struct event_encoding {
     uint64_t config[ENCODING_CONFIGS];
     uint32_t breakpoint_type;
     uint64_t period;
+    int32_t first_cpu, cpu_count; /* of the term `cpu`; without it, the count is 0 */
     double scale;
     char unit[32];
     char *name;       /* owned; NULL to keep the name as typed */

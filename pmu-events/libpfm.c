@@ -7,6 +7,7 @@
 
 /* A newer library knows more PMUs than its header did when cstat was built. */
 #define PMU_IDS (2 * PFM_PMU_MAX)
+#define ALL_LEVELS (PFM_PLM0 | PFM_PLM3 | PFM_PLMH)
 
 struct libpfm {
     LIBRARY_FUNCTION(pfm_initialize);
@@ -58,8 +59,8 @@ int libpfm_encode(struct libpfm **library, const char *text, struct libpfm_encod
     struct perf_event_attr attr = {.size = sizeof(attr)};
     pfm_perf_encode_arg_t request = {.attr = &attr, .size = sizeof(request)};
     TRY(load(library, err));
-    const int result = (*library)->pfm_get_os_event_encoding(text, PFM_PLM0 | PFM_PLM3 | PFM_PLMH,
-                                                             PFM_OS_PERF_EVENT, &request);
+    const int result =
+        (*library)->pfm_get_os_event_encoding(text, ALL_LEVELS, PFM_OS_PERF_EVENT, &request);
     if (result == PFM_ERR_NOTFOUND)
         return error_set(err, ENOENT, "libpfm4 knows no event '%s' on this machine", text);
     if (result != PFM_SUCCESS)
@@ -69,6 +70,15 @@ int libpfm_encode(struct libpfm **library, const char *text, struct libpfm_encod
                                          attr.config2,     attr.exclude_user, attr.exclude_kernel,
                                          attr.exclude_host};
     return 0;
+}
+
+/* It also knows PMUs that this kernel lacks, and masks that are valid only together with others. */
+static bool can_encode(const struct libpfm *library, const char *name)
+{
+    struct perf_event_attr attr = {.size = sizeof(attr)};
+    pfm_perf_encode_arg_t request = {.attr = &attr, .size = sizeof(request)};
+    return library->pfm_get_os_event_encoding(name, ALL_LEVELS, PFM_OS_PERF_EVENT, &request) ==
+           PFM_SUCCESS;
 }
 
 static void list_event(const struct libpfm *library, const char *pmu, int index,
@@ -84,10 +94,11 @@ static void list_event(const struct libpfm *library, const char *pmu, int index,
             mask.type != PFM_ATTR_UMASK)
             continue;
         AUTO_FREE char *name = xasprintf("%s:%s", event.name, mask.name);
-        visit(context, pmu, name, mask.desc);
+        if (can_encode(library, name))
+            visit(context, pmu, name, mask.desc);
         has_masks = true;
     }
-    if (!has_masks)
+    if (!has_masks && can_encode(library, event.name))
         visit(context, pmu, event.name, event.desc);
 }
 

@@ -240,6 +240,13 @@ static int apply_event(struct event_catalog *catalog, const char *name,
     VEC_EACH (entry, &entries)
         if (tables_entry_is_for(*entry, encoding->pmu))
             return terms_apply_entry(*entry, encoding, err) < 0 ? error_result(err) : 1;
+    uint32_t type = 0;
+    uint64_t config = 0;
+    if (encoding->type == PERF_TYPE_SOFTWARE && generic_event_find(name, &type, &config) &&
+        type == PERF_TYPE_SOFTWARE) {
+        encoding->config[0] = config;
+        return 1;
+    }
     return terms_apply_generic(catalog, name, encoding);
 }
 
@@ -262,12 +269,26 @@ static const char *event_named_by(const struct event_term *term)
                                                                                   : NULL;
 }
 
+static int apply_cpus(const struct event_term *term, struct event_encoding *encoding,
+                      struct error *err)
+{
+    AUTO(cpu_list_free) cpu_list cpus = {0};
+    TRY(cpu_list_parse(term->value ? term->value : "", &cpus, err));
+    if (encoding->cpu_count || (size_t)(cpus.items[cpus.length - 1] - cpus.items[0]) >= cpus.length)
+        return error_set(err, EINVAL, "the term 'cpu' takes one CPU or one range, such as 0-3");
+    encoding->first_cpu = cpus.items[0];
+    encoding->cpu_count = (int32_t)cpus.length;
+    return 0;
+}
+
 int term_apply(struct event_catalog *catalog, const struct event_term *term,
                struct event_encoding *encoding, struct error *err)
 {
     uint64_t value = 0;
     if (strcmp(term->key, "name") == 0)
         return apply_name(term, encoding, err);
+    if (strcmp(term->key, "cpu") == 0)
+        return apply_cpus(term, encoding, err);
     if (strcmp(term->key, "metric-id") == 0)
         return 0; /* perf's own label for an event, which it never shows */
     if (strcmp(term->key, "percore") == 0) {

@@ -1,8 +1,10 @@
 #include "pmu-events/tracefs.h"
 
 #include <fnmatch.h>
+#include <linux/mount.h>
 #include <mntent.h>
 #include <stdio.h>
+#include <sys/syscall.h>
 
 #include "util/file.h"
 #include "util/number.h"
@@ -17,6 +19,18 @@ void tracepoint_list_free(tracepoint_list *list)
         free(tracepoint->directory);
     }
     VEC_FREE(list);
+}
+
+/* A mount that lies in no directory, so no other process sees it. It lasts as long as cstat does.
+ * Returns its descriptor, or -1 without the privilege. */
+static int mount_privately(void)
+{
+    static int mount_fd = -1;
+    AUTO_CLOSE int context =
+        mount_fd < 0 ? (int)syscall(SYS_fsopen, "tracefs", FSOPEN_CLOEXEC) : -1;
+    if (context >= 0 && syscall(SYS_fsconfig, context, FSCONFIG_CMD_CREATE, NULL, NULL, 0) == 0)
+        mount_fd = (int)syscall(SYS_fsmount, context, FSMOUNT_CLOEXEC, MOUNT_ATTR_RDONLY);
+    return mount_fd;
 }
 
 static void list_candidates(string_list *directories)
@@ -60,6 +74,13 @@ int tracefs_find(char **directory, struct error *err)
         }
         if (!closed && (errno == EACCES || errno == EPERM))
             closed = *candidate;
+    }
+    const bool is_redirected =
+        text_from_environment("TRACEFS_PATH", NULL) || !text_equal(sysfs_root(), "/sys");
+    const int mount_fd = closed || is_redirected ? -1 : mount_privately();
+    if (mount_fd >= 0 && file_exists("/proc/self/fd/%d/events", mount_fd)) {
+        *directory = xasprintf("/proc/self/fd/%d", mount_fd);
+        return 0;
     }
     if (closed)
         return refuse_closed(closed, err);

@@ -12,7 +12,8 @@ struct tracepoint {
 typedef VEC(struct tracepoint) tracepoint_list;
 void tracepoint_list_free(tracepoint_list *list);
 
-/* Where tracefs is, for the caller to free. -ENODEV if it is not mounted, -EACCES if it is closed
+/* Where tracefs is, for the caller to free. If it is not mounted, root gets a private mount.
+ * -ENODEV if that fails too, -EACCES if it is closed
  * to this user. perf's $TRACEFS_PATH overrides the search. */
 int tracefs_find(char **directory, struct error *err);
 

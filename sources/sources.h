@@ -7,6 +7,9 @@
  */
 extern const struct source_ops tool_source;
 
+/* Returns 1 if `text` is that tool event, as NAME or tool/NAME/ and with any modifiers; else 0. */
+int tool_match(const char *text, const char *name, struct error *err);
+
 /* call:FUNCTION */
 extern const struct source_ops call_source;
 

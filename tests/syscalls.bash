@@ -3,7 +3,7 @@
 
 may_use_bpf() { ((EUID == 0)) && [[ -e /sys/kernel/btf/vmlinux && -z $(bpf_refusal) ]]; }
 # Only a refusal of privilege is a reason to skip; any other failure must show.
-bpf_refusal() { cstat --syscall-collector bpf -e syscall.read true 2>&1 | grep 'CAP_BPF' || true; }
+bpf_refusal() { cstat --syscall-collector bpf -e syscall.read true 2>&1 | grep -E 'CAP_BPF|built without' || true; }
 needs_bpf() { may_use_bpf || skip "may not use BPF"; }
 needs_ptrace_attach() {
     ((EUID == 0)) || [[ $(cat /proc/sys/kernel/yama/ptrace_scope 2>/dev/null) != [1-3] ]] ||

@@ -11,14 +11,29 @@ const struct library_file library_files[LIBRARIES] = {
 
 };
 
+#if IS_STATIC
+#define dlopen(path, flags) NULL
+#endif
+
+void *library_open(const char *path)
+{
+    return dlopen(path, RTLD_NOW | RTLD_LOCAL);
+}
+
+const char *library_failure(void)
+{
+    return IS_STATIC ? "this cstat is linked statically, so it loads no library" : dlerror();
+}
+
 int library_load(const struct library *library, void *table, struct error *err)
 {
     const struct library_file *file = &library_files[library->id];
-    void *handle = dlopen(file->soname, RTLD_NOW | RTLD_LOCAL);
+    void *handle = library_open(file->soname);
     if (!handle) {
         error_format(err, ELIBACC, false, "%s needs %s: %s", library->purpose, file->soname,
-                     dlerror());
-        return error_hint(err, "install the package %s", file->package);
+                     library_failure());
+        return error_hint(err, "install the package %s%s", file->package,
+                          IS_STATIC ? ", and use a cstat that is linked dynamically" : "");
     }
     for (size_t i = 0; i < library->symbol_count; i++) {
         const struct library_symbol *symbol = &library->symbols[i];

@@ -4,6 +4,12 @@
 
 #include "util/error.h"
 
+#ifdef CSTAT_STATIC
+#define IS_STATIC 1
+#else
+#define IS_STATIC 0
+#endif
+
 struct library_symbol {
     const char *name;
     size_t offset; /* of its pointer in the caller's table */
@@ -32,6 +38,10 @@ struct library {
     {                                                                                              \
         .name = #function, .offset = offsetof(table_type, function)                                \
     }
+
+/* dlopen() and dlerror(), which in a static build fail and say why. */
+void *library_open(const char *path);
+const char *library_failure(void);
 
 /* Fill `table` with the library's symbols. The library stays loaded. */
 int library_load(const struct library *library, void *table, struct error *err);

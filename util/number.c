@@ -18,8 +18,10 @@ struct number_style number_style_of_locale(bool group_digits)
     snprintf(style.decimal_point, sizeof(style.decimal_point), "%s",
              nl_langinfo_l(RADIXCHAR, locale));
     snprintf(style.separator, sizeof(style.separator), "%s", nl_langinfo_l(THOUSEP, locale));
+    const locale_t before = uselocale(locale);
     if (group_digits)
-        snprintf(style.grouping, sizeof(style.grouping), "%s", nl_langinfo_l(GROUPING, locale));
+        snprintf(style.grouping, sizeof(style.grouping), "%s", localeconv()->grouping);
+    uselocale(before);
     freelocale(locale);
     return style;
 }

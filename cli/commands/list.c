@@ -21,6 +21,8 @@ static const struct option_group list_options = {"List", (const struct option_sp
     {"deprecated", FROM_PERF, OWN(OPTION_FLAG, deprecated), .help = "include deprecated events"},
     {"unit", 0, "PMU", FROM_PERF, OWN(OPTION_TEXT, unit), .help = "list what belongs to this PMU"},
     {"json", 'j', FROM_PERF, OWN(OPTION_FLAG, json), .help = "write one JSON array"},
+    {"output", 'o', "FILE", FROM_PERF, OWN(OPTION_TEXT, path), .help = "write the list to FILE"},
+    {"debug", FROM_PERF, .kind = OPTION_IGNORED, .help = "no effect: cstat has no debugging output"},
     {"raw-dump", FROM_PERF, OWN(OPTION_FLAG, names_only), .help = "write only the names, on one line"},
     {0},
 }, .is_subcommands_own = true};

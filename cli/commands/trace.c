@@ -16,6 +16,7 @@
 struct trace_options {
     struct trace_settings settings;
     int32_t max_events;
+    bool has_summary_mode, sums_threads;
     bool only_summary, with_summary, errno_summary, force_syscalls, use_print_formats;
     struct cstat_writer writer;
 };
@@ -70,6 +71,25 @@ static int set_ring_size(void *options, const struct option_spec *spec, const ch
     return 0;
 }
 
+static int hide_comm(void *options, const struct option_spec *spec, const char *arg,
+                     struct error *err)
+{
+    settings_of(options)->always_name_thread = settings_of(options)->hides_comm = true;
+    return 0;
+}
+
+static int set_summary_mode(void *options, const struct option_spec *spec, const char *arg,
+                            struct error *err)
+{
+    ((struct trace_options *)options)->sums_threads = text_equal(arg, "total");
+    ((struct trace_options *)options)->has_summary_mode = true;
+    if (text_equal(arg, "total") || text_equal(arg, "thread"))
+        return 0;
+    error_format(err, text_equal(arg, "cgroup") ? ENOTSUP : EINVAL, false,
+                 "--summary-mode takes thread or total, not '%s'", arg);
+    return error_hint(err, "for a summary of each cgroup: cstat -s --for-each-cgroup LIST");
+}
+
 static void list_calls(void *shared, string_list *names)
 {
     for (size_t i = 0; syscall_name_at(i); i++)
@@ -95,12 +115,15 @@ static const struct option_group trace_options = {"Trace", (const struct option_
      .help = "show only a summary for each thread"},
     {"with-summary", 'S', FROM_PERF, OWN(OPTION_FLAG, with_summary),
      .help = "show the events and then the summary"},
+    {"summary-mode", 0, "MODE", FROM_PERF, CLI_CALL(set_summary_mode, 0),
+     .help = "a summary for each thread, or one total; alone it implies -s"},
     {"errno-summary", FROM_PERF, OWN(OPTION_FLAG, errno_summary),
      .help = "list each call's errors in the summary; alone it implies -s"},
     {"libtraceevent_print", FROM_PERF, OWN(OPTION_FLAG, use_print_formats),
      .help = "show tracepoints through their own print formats"},
     {"time", 'T', FROM_PERF, OWN(OPTION_FLAG, settings.full_time),
      .help = "show the monotonic clock, not the time since the start"},
+    {"no-comm", FROM_PERF, CLI_CALL(hide_comm, 0), .help = "show the id of every thread, and not its name"},
     {"comm", FROM_PERF, OWN(OPTION_FLAG, settings.always_name_thread),
      .help = "name the thread of every tracepoint, also the command's own"},
     {"cgroup", 'G', "NAME", FROM_PERF, OWN(OPTION_TEXT, settings.cgroup),
@@ -190,7 +213,7 @@ static void ask_for_summary(struct cli *cli, const struct trace_options *options
     cli->measure.syscalls.filter = is_selected;
     cli->measure.syscalls.filter_context = &options->settings.selection;
     cli->measure.target.sources_name_threads = true;
-    cli->measure.asked_mode = AGGR_THREAD;
+    cli->measure.asked_mode = options->sums_threads ? AGGR_GLOBAL : AGGR_THREAD;
     if (!options->settings.prints_events && chooses_lines(&options->settings))
         note_add(&cli->measure.config.notes, NOTE_WARNING, 0,
                  "--failure, --duration, --max-events and tracepoints do not affect the summary; "
@@ -203,7 +226,8 @@ static int trace_main(struct cli *cli, void *own, char **args, struct error *err
     struct trace_settings *settings = &options->settings;
     const struct command command = {.argv = args};
     const bool has_summary = options->only_summary || options->with_summary ||
-                             options->errno_summary || cli->measure.syscalls.top;
+                             options->errno_summary || options->has_summary_mode ||
+                             cli->measure.syscalls.top;
     TRY(read_config(&cli->perfconfig, options, err));
     TRY(choose_target(cli, settings, err));
     TRY(selection_check(&settings->selection, err));

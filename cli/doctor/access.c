@@ -8,6 +8,7 @@
 #include "cli/doctor/findings.h"
 #include "pmu-events/tables.h"
 #include "pmu-events/tracefs.h"
+#include "sources/bpf/libbpf.h"
 #include "stat/perf/access.h"
 #include "util/file.h"
 #include "util/library.h"
@@ -15,6 +16,8 @@
 #include "util/text.h"
 
 #define GRANT_BPF "setcap cap_perfmon,cap_bpf=ep on cstat, or run it as root"
+
+#define NEWER_KERNEL "use Linux 5.15 or later"
 
 static struct finding from_error(enum finding_state state, const struct error *err)
 {
@@ -94,14 +97,17 @@ static struct finding look_at_paranoid(struct perf_stat_config *config)
                        "level %s%s", level, is_free ? ", which does not hold you back" : "");
 }
 
-static struct finding look_at_capabilities(struct perf_stat_config *config)
+static bool has_capability(int capability)
 {
     AUTO_FREE char *field = proc_status_field(PROC_SELF, "CapEff:");
-    AUTO_FREE char *users = file_read_text("/proc/self/uid_map");
     const uint64_t held = field ? strtoull(field, NULL, 16) : 0;
-    const bool is_admin = held >> CAP_SYS_ADMIN & 1;
-    const bool may_count = is_admin || held >> CAP_PERFMON & 1;
-    const bool may_load = is_admin || held >> CAP_BPF & 1;
+    return (held >> CAP_SYS_ADMIN | held >> capability) & 1;
+}
+
+static struct finding look_at_capabilities(struct perf_stat_config *config)
+{
+    AUTO_FREE char *users = file_read_text("/proc/self/uid_map");
+    const bool may_count = has_capability(CAP_PERFMON), may_load = has_capability(CAP_BPF);
     if (users && !strstr(users, "4294967295"))
         return finding_new(FINDING_LIMITED, "run cstat outside the user namespace",
                            "those of a user namespace do not open the counters");
@@ -128,14 +134,26 @@ static struct finding look_at_tracefs(struct perf_stat_config *config)
     struct error err;
     if (tracefs_find(&directory, &err) < 0)
         return from_error(FINDING_MISSING, &err);
-    return finding_new(FINDING_OK, NULL, "%s, for tracepoints", directory);
+    return finding_new(FINDING_OK, NULL, "%s, for tracepoints",
+                       text_starts_with(directory, "/proc/self/")
+                           ? "not mounted, so cstat uses a private mount"
+                           : directory);
 }
 
-/* A tracing program that returns at once. It is never attached, and goes with its descriptor. */
-static int try_bpf(void)
+/* A tracing program that calls a helper, if one is named, with 8 bytes of stack as its arguments.
+ * It is never attached, and goes with its descriptor. */
+static int try_bpf(enum bpf_func_id helper)
 {
-    static const struct bpf_insn program[] = {{.code = BPF_ALU64 | BPF_MOV | BPF_K},
-                                              {.code = BPF_JMP | BPF_EXIT}};
+    const struct bpf_insn clear_result = {.code = BPF_ALU64 | BPF_MOV | BPF_K};
+    const struct bpf_insn program[] = {
+        {BPF_ALU64 | BPF_MOV | BPF_X, BPF_REG_1, BPF_REG_10},
+        {BPF_ALU64 | BPF_ADD, BPF_REG_1, .imm = -8},
+        {BPF_ALU64 | BPF_MOV | BPF_K, BPF_REG_2, .imm = 8},
+        {BPF_ALU64 | BPF_MOV | BPF_K, BPF_REG_3},
+        helper ? (struct bpf_insn){BPF_JMP | BPF_CALL, .imm = (int32_t)helper} : clear_result,
+        clear_result,
+        {.code = BPF_JMP | BPF_EXIT},
+    };
     union bpf_attr attr;
     memset(&attr, 0, sizeof(attr));
     attr.prog_type = BPF_PROG_TYPE_RAW_TRACEPOINT;
@@ -149,14 +167,27 @@ static int try_bpf(void)
 static struct finding look_at_bpf(struct perf_stat_config *config)
 {
     const char *const loss = "so syscalls go through the slower ptrace, and call: is refused";
-    const int code = try_bpf();
+    if (!HAS_BPF)
+        return finding_new(FINDING_MISSING, "use the usual build of cstat",
+                           "this cstat was built without it, %s", loss);
+    const int code = try_bpf(BPF_FUNC_unspec);
+    const char *remedy = has_capability(CAP_BPF) && has_capability(CAP_PERFMON) ? NEWER_KERNEL
+                             ", outside any user namespace or seccomp filter"
+                                                                                : GRANT_BPF;
     if (code)
         return finding_new(FINDING_MISSING,
-                           perf_is_denial(code) ? GRANT_BPF : "use a kernel with CONFIG_BPF_EVENTS",
+                           perf_is_denial(code) ? remedy : "use a kernel with CONFIG_BPF_EVENTS",
                            "%s, %s", strerror(code), loss);
+    if (try_bpf(BPF_FUNC_probe_read_kernel))
+        return finding_new(FINDING_MISSING, "boot with lockdown=integrity, or without lockdown",
+                           "programs may not read the kernel's memory, as under lockdown, %s",
+                           loss);
     if (!file_exists("/sys/kernel/btf/vmlinux"))
         return finding_new(FINDING_MISSING, "use a kernel with CONFIG_DEBUG_INFO_BTF",
                            "the kernel has no BTF, %s", loss);
+    if (try_bpf(BPF_FUNC_get_current_task_btf))
+        return finding_new(FINDING_MISSING, NEWER_KERNEL,
+                           "the kernel is too old to follow tasks, %s", loss);
     return finding_new(FINDING_OK, NULL, "for syscalls and function calls");
 }
 
@@ -201,7 +232,9 @@ static struct finding look_at_libraries(struct perf_stat_config *config)
         buffer_printf(&fix, "%s %s", fix.length ? "" : "apt install", file->package);
     }
     if (lacking.length)
-        return finding_new(FINDING_MISSING, buffer_text(&fix), "%s", buffer_text(&lacking));
+        return finding_new(FINDING_MISSING,
+                           IS_STATIC ? "use a cstat that is linked dynamically" : buffer_text(&fix),
+                           "%s", buffer_text(&lacking));
     return finding_new(FINDING_OK, NULL, "libbpf, libelf, libtraceevent and libpfm4");
 }
 

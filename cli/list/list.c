@@ -111,6 +111,10 @@ static bool is_shown(struct measure *measure, const struct list_settings *settin
     if (!is_selected(selection, item) || (item->is_deprecated && !settings->deprecated) ||
         (settings->unit && !matches(settings->unit, item->pmu)))
         return false;
+    /* perf's callers count all that it lists, and cstat's own families would swamp them. */
+    if (measure->outputs.imitates_perf && item->kind == LISTED_SOFTWARE && item->topic &&
+        !selection->patterns.length)
+        return false;
     const bool is_generic = item->kind == LISTED_HARDWARE || item->kind == LISTED_CACHE;
     return !is_generic || events_can_count(&measure->config, item->name);
 }
@@ -156,6 +160,8 @@ int list_run(struct measure *measure, const struct list_settings *settings, char
     for (enum listed_kind kind = 0; kind < LISTED_KINDS; kind++)
         TRY(add_kind(measure, &selection, kind, &inventory, err));
     keep_shown(measure, settings, &selection, &inventory);
+    if (settings->path && !freopen(settings->path, "we", stdout))
+        return error_system(err, errno, "cannot write to '%s'", settings->path);
     if (settings->json)
         list_print_json(&inventory);
     else if (settings->names_only)

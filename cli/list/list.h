@@ -17,7 +17,7 @@ void list_print_names(const struct inventory *inventory);
 struct list_settings {
     struct list_style style;
     bool json, names_only, deprecated;
-    const char *unit;
+    const char *unit, *path;
 };
 
 int list_run(struct measure *measure, const struct list_settings *settings, char **args,

@@ -103,6 +103,7 @@ struct cstat_output {
     bool appends;         /* --append: `path` is a regular file that keeps what it held */
     bool replaces;        /* CSTAT_REPLACES_FILE was granted */
     uint32_t terminal_columns, terminal_lines; /* as the round begins; 0 if unknown */
+    bool imitates_perf; /* cstat runs under the name perf, so its caller expects perf's text */
 };
 
 /* One of the facts that identify a place, such as its "socket", "comm" or "tid". */

@@ -50,6 +50,10 @@ static void print_usage(const struct cstat_output *output, const struct cstat_ro
     char number[NUMBER_MAX];
     print_seconds(output, round->user_ns, "user");
     print_seconds(output, round->system_ns, "sys");
+    if (output->imitates_perf) {
+        fputc('\n', output->stream);
+        return;
+    }
     number_format_count(number, round->peak_memory_bytes / 1024);
     number_restyle(number, &page->numbers);
     page_print_right(output->stream, number, FOOTER_WIDTH);
@@ -65,14 +69,17 @@ void page_end_round(struct cstat_output *output, const struct cstat_round *round
     struct page *page = output->state;
     if (round->kind == CSTAT_ROUND_INTERVAL)
         return;
-    if (!page->is_under_heading)
+    /* Scripts take the result of -r from perf's last two lines. */
+    const bool shows_usage =
+        round->has_usage && !(output->imitates_perf && output->report->repeat != 1);
+    if (!page->is_under_heading && !(output->imitates_perf && !round->counter_columns))
         fputc('\n', output->stream);
     page->is_under_heading = false;
     print_elapsed(output, round);
     fputc('\n', output->stream);
-    if (round->has_usage)
+    if (shows_usage)
         print_usage(output, round);
-    page->owes_blank_line = round->has_usage;
+    page->owes_blank_line = shows_usage;
 }
 
 /* A heading starts over the first digit of the mean. */

@@ -29,6 +29,8 @@ int page_close(struct cstat_output *output)
 void page_print_note(struct cstat_output *output, const struct cstat_note *note)
 {
     struct page *page = output->state;
+    if (output->imitates_perf && note->kind != CSTAT_NOTE_LOST)
+        return;
     /* Among intervals a note is a comment, like the headings. */
     const bool among_intervals = page->intervals > 0;
     fprintf(output->stream, "%s %s: ", among_intervals ? "#" : "", value_note_lead(note->kind));

@@ -212,7 +212,8 @@ static void put_result(struct pen *pen, const struct cstat_table *table)
 static void put_thread(struct pen *pen, const struct cstat_cell *cells)
 {
     put_text(pen, cells[EVENT_COMM].known ? cells[EVENT_COMM].as.text : "?", 0);
-    put_char(pen, '/');
+    if (!cells[EVENT_COMM].known || *cells[EVENT_COMM].as.text)
+        put_char(pen, '/');
     put_count(pen, cells[EVENT_TID].as.count);
     put_char(pen, ' ');
 }

@@ -24,6 +24,11 @@ int loader_open(struct loader *loader, const void *image, size_t size, const cha
                 bool verbose, struct error *err)
 {
     *loader = (struct loader){.purpose = purpose};
+    if (!HAS_BPF) {
+        error_format(err, ENOTSUP, false, "%s needs BPF, and this cstat was built without it",
+                     purpose);
+        return error_hint(err, "the usual build, which is linked dynamically, has it");
+    }
     TRY(load_libbpf(loader, err));
     if (!verbose)
         loader->api.libbpf_set_print(NULL);
@@ -100,8 +105,10 @@ static void prepare_heap(void)
 {
     enum { STRETCH = 24 << 20 };
     const uintptr_t page = (uintptr_t)getpagesize();
+#ifdef __GLIBC__
     mallopt(M_MMAP_THRESHOLD, STRETCH + (1 << 20));
     mallopt(M_TRIM_THRESHOLD, 2 * STRETCH);
+#endif
     AUTO_FREE char *stretch = xreallocarray(NULL, STRETCH, 1);
     madvise(stretch + (page - (uintptr_t)stretch % page), STRETCH - page, MADV_HUGEPAGE);
 }

@@ -6,9 +6,7 @@
  * Naming a map or program that the object lacks is a bug, and aborts. */
 #pragma once
 
-#include <bpf/bpf.h>
-#include <bpf/libbpf.h>
-
+#include "sources/bpf/libbpf.h"
 #include "util/alloc.h"
 #include "util/library.h"
 

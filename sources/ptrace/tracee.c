@@ -120,7 +120,7 @@ static void on_exit_stop(struct tracee *tracee, const struct observer_set *obser
     const bool is_sigreturn = syscall_is_sigreturn(call->abi, call->number);
     call->returned = true;
     call->exit_ns = clock_now_ns();
-    call->result = call->abi == ABI_COMPAT ? (int32_t)result : result;
+    call->result = call->abi != ABI_NATIVE ? (int32_t)result : result;
     if (call->result == -EINTR) {
         call->resumed_error = is_sigreturn && tracee->has_interrupted ? EINTR : 0;
         tracee->has_interrupted = false;

@@ -25,10 +25,13 @@ static const struct row {
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Woverride-init"
 static const uint16_t rows_by_number[ABI_COUNT][SYSCALL_NUMBER_LIMIT + 1] = {
-#define SLOT(abi, number, name) [abi][(number) + 1] = ROW_##name + 1,
-#define SYSCALL(name, x86_64, i386, arm64, arm)                                                    \
-    SLOT(ABI_X86_64, x86_64, name)                                                                 \
-    SLOT(ABI_I386, i386, name) SLOT(ABI_ARM64, arm64, name) SLOT(ABI_ARM, arm, name)
+#define SLOT(abi, number, row) [abi][(number) + 1] = (row) + 1,
+#define SYSCALL(name, x86_64, i386, arm64, arm, riscv64, ppc64, s390x)                             \
+    SLOT(ABI_X86_64, x86_64, ROW_##name)                                                           \
+    SLOT(ABI_I386, i386, ROW_##name)                                                               \
+    SLOT(ABI_ARM64, arm64, ROW_##name) SLOT(ABI_ARM, arm, ROW_##name)                              \
+        SLOT(ABI_RISCV64, riscv64, ROW_##name) SLOT(ABI_PPC64, ppc64, ROW_##name)                  \
+            SLOT(ABI_S390X, s390x, ROW_##name)
 #include "sources/syscalls/numbers.def"
 #undef SYSCALL
 };
@@ -75,9 +78,19 @@ bool syscall_is_named(const char *name)
     return find_row(name) != NULL;
 }
 
+/* NULL if it has none. */
+static const char *errno_name(uint32_t code)
+{
+    static const char names[][16] = {
+#define ERRNO(name) [name] = #name,
+#include "errno_names.inc"
+    };
+    return code < ARRAY_SIZE(names) && names[code][0] ? names[code] : NULL;
+}
+
 const char *errno_label(uint32_t code, char spare[SYSCALL_NAME_SIZE])
 {
-    const char *name = strerrorname_np((int)code);
+    const char *name = errno_name(code);
     if (!name)
         snprintf(spare, SYSCALL_NAME_SIZE, "E%u", code);
     return name ? name : spare;
@@ -95,8 +108,8 @@ uint32_t errno_from_label(const char *label)
     for (size_t i = 0; i < ARRAY_SIZE(aliases); i++)
         if (text_equal(label, aliases[i].name))
             return aliases[i].code;
-    for (int code = 1; code <= SYSCALL_HIGHEST_ERRNO; code++)
-        if (text_equal(label, strerrorname_np(code)))
-            return (uint32_t)code;
+    for (uint32_t code = 1; code <= SYSCALL_HIGHEST_ERRNO; code++)
+        if (text_equal(label, errno_name(code)))
+            return code;
     return 0;
 }

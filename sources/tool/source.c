@@ -7,6 +7,8 @@
 #include "stat/usage.h"
 #include "util/text.h"
 
+#define TOOL_PMU "tool/"
+
 enum tool_key {
     TOOL_DURATION,
     TOOL_USER_TIME,
@@ -52,19 +54,31 @@ static bool tool_take_over(struct counter *counter)
     return true;
 }
 
+int tool_match(const char *text, const char *name, struct error *err)
+{
+    const bool names_pmu = text_starts_with(text, TOOL_PMU);
+    text += names_pmu ? strlen(TOOL_PMU) : 0;
+    const size_t length = strcspn(text, ":/");
+    if (strlen(name) != length || strncasecmp(text, name, length) != 0)
+        return 0;
+    if ((text[length] == '/') != names_pmu)
+        return error_set(err, EINVAL, names_pmu ? "no slash closes tool/%s" : "%s takes no terms",
+                         name);
+    /* perf takes modifiers here, which change nothing. */
+    struct modifiers modifiers;
+    size_t fault = 0;
+    TRY(modifiers_parse(text + length + (text[length] != '\0'), &modifiers, &fault, err));
+    return 1;
+}
+
 static int tool_claim(struct perf_stat_config *config, const char *name, struct error *err)
 {
-    const size_t length = strcspn(name, ":/");
     for (size_t key = 0; key < ARRAY_SIZE(tool_counters); key++) {
         const struct tool_counter *tool = &tool_counters[key];
-        if (strlen(tool->name) != length || strncasecmp(name, tool->name, length) != 0)
+        const int matches = tool_match(name, tool->name, err);
+        TRY(matches);
+        if (!matches)
             continue;
-        if (name[length] == '/')
-            return error_set(err, EINVAL, "%s takes no terms", tool->name);
-        /* perf takes modifiers here, which change nothing. */
-        struct modifiers modifiers;
-        size_t fault = 0;
-        TRY(modifiers_parse(name + length + (name[length] == ':'), &modifiers, &fault, err));
         struct counter *counter = counter_add(&config->counters, name, &tool_source);
         counter->source_key = key;
         counter->fold = tool->fold;

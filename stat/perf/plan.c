@@ -14,6 +14,9 @@ static bool is_uncore(const struct counter *counter)
 static bool can_share_group(const struct counter *a, const struct counter *b)
 {
     const struct pmu *pmu_a = a->encoding.pmu, *pmu_b = b->encoding.pmu;
+    if (a->encoding.first_cpu != b->encoding.first_cpu ||
+        a->encoding.cpu_count != b->encoding.cpu_count)
+        return false;
     if (!text_equal(a->cgroup, b->cgroup) || a->instances.length != b->instances.length)
         return false;
     if (a->encoding.per_package != b->encoding.per_package && !is_uncore(a))
@@ -28,7 +31,8 @@ static bool can_share_group(const struct counter *a, const struct counter *b)
 static bool is_batched(const struct perf_stat_config *config, const struct counter *counter)
 {
     return config->target.kind == TARGET_CPUS && !config->options.control && !counter->group &&
-           !counter->cgroup && counter->encoding.type == PERF_TYPE_SOFTWARE &&
+           !counter->cgroup && !counter->encoding.cpu_count &&
+           counter->encoding.type == PERF_TYPE_SOFTWARE &&
            !(counter->modifiers.flags & (MODIFIER_PINNED | MODIFIER_EXCLUSIVE));
 }
 
@@ -80,7 +84,8 @@ int perf_plan_groups(struct perf_state *state, struct error *err)
         struct perf_group *group = group_for(state, counter);
         *VEC_PUSH(&group->members) = i;
         state->is_hybrid |= counter->encoding.is_hybrid;
-        counter->unscaled |= counter->encoding.is_hybrid && config->target.kind != TARGET_CPUS;
+        counter->unscaled |= (counter->encoding.is_hybrid || counter->encoding.cpu_count) &&
+                             config->target.kind != TARGET_CPUS;
         if (counter->encoding.per_package && config->target.kind == TARGET_CPUS)
             TRY(machine_load_topology(&config->machine, err));
     }
@@ -103,6 +108,9 @@ static bool counts_on(const struct perf_stat_config *config, const struct event_
                       int32_t cpu)
 {
     const struct pmu *pmu = encoding->pmu;
+    if (encoding->cpu_count &&
+        (cpu < encoding->first_cpu || cpu >= encoding->first_cpu + encoding->cpu_count))
+        return false;
     if (pmu && pmu->cpus.length)
         return cpu_list_has(&pmu->cpus, cpu);
     return !encoding->per_package || is_first_of_package(config, cpu);

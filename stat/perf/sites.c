@@ -1,6 +1,7 @@
 /* sites.c - open the groups on a process, on each CPU or on each thread. */
 #include <dirent.h>
 #include <sys/ioctl.h>
+#include <sys/param.h>
 #include <sys/resource.h>
 
 #include "stat/perf/perf.h"
@@ -110,16 +111,27 @@ static bool may_be_race(int result)
     return result == -EINVAL || result == -ENODEV;
 }
 
+/* The term `cpu` limits a task's counter to some CPUs, each of which needs its own. */
+static int open_on_chosen_cpus(struct perf_state *state, const struct perf_group *group,
+                               struct perf_site site, struct error *err)
+{
+    const struct event_encoding *encoding = &perf_member(state, group, 0)->encoding;
+    for (int32_t i = 0; i < MAX(encoding->cpu_count, 1); i++) {
+        int result = -EINVAL;
+        site.cpu = encoding->cpu_count ? encoding->first_cpu + i : ANY_CPU;
+        for (int attempt = 0; may_be_race(result) && attempt < GROUP_ATTEMPTS; attempt++)
+            result = open_group(state, group, site, err);
+        TRY(result);
+    }
+    return 0;
+}
+
 static int open_on_task(struct perf_state *state, pid_t tid, struct error *err)
 {
     VEC_EACH (group, &state->groups) {
         struct perf_site site = {.pid = tid, .cpu = ANY_CPU};
-        for (; site.instance < instances_of(state, group); site.instance++) {
-            int result = -EINVAL;
-            for (int attempt = 0; may_be_race(result) && attempt < GROUP_ATTEMPTS; attempt++)
-                result = open_group(state, group, site, err);
-            TRY(result);
-        }
+        for (; site.instance < instances_of(state, group); site.instance++)
+            TRY(open_on_chosen_cpus(state, group, site, err));
     }
     return 0;
 }

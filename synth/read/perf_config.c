@@ -6,6 +6,8 @@
 #include "synth/read/perf_head.h"
 #include "util/text.h"
 
+#define TOOL_DURATION_TIME 1
+
 static uint16_t levels_of(const struct attr_record *attr)
 {
     const uint16_t levels = (attr->flags & ATTR_EXCLUDE_USER ? 0 : MODIFIER_USER) |
@@ -57,12 +59,21 @@ static void add_counter(const struct perf_head *head, size_t index, bool was_rea
     counter->encoding.config[0] = event->attr.config;
     /* Those that the name lacks came from --all-user or --all-kernel. */
     counter->modifiers.flags = counter->modifiers.forced = levels_of(&event->attr);
-    counter->whole_target = text_starts_with(name, "duration_time");
+    const bool is_tool = event->attr.type == PERF_TOOL_TYPE;
+    counter->whole_target = text_starts_with(name, "duration_time") ||
+                            (is_tool && event->attr.config == TOOL_DURATION_TIME);
     if (event->unit)
         counter_set_unit(counter, event->unit);
     if (event->scale > 0)
         counter->encoding.scale = event->scale;
-    if (!was_read && event->was_opened)
+    if (is_tool && counter->whole_target) {
+        counter_set_unit(counter, "ns");
+        /* perf adds one for each of its default metrics. */
+        for (const struct counter *other = counters->items; other < counter; other++)
+            counter->hidden |= other->whole_target;
+    } else if (is_tool)
+        counter_set_status(counter, COUNT_NOT_COUNTED, "perf recorded its tool events without ids");
+    else if (!was_read && event->was_opened)
         counter_set_status(counter, COUNT_NOT_COUNTED,
                            "perf opened some events but never read them");
     else if (!was_read)

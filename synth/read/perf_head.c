@@ -113,3 +113,11 @@ void perf_head_free(struct perf_head *head)
     VEC_FREE(&head->threads);
     cpu_list_free(&head->cpu_map.cpus);
 }
+
+bool perf_head_has_tool_events(const struct perf_head *head)
+{
+    VEC_EACH (event, &head->events)
+        if (event->attr.type == PERF_TOOL_TYPE)
+            return true;
+    return false;
+}

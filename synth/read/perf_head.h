@@ -36,6 +36,11 @@ void perf_head_free(struct perf_head *head);
 uint32_t perf_head_event(const struct perf_head *head, uint64_t id);
 bool perf_head_has_samples(const struct perf_head *head);
 
+/* In perf 7.2, events such as duration_time have this type and no ids. Their STAT records all
+ * have the id 0, so only the round's length can be had back. */
+#define PERF_TOOL_TYPE 0xfffffffeU
+bool perf_head_has_tool_events(const struct perf_head *head);
+
 /* Each event becomes the counter of the same index. One that `first` does not read has no value. */
 void perf_head_fill_config(struct perf_head *head, const struct round *first,
                            struct perf_stat_config *config);

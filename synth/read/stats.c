@@ -19,6 +19,8 @@ void stats_take_total(struct recording *recording, struct cursor *body)
 {
     const struct perf_head *head = &recording->head;
     const struct stat_record stat = records_take_stat(body);
+    if (!stat.id && !recording_is_cstats(recording) && perf_head_has_tool_events(head))
+        return;
     const uint32_t event = perf_head_event(head, stat.id);
     if (!cursor_require(body, head->has_config && event != NO_INDEX && is_on_the_maps(head, &stat)))
         return;

@@ -121,7 +121,7 @@ assert row["event"] == "q\"\\\t\ufffd\xe9" and (row["metric-value"], row["metric
     assert_between 10 "$(count_of faults)" 500
     run -0 ./perf --version
     assert_equal "$output" "perf version 6.12.0"
-    run -125 ./perf top
+    run -125 env PATH="$PWD" ./perf top
     assert_contains "$output" "'perf top' is not supported"
 }
 

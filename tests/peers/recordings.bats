@@ -17,6 +17,7 @@ rows_of() {
     count=0
     for data in "$RECORDINGS"/*.data; do
         name=${data%.data} && name=${name%.pipe}
+        [[ $name != */perf-7.2-default ]] || continue # it comes without text: see below
         [[ -s $name.live.txt ]] && expected=$name.live.txt || expected=$name.report.txt
         cstat report -i "$data" 2>ours
         idle= && [[ $name == *group-too-large ]] || idle='s/<not counted> msec/0.00 msec/; s/<not counted>/0/'
@@ -25,6 +26,12 @@ rows_of() {
         count=$((count + 1))
     done
     assert_between 14 "$count" 1000
+}
+
+@test "the default recording of perf 7.2 gives the counts that it printed" {
+    run -0 cstat report -x, -i "$RECORDINGS/perf-7.2-default.data"
+    assert_equal "$(count_of page-faults) $(count_of task-clock)" "52 1.62"
+    assert_equal "$(count_of duration_time)" 2147860
 }
 
 @test "and in each aggregation what perf reported on the recording machine" {

@@ -7,24 +7,8 @@ load ../syscalls
 
 TABLE=$ROOT/sources/syscalls/numbers.def
 
-# assert_column_has COLUMN HEADER COMPILER...: every number that the header defines.
-assert_column_has() {
-    local names
-    names=$(echo "#include <$2>" | "${@:3}" -E -dM - | sed -n 's/^#define __NR_\([a-z_0-9]*\) .*/\1/p' |
-        grep -vxE 'syscalls|arch_specific_syscall')
-    { echo "#include <$2>" && awk '{ print "@" $1, "__NR_" $1 }' <<<"$names"; } | "${@:3}" -E -P - |
-        sed -n 's/^@//p' | sort >expected
-    awk -F'[(), ]+' -v column="$1" '/^SYSCALL/ { print $2, $(2 + column) }' "$TABLE" | sort >table
-    assert_between 300 "$(wc -l <expected)" 512
-    assert_equal "$(comm -23 expected table)" ""
-}
-
-@test "the table has the numbers of the kernel's headers" {
-    if [[ $HOSTTYPE == x86_64 ]]; then
-        assert_column_has 1 asm/unistd_64.h gcc
-        assert_column_has 2 asm/unistd_32.h gcc
-    fi
-    assert_column_has 3 asm/unistd.h aarch64-linux-gnu-gcc
+@test "the table is what the kernel's headers give" {
+    diff <("$ROOT/scripts/syscall_numbers.py") "$TABLE"
 }
 
 @test "the numbers that the headers lack are those of the running kernel's tracepoints" {

@@ -174,10 +174,15 @@ static struct call call_of(struct lines *lines, const struct record *record)
     };
 }
 
+static void set_comm(struct lines *lines, const char *comm)
+{
+    row_set_text(&lines->row, EVENT_COMM, lines->settings->hides_comm ? "" : comm);
+}
+
 static void add_call(struct lines *lines, const struct record *record, bool with_arguments)
 {
     struct call call = call_of(lines, record);
-    row_set_text(&lines->row, EVENT_COMM, record->comm);
+    set_comm(lines, record->comm);
     row_set_count(&lines->row, EVENT_TID, record->tid);
     row_set_text(&lines->row, EVENT_NAME, call.signature->name);
     if (!with_arguments)
@@ -262,7 +267,7 @@ static void print_paired_exit(struct lines *lines, struct pending *pending,
     begin_row(lines, pending->is_shown ? FORM_RESUMED_CALL : FORM_CALL, pending->time_ns);
     add_call(lines, entry_of(pending), !pending->is_shown || pending->owes_arguments);
     if (pending->is_shown)
-        row_set_text(&lines->row, EVENT_COMM, exit->comm);
+        set_comm(lines, exit->comm);
 }
 
 static void take_exit(struct lines *lines, const struct record *exit)
@@ -298,7 +303,7 @@ static void take_tracepoint(struct lines *lines, const struct record *record)
     tracepoint_print(&lines->row, &settings->selection.tracepoints.items[record->number].printer,
                      (struct content){(const char *)(record + 1), record->size - sizeof(*record)},
                      &lines->names);
-    row_set_text(&lines->row, EVENT_COMM, names_find(&lines->names, (pid_t)record->tid));
+    set_comm(lines, names_find(&lines->names, (pid_t)record->tid));
     row_set_count(&lines->row, EVENT_TID, record->tid);
     print_row(lines);
 }

@@ -33,6 +33,8 @@ static int check_call(const char *pattern, struct error *err)
     for (size_t i = 0; (name = syscall_name_at(i)); i++)
         suggestion_offer(&suggestion, name);
     error_format(err, EINVAL, false, "no syscall matches '%s'", pattern);
+    if (*pattern == '%')
+        return error_hint(err, "the groups are %%file, %%network, %%process and %%memory");
     if (*suggestion.best)
         return error_hint(err, "did you mean '%s'?", suggestion.best);
     return error_hint(err,
@@ -93,9 +95,12 @@ int selection_add(struct selection *selection, const char *list, struct error *e
             TRY(add_tracepoints(selection, pattern, !is_negated, err));
             continue;
         }
+        string_list *calls =
+            is_negated || negates_calls ? &selection->unwanted : &selection->wanted;
+        if (group_add_calls(pattern, calls))
+            continue;
         TRY(check_call(pattern, err));
-        string_list_add(is_negated || negates_calls ? &selection->unwanted : &selection->wanted,
-                        pattern);
+        string_list_add(calls, pattern);
     }
     return 0;
 }

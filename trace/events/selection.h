@@ -26,3 +26,6 @@ void selection_free(struct selection *selection);
 
 bool selection_has_any_call(const struct selection *selection);
 bool selection_has_call(const struct selection *selection, const char *name);
+
+/* groups.c: append the globs of a group such as "file" or "%network". False if it is none. */
+bool group_add_calls(const char *name, string_list *patterns);

@@ -25,7 +25,7 @@ struct trace_settings {
     uint32_t ring_pages; /* a power of two; 0 for the default */
     bool prints_events;  /* false for only the summary: then the source does nothing */
     bool splits_calls;   /* a call that another event interrupts is printed in two parts */
-    bool show_zeros, full_time, always_name_thread;
+    bool show_zeros, full_time, always_name_thread, hides_comm;
     struct trace_sink sink;
 };
 

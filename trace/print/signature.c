@@ -118,7 +118,8 @@ static bool parse_line(struct signature *signature, const char *at)
 
 bool signature_find(struct signature *signature, const char *name, enum syscall_abi abi)
 {
-    static const char abis[ABI_COUNT][8] = {"x86_64", "i386", "arm64", "arm"};
+    static const char abis[ABI_COUNT][8] = {"x86_64",  "i386",  "arm64", "arm",
+                                            "riscv64", "ppc64", "s390x"};
     const bool is_32_bits = abi == ABI_I386 || abi == ABI_ARM;
     char base[sizeof(signature->name)];
     *signature = (struct signature){.is_32_bits = is_32_bits};

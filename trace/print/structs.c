@@ -5,6 +5,7 @@
 #include <linux/netlink.h>
 #include <linux/openat2.h>
 #include <linux/sched.h>
+#include <signal.h>
 #include <string.h>
 #include <sys/param.h>
 #include <sys/un.h>
@@ -106,9 +107,16 @@ void struct_append_clone_args(struct buffer *out, const char *bytes)
 
 void struct_append_signal(struct buffer *out, int32_t number)
 {
-    const char *name = sigabbrev_np(number);
-    if (name)
-        buffer_append_text(out, name);
+#define SIGNAL(name) [SIG##name] = #name
+    static const char names[][7] = {
+        SIGNAL(HUP),  SIGNAL(INT),    SIGNAL(QUIT), SIGNAL(ILL),    SIGNAL(TRAP), SIGNAL(ABRT),
+        SIGNAL(BUS),  SIGNAL(FPE),    SIGNAL(KILL), SIGNAL(USR1),   SIGNAL(SEGV), SIGNAL(USR2),
+        SIGNAL(PIPE), SIGNAL(ALRM),   SIGNAL(TERM), SIGNAL(STKFLT), SIGNAL(CHLD), SIGNAL(CONT),
+        SIGNAL(STOP), SIGNAL(TSTP),   SIGNAL(TTIN), SIGNAL(TTOU),   SIGNAL(URG),  SIGNAL(XCPU),
+        SIGNAL(XFSZ), SIGNAL(VTALRM), SIGNAL(PROF), SIGNAL(WINCH),  SIGNAL(POLL), SIGNAL(PWR),
+        SIGNAL(SYS)};
+    if (number > 0 && (size_t)number < ARRAY_SIZE(names))
+        buffer_append_text(out, names[number]);
     else
         buffer_printf(out, "%d", number);
 }

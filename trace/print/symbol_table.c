@@ -34,6 +34,14 @@
 
 #include "trace/print/symbols.h"
 
+#ifndef __GLIBC__
+#include <linux/fs.h>
+#include <linux/stat.h>
+#endif
+#ifndef PR_SET_VMA
+#define PR_SET_VMA 0x53564d41
+#endif
+
 /* libc has it as 0, since a 64-bit program need not ask for it. */
 #ifdef __aarch64__
 #define KERNEL_O_LARGEFILE 0400000
