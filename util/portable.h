@@ -1,8 +1,7 @@
-/* portable.h - what cstat uses of glibc and musl lacks. */
+/* portable.h - the macros of glibc that cstat uses and musl lacks. */
 #pragma once
 
 #include <errno.h>
-#include <search.h>
 #include <unistd.h>
 
 #ifndef __GLIBC__
@@ -16,6 +15,4 @@
         retry_result;                                                                              \
     })
 
-void twalk_r(const void *root, void (*visit)(const void *node, VISIT order, void *context),
-             void *context);
 #endif

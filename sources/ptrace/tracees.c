@@ -1,7 +1,7 @@
 /* tracees.c - the threads that the tracer has, by id. */
-#include <search.h>
 
 #include "sources/ptrace/internal.h"
+#include "util/tree.h"
 
 static int compare_tids(const void *a, const void *b)
 {

@@ -1,9 +1,9 @@
 #include "trace/events/lines.h"
 
-#include <search.h>
 #include <string.h>
 
 #include "trace/events/calls.h"
+#include "util/tree.h"
 
 /* The call that a thread is in. */
 struct pending {

@@ -1,4 +1,4 @@
-#include "util/portable.h"
+#include "util/tree.h"
 
 #ifndef __GLIBC__
 /* twalk() passes no context. Walks may nest, and cstat has one thread. */
