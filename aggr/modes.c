@@ -59,6 +59,7 @@ const struct aggr_mode_info aggr_modes[] = {
     [AGGR_CPU] = {"cpu", by_topology, .parts = PART(CPU), 8},
     {"process", by_task, SCOPE_PROCESS},
     {"comm", by_name, SCOPE_PROCESS},
+    {"region", by_name, SCOPE_REGION},
 };
 
 uint32_t aggr_mode_named(const char *key)

@@ -3,6 +3,7 @@
 
 #include "aggr/aggregation.h"
 #include "sources/ptrace/tracer.h"
+#include "sources/regions/regions.h"
 #include "sources/sources.h"
 #include "stat/config.h"
 #include "stat/events/events.h"
@@ -16,6 +17,7 @@ static bool wants_syscall_summary(const struct syscall_settings *settings)
 static void offer_sources(struct measure *measure)
 {
     const struct source_offer offers[] = {
+        {.ops = &region_source, .settings = &measure->regions}, /* it may take all counters */
         {.ops = &perf_source},
         {.ops = &tool_source},
         {.ops = &constant_source, .settings = &measure->target},
@@ -40,6 +42,7 @@ int events_add_named(struct measure *measure, struct error *err)
     struct perf_stat_config *config = &measure->config;
     size_t last_list = 0, cgroups_assigned = 0;
     offer_sources(measure);
+    measure->events.implied = regions_add_first_counters(config);
     TRY(catalog_check(&config->catalog, err));
     VEC_EACH (step, &measure->events.steps) {
         switch (step->kind) {
@@ -80,9 +83,11 @@ int events_complete(struct measure *measure, struct error *err)
 {
     struct perf_stat_config *config = &measure->config;
     const struct event_settings *settings = &measure->events;
-    if (!config->counters.length && !settings->no_defaults)
+    const bool has_named = config->counters.length > settings->implied || settings->steps.length;
+    if (!has_named && !settings->no_defaults)
         TRY(events_add_defaults(config, target_request_is_system_wide(&measure->target), err));
     TRY(events_add_details(config, settings->detail, err));
+    regions_add_last_counters(config);
     if (settings->one_group)
         VEC_EACH (counter, &config->counters)
             counter->group = 1;

@@ -28,6 +28,7 @@ void measure_init(struct measure *measure)
 void measure_free(struct measure *measure)
 {
     runner_free(measure->runner);
+    region_memory_free(&measure->regions);
     display_free(measure->config.outputs);
     shadow_free(measure->config.shadow);
     aggregation_free(measure->config.aggregation);

@@ -6,6 +6,7 @@
 
 #include "display/display.h"
 #include "metrics/metrics.h"
+#include "sources/regions/memory.h"
 #include "sources/syscalls/settings.h"
 #include "stat/run/runner.h"
 
@@ -23,6 +24,7 @@ struct event_settings {
     VEC(struct event_step) steps;
     const char *each_cgroup;
     int32_t detail;
+    size_t implied; /* how many counters precede those that the user named */
     bool no_defaults, one_group, require;
 };
 
@@ -55,6 +57,7 @@ struct measure {
     struct output_settings outputs;
     struct target_request target;
     struct syscall_settings syscalls;
+    struct region_memory regions;
     enum aggr_mode asked_mode; /* AGGR_GLOBAL unless measure_ask_mode() was called */
     bool no_merge;
 
@@ -150,6 +153,16 @@ void metric_settings_free(struct metric_settings *settings);
 int empty_table_foresee(const struct measure *measure, struct error *err);
 int empty_table_check(const struct perf_stat_config *config, const struct tally *total,
                       struct error *err);
+
+/* regions.c: --per-region and --region. */
+
+/* Before the launcher starts. */
+int region_options_prepare(struct measure *measure, struct error *err);
+/* For a replay: before the rows are chosen, in place of pipeline_take_round(), and at the end. */
+int region_options_replay(struct measure *measure, const struct stat_options *asked,
+                          const char *recording, struct error *err);
+int region_take_replayed(struct measure *measure, const struct round *round, struct error *err);
+int region_check_replayed(const struct measure *measure, struct error *err);
 
 /* outputs.c: from the output options to the active writers. */
 

@@ -22,6 +22,8 @@ int pipeline_open(struct measure *measure, uint64_t started_at_ns, struct error 
         return error_set(err, EINVAL,
                          "%s needs rows such as those of --per-process or --per-thread",
                          config->options.sort ? "--sort" : "--top");
+    if (config->options.rows_by == SCOPE_REGION && !config->options.sort)
+        config->options.sort = "duration_time";
     if (needs_topology(config))
         TRY(machine_load_topology(&config->machine, err));
     TRY(aggregation_new(&config->aggregation, config, err));

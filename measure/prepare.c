@@ -80,7 +80,9 @@ int measure_prepare(struct measure *measure, const struct command *commands, siz
         TRY(measure_ask_mode(measure, AGGR_CPU, err));
     aggr_mode_choose(&measure->config.options, measure->asked_mode);
     TRY(check_options(measure, count > 0, err));
+    TRY(region_options_prepare(measure, err));
     TRY(runner_new(&measure->runner, &measure->config, commands, count, err));
+    region_memory_withdraw(&measure->regions);
     /* Failed writes are errors like any other. The launcher has kept the caller's settings. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);

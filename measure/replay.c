@@ -134,9 +134,9 @@ static int show_rounds(struct replay *replay, struct error *err)
     while ((result = recording_next(replay->recording, &round, err)) > 0) {
         TRY(check_detail(replay, round, err));
         pipeline_start(replay->measure);
-        TRY(pipeline_take_round(replay->measure, round, err));
+        TRY(region_take_replayed(replay->measure, round, err));
     }
-    return result;
+    return result < 0 ? result : region_check_replayed(replay->measure, err);
 }
 
 /* Whatever was whole before a fault is still shown. */
@@ -150,6 +150,7 @@ static int show(struct replay *replay, const struct stat_options *asked, uint32_
     if (!measure->syscalls.top)
         measure->syscalls.top = recording_settings(replay->recording).syscalls_top;
     TRY(check_options(replay, asked, err));
+    TRY(region_options_replay(measure, asked, recording_name(replay->recording), err));
     TRY(choose_rows(replay, asked, err));
     TRY(choose_metrics(replay, err));
     TRY(pipeline_open(measure, recording_started_at_ns(replay->recording), err));

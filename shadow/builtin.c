@@ -97,8 +97,20 @@ static uint32_t find_clock(const counter_list *counters, uint32_t host)
     return NO_INDEX;
 }
 
+static double region_elapsed_ns(const struct shadow_row *row)
+{
+    const counter_list *counters = &row->config->counters;
+    double ns = 0;
+    for (uint32_t i = 0; i < counters->length; i++)
+        if (text_equal(counters->items[i].name, "duration_time"))
+            return shadow_count(row, i, &ns) ? ns : 0;
+    return 0;
+}
+
 static double elapsed_ns_of(const struct shadow_row *row, uint32_t counter)
 {
+    if (row->config->options.in_regions)
+        return region_elapsed_ns(row);
     const struct cell *cell = tally_find(row->tally, row->place, counter);
     return cell && cell->own_elapsed_ns > 0 ? cell->own_elapsed_ns : (double)row->tally->elapsed_ns;
 }

@@ -1,5 +1,7 @@
 #include "shadow/shadow.h"
 
+#include "util/text.h"
+
 enum figure { FIGURE_MINIMUM, FIGURE_MEAN, FIGURE_MAXIMUM, FIGURE_DEVIATION, FIGURES };
 
 static const struct figure_format {
@@ -28,10 +30,14 @@ void distribution_bind(const struct perf_stat_config *config, uint32_t host,
     const struct counter *counter = &config->counters.items[host];
     if (counter->hidden || !counter->has_distribution || counter->permille)
         return;
+    /* A region's table is wide enough without the name of its time in five headings. */
+    const bool is_alone =
+        config->options.rows_by == SCOPE_REGION && text_equal(counter->name, "duration_time");
     for (const struct figure_format *format = formats; format < formats + FIGURES; format++)
         *VEC_PUSH(bindings) = (struct shadow_binding){
             .name = xasprintf("%s_%s", counter->name, format->name),
-            .title = xasprintf("%s %s", counter->name, format->name),
+            .title = is_alone ? xstrdup(format->name)
+                              : xasprintf("%s %s", counter->name, format->name),
             .unit = "ns",
             .shown_unit = format->shown_unit,
             .shown_suffix = "",

@@ -48,6 +48,20 @@ static void set_exclusions(struct perf_event_attr *attr, const struct counter *c
     }
 }
 
+void perf_describe_for_thread(const struct counter *counter, bool leads, uint64_t *attribute)
+{
+    union attr_buffer buffer;
+    memset(&buffer, 0, sizeof(buffer));
+    set_encoding(&buffer, &counter->encoding);
+    set_exclusions(&buffer.attr, counter);
+    buffer.attr.read_format =
+        PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING | PERF_FORMAT_GROUP;
+    buffer.attr.disabled = leads;
+    buffer.attr.pinned = leads && counter->modifiers.flags & MODIFIER_PINNED;
+    buffer.attr.exclusive = leads && counter->modifiers.flags & MODIFIER_EXCLUSIVE;
+    memcpy(attribute, buffer.words, sizeof(buffer.words));
+}
+
 static void log_attempt(const struct counter *counter, const struct perf_event_attr *attr,
                         struct perf_site site, int leader_fd, int result)
 {

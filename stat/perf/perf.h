@@ -83,6 +83,8 @@ struct perf_state {
 /* attr.c: open one member. `leader_fd` is -1 for a leader. Returns a descriptor or -errno. */
 int perf_open_member(const struct perf_state *state, const struct perf_group *group, size_t member,
                      struct perf_site site, int leader_fd);
+/* Write the attribute with which a thread opens a member on itself, to read its whole group. */
+void perf_describe_for_thread(const struct counter *counter, bool leads, uint64_t *attribute);
 const struct event_encoding *perf_encoding_of(const struct counter *counter, uint32_t instance);
 
 /* native.c: the PMU's own event for a generic one on one kind of core, if sysfs lists it. */

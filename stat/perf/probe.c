@@ -47,7 +47,8 @@ static bool hand_to_accounting(struct perf_stat_config *config, struct counter *
 {
     bool is_taken = false;
     VEC_EACH (offer, &config->sources)
-        if (!is_taken && offer->ops->take_over && config_counts_whole_runs(config))
+        if (!is_taken && offer->ops->take_over && config_counts_whole_runs(config) &&
+            !config->options.in_regions)
             is_taken = offer->ops->take_over(counter);
     if (!is_taken)
         return false;
