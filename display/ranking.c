@@ -4,6 +4,7 @@
 #include <strings.h>
 #include <sys/param.h>
 
+#include "aggr/percentiles.h"
 #include "util/text.h"
 
 struct entry {
@@ -205,6 +206,7 @@ struct ranking ranking_of(const struct shown_round *shown, const struct layout *
     if (kept && scope_kinds[config->options.rows_by].overlaps)
         qsort_r(ranking.order.items, kept, sizeof(uint32_t), compare_in_tree, &tree);
     add_up(&ranking, shown, &tree);
+    percentiles_take(&ranking.sums, &config->counters);
     return ranking;
 }
 

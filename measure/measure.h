@@ -190,6 +190,11 @@ int pipeline_check_outputs(const struct measure *measure, struct error *err);
 /* Show the totals and the notes, and close the outputs. */
 int pipeline_finish(struct measure *measure, struct error *err);
 
+/* histogram_table.c: --histogram. The tables are round_tables, and take the syscall settings. */
+void histogram_tables_print(const void *syscall_settings, const struct shown_round *shown);
+int histogram_check_counters(const struct perf_stat_config *config, struct error *err);
+void histogram_note_missing(struct perf_stat_config *config, const struct tally *total);
+
 /* runs_table.c and syscall_table.c, as round_tables. The latter take the syscall settings. */
 void runs_table_print(const void *context, const struct shown_round *shown);
 void tree_tables_print(const void *context, const struct shown_round *shown); /* tree_table.c */

@@ -24,6 +24,7 @@ int pipeline_open(struct measure *measure, uint64_t started_at_ns, struct error 
                          config->options.sort ? "--sort" : "--top");
     if (config->options.rows_by == SCOPE_REGION && !config->options.sort)
         config->options.sort = "duration_time";
+    TRY(histogram_check_counters(config, err));
     if (needs_topology(config))
         TRY(machine_load_topology(&config->machine, err));
     TRY(aggregation_new(&config->aggregation, config, err));
@@ -33,6 +34,8 @@ int pipeline_open(struct measure *measure, uint64_t started_at_ns, struct error 
         config->outputs,
         (struct round_tables){&measure->syscalls, syscall_tables_print, syscall_tables_cut_cells});
     display_add_tables(config->outputs, (struct round_tables){.print = tree_tables_print});
+    display_add_tables(config->outputs,
+                       (struct round_tables){&measure->syscalls, histogram_tables_print});
     display_add_tables(config->outputs, (struct round_tables){.print = runs_table_print});
     return 0;
 }
@@ -98,6 +101,7 @@ int pipeline_finish(struct measure *measure, struct error *err)
         display_round(config->outputs, total, CSTAT_ROUND_TOTAL);
     means_note_missed_runs(&config->aggregation->means, &config->counters, &config->notes);
     note_merged_rows(config);
+    histogram_note_missing(config, total);
     if (total)
         bottleneck_add_note(config, total);
     TRY(display_close(config->outputs, err));

@@ -1,6 +1,8 @@
 /* syscall_table.c - the summary of -s as tables with the id "syscalls", one a place and cgroup. */
 #include "measure/measure.h"
 
+#include <math.h>
+
 #include "display/table.h"
 #include "measure/syscall_summary.h"
 #include "util/buffer.h"
@@ -23,12 +25,17 @@ static const struct cstat_column columns[] = {
     COLUMN("stddev", .unit = "%", .type = CSTAT_REAL, .decimals = 2),
     COLUMN("in_progress", .unit = "", .type = CSTAT_COUNT),
     COLUMN("distorted", .unit = "", .type = CSTAT_FLAG),
+    COLUMN("share", .unit = "%", .type = CSTAT_REAL, .decimals = 2),
+    TIME_COLUMN("p50"), /* these two only with --histogram */
+    TIME_COLUMN("p99"),
 };
 
-enum { STDDEV_COLUMN = 8 };
+enum { STDDEV_COLUMN = 8, SHARE_COLUMN = 11 };
 
 struct builder {
     struct table table;
+    size_t column_count;
+    double sums[ASPECT_OTHER]; /* of all lines, shown or not */
     bool has_fractions; /* the counts are means over runs that differ */
     struct cstat_column columns[ARRAY_SIZE(columns)];
 };
@@ -43,7 +50,7 @@ static void add_count(struct builder *builder, double count)
 
 static void skip_to_column(struct table *table, size_t column)
 {
-    while (table->cells.length % ARRAY_SIZE(columns) != column)
+    while (table->cells.length % table->columns.length != column)
         table_add_unknown(table);
 }
 
@@ -59,6 +66,27 @@ static void add_times(struct table *table, const struct cell *cell)
     table_add_real(table, running_stats_spread(&stats));
 }
 
+static void add_percentiles(struct table *table, const struct distribution *durations)
+{
+    if (!durations->buckets.length)
+        return;
+    table_add_real(table, (double)distribution_percentile(durations, 500) / NS_PER_MS);
+    table_add_real(table, (double)distribution_percentile(durations, 990) / NS_PER_MS);
+}
+
+static void add_total(struct builder *builder)
+{
+    struct table *table = &builder->table;
+    table_add_text(table, "total");
+    table_add_unknown(table);
+    add_count(builder, builder->sums[ASPECT_CALLS]);
+    add_count(builder, builder->sums[ASPECT_ERRORS]);
+    table_add_real(table, builder->sums[ASPECT_TIME] / NS_PER_MS);
+    skip_to_column(table, SHARE_COLUMN);
+    table_add_real(table, builder->sums[ASPECT_TIME] > 0 ? 100 : NAN);
+    skip_to_column(table, 0);
+}
+
 static void add_line(struct builder *builder, const struct summary_line *line)
 {
     struct table *table = &builder->table;
@@ -71,6 +99,11 @@ static void add_line(struct builder *builder, const struct summary_line *line)
     skip_to_column(table, STDDEV_COLUMN + 1);
     add_count(builder, line->values[ASPECT_IN_PROGRESS]);
     table_add_flag(table, line->time && line->time->counter->status == COUNT_DISTORTED);
+    table_add_real(table,
+                   line->time ? 100 * line->values[ASPECT_TIME] / builder->sums[ASPECT_TIME] : NAN);
+    if (line->time && builder->column_count > SHARE_COLUMN + 1)
+        add_percentiles(table, &line->time->cell->distribution);
+    skip_to_column(table, 0);
     for (const struct summary_counter *entry = line->first; entry < line->end; entry++) {
         if (entry->name->aspect != ASPECT_OTHER)
             continue;
@@ -101,7 +134,7 @@ static void add_columns(struct builder *builder)
             builder->columns[i].decimals = 2;
         }
     }
-    table_add_columns(&builder->table, builder->columns, ARRAY_SIZE(columns));
+    table_add_columns(&builder->table, builder->columns, builder->column_count);
 }
 
 static double count_calls(const struct summary_line *first, const struct summary_line *end)
@@ -155,20 +188,31 @@ bool *syscall_tables_cut_cells(const void *settings, const struct shown_round *s
     return cut;
 }
 
+static size_t count_columns(const struct shown_round *shown)
+{
+    return shown->config->options.histogram ? ARRAY_SIZE(columns) : SHARE_COLUMN + 1;
+}
+
 static void print_table(const struct syscall_settings *settings, const struct shown_round *shown,
                         const struct summary_line *first, const struct summary_line *end,
                         double all_calls)
 {
-    struct builder builder = {.has_fractions = has_fractions(first, end)};
+    struct builder builder = {.has_fractions = has_fractions(first, end),
+                              .column_count = count_columns(shown)};
     add_columns(&builder);
+    for (const struct summary_line *line = first; line < end; line++)
+        for (size_t i = 0; i < ASPECT_OTHER; i++)
+            builder.sums[i] += line->values[i];
     for (const struct summary_line *line = first; line < end; line++)
         if (line->rank < lines_shown(settings, shown))
             add_line(&builder, line);
+    add_total(&builder);
     const struct cstat_place *place = &shown->places[first->place];
     AUTO_FREE char *title = make_title(place, first->cgroup, count_calls(first, end), all_calls);
     struct cstat_table view = table_view(&builder.table, "syscalls", title);
     view.place = place->kind == CSTAT_AGGR_GLOBAL ? NULL : place;
     view.cgroup = first->cgroup;
+    view.total = &view.cells[(size_t)--view.row_count * view.column_count];
     display_round_table(shown, &view);
     table_free(&builder.table);
 }
@@ -185,7 +229,7 @@ static bool has_summary(const struct perf_stat_config *config)
 static void print_empty_table(const struct shown_round *shown)
 {
     AUTO(table_free) struct table table = {0};
-    table_add_columns(&table, columns, ARRAY_SIZE(columns));
+    table_add_columns(&table, columns, count_columns(shown));
     const struct cstat_table view = table_view(&table, "syscalls", WHOLE_TITLE);
     display_round_table(shown, &view);
 }

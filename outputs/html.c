@@ -27,6 +27,7 @@ struct html {
     struct buffer table_shape;
     size_t table_cells;
     struct syscall_sums syscalls;
+    struct histograms histograms;
     struct spool notes, compared_runs;
     struct spool trees;
     size_t tree_count;
@@ -46,6 +47,7 @@ static void html_begin_round(struct cstat_output *output, const struct cstat_rou
         return;
     listing_begin_round(output, round);
     syscall_sums_free(&html->syscalls);
+    histograms_free(&html->histograms);
     html->table_shape.length = html->table_cells = 0;
 }
 
@@ -103,6 +105,9 @@ static void html_print_table(struct cstat_output *output, const struct cstat_tab
     struct html *html = output->state;
     const bool is_of_run = html->round && html->round->kind == CSTAT_ROUND_RUN;
     if (is_of_run || !table->row_count)
+        return;
+    histograms_add(&html->histograms, table, html_name_histogram);
+    if (text_equal(table->id, "histogram"))
         return;
     if (text_equal(table->id, "syscalls"))
         syscall_sums_add(&html->syscalls, table);
@@ -199,6 +204,7 @@ static void print_page(FILE *stream, const struct cstat_report *report, struct h
     html_print_runs(stream, runs);
     fputs(buffer_text(spool_content(&html->compared_runs)), stream);
     html_print_syscalls(stream, &html->syscalls);
+    html_print_histograms(stream, &html->histograms);
     print_listing(stream, report->repeat == 1 ? "Totals" : "Means of the runs",
                   &html->totals.listing);
     print_tables(stream, html, AFTER_THE_CHARTS);
@@ -221,6 +227,7 @@ static int html_close(struct cstat_output *output)
     VEC_FREE(&html->tables);
     buffer_free(&html->table_shape);
     syscall_sums_free(&html->syscalls);
+    histograms_free(&html->histograms);
     spool_free(&html->notes);
     spool_free(&html->compared_runs);
     spool_free(&html->trees);

@@ -4,6 +4,7 @@
 #include <sys/param.h>
 
 #include "outputs/common/exposition.h"
+#include "outputs/common/histograms.h"
 #include "outputs/common/line.h"
 #include "outputs/common/tables.h"
 #include "outputs/common/values.h"
@@ -18,6 +19,7 @@
 struct openmetrics {
     struct line line;
     struct exposition exposition;
+    struct histograms histograms;
     struct buffer name, labels;
     uint64_t elapsed_ns; /* of all intervals so far */
     bool has_usage;
@@ -122,6 +124,8 @@ static void openmetrics_begin_round(struct cstat_output *output, const struct cs
     line_begin_round(output, round);
     const bool goes_on = round->kind != CSTAT_ROUND_TOTAL;
     state->elapsed_ns = (goes_on ? state->elapsed_ns : 0) + round->elapsed_ns;
+    if (!goes_on)
+        histograms_free(&state->histograms);
     if (goes_on)
         exposition_begin(&state->exposition, state->elapsed_ns);
     else
@@ -134,6 +138,12 @@ static void add_value(struct openmetrics *state, const struct cstat_counter *cou
     /* The status gauge lasts for one interval, so the running sum needs a label of its own. */
     if (counter->status == CSTAT_DISTORTED)
         exposition_add_label(&state->labels, "distorted", "true");
+    if (counter->percentile) {
+        find_sample(state, "cstat_event_percentile", base->suffix, "",
+                    "A percentile of the last interval, or of all runs.")
+            ->real = counter->value * base->factor;
+        return;
+    }
     struct sample *sample =
         counter->is_maximum
             ? find_sample(state, "cstat_event_peak", base->suffix, "", "The largest value seen.")
@@ -256,6 +266,7 @@ static void print_all(struct cstat_output *output)
     struct openmetrics *state = output->state;
     print_info(output);
     print_notes(output->stream, state);
+    histograms_print_exposition(&state->histograms, output->stream);
     exposition_print(&state->exposition, output->stream,
                      output->path && text_ends_with(output->path, ".prom"));
     state->is_printed = true;
@@ -321,8 +332,22 @@ static void set_row_gauges(struct openmetrics *state, const struct cstat_table *
         set_gauge(state, "cstat_table", help, 1);
 }
 
+static char *label_histogram(const struct cstat_table *table, const char *counter)
+{
+    struct buffer labels = {0};
+    exposition_add_label(&labels, "event", counter);
+    if (table->place)
+        add_place_labels(&labels, table->place);
+    if (table->cgroup)
+        exposition_add_label(&labels, "cgroup", table->cgroup);
+    return buffer_release(&labels);
+}
+
 static void openmetrics_print_table(struct cstat_output *output, const struct cstat_table *table)
 {
+    struct openmetrics *state = output->state;
+    if (histograms_add(&state->histograms, table, label_histogram))
+        return;
     for (uint32_t row = 0; row < table->row_count && !table_lists_runs(table); row++)
         set_row_gauges(output->state, table, row);
 }
@@ -345,6 +370,7 @@ static int openmetrics_close(struct cstat_output *output)
     if (!state->is_printed)
         print_all(output);
     exposition_free(&state->exposition);
+    histograms_free(&state->histograms);
     buffer_free(&state->name);
     buffer_free(&state->labels);
     for (size_t kind = 0; kind < ARRAY_SIZE(state->notes); kind++)

@@ -43,6 +43,8 @@ const struct option_group output_options = {"Output", (const struct option_spec[
      .help = "print metrics as columns, and no counts"},
     {"no-metric-only", FROM_PERF, CLI_CALL(set_metric_only, false),
      .help = "show the counts too, where --topdown would show only metrics"},
+    {"histogram", CLI_VALUE(OPTION_FLAG, config.options.histogram),
+     .help = "add percentiles and a histogram for each syscall, function or region that is timed"},
     {"output", 'o', "FILE", FROM_PERF, OUTPUT_VALUE(OPTION_TEXT, path),
      .help = "write the results to FILE"},
     {"append", FROM_PERF, OUTPUT_VALUE(OPTION_FLAG, append),

@@ -251,6 +251,7 @@ struct cstat_table {
     const struct cstat_column *const *columns;
     const struct cstat_cell *cells; /* row by row */
     const char *cgroup;             /* NULL without one */
+    const struct cstat_cell *total; /* one more row, of sums that include cut rows; or NULL */
 };
 
 enum cstat_note_kind {

@@ -49,6 +49,7 @@ void dataset_take_counter(struct dataset *dataset, const struct cstat_counter *c
     dataset->place = key_index_add_name(&dataset->places, with_cgroup ? with_cgroup : label);
     series->decimals = counter->decimals;
     series->is_maximum = counter->is_maximum;
+    series->is_percentile = counter->percentile != 0;
     add_point(dataset, series,
               (struct point){.value = value_is_known(counter) ? counter->value : NAN,
                              .percent_running = (float)counter->percent_running,

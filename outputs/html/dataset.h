@@ -15,7 +15,7 @@ struct point {
 struct series {
     char *name, *unit;
     uint32_t decimals;
-    bool is_metric, is_maximum;
+    bool is_metric, is_maximum, is_percentile;
     bool has_values, has_estimates, has_doubts;
     VEC(struct point) points; /* by round */
 };

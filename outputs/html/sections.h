@@ -1,6 +1,7 @@
 /* sections.h - the charts and tables of the page. Each prints nothing if it has nothing to show. */
 #pragma once
 
+#include "outputs/common/histograms.h"
 #include "outputs/html/markup.h"
 
 /* timeline.c: a chart of each series over the intervals, and the axis that such charts share. */
@@ -26,6 +27,10 @@ void html_print_tree(FILE *stream, const struct cstat_table *table);
 /* spread.c: a dot for each run, of repeats or of the table "compare_runs". */
 void html_print_runs(FILE *stream, const struct dataset *runs);
 void html_print_compared_runs(FILE *stream, const struct cstat_table *table);
+
+/* histogram.c: the sums of the tables of --histogram. */
+histogram_namer html_name_histogram;
+void html_print_histograms(FILE *stream, const struct histograms *histograms);
 
 /* syscalls.c: bars for the sums of the tables "syscalls". All zeros is an empty sum. */
 struct syscall_sum {

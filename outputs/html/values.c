@@ -23,7 +23,9 @@ static struct heat_column sum_up(const struct dataset *whole, const struct serie
     struct heat_column column = {series, dataset_bin(whole, series, places, 1), INFINITY,
                                  -INFINITY};
     for (struct bin *bin = column.bins; bin < column.bins + places; bin++) {
-        if (series->is_maximum)
+        if (series->is_percentile && bin->known > 1)
+            bin->mean = NAN; /* the whole's does not follow from the intervals' */
+        else if (series->is_maximum)
             bin->mean = bin->most;
         else if (!series->is_metric)
             bin->mean *= bin->known;

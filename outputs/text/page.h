@@ -56,6 +56,10 @@ void page_print_findings(struct cstat_output *output, const struct cstat_table *
 /* topdown_tree.c */
 void page_print_topdown_tree(struct cstat_output *output, const struct cstat_table *table);
 
+/* histogram.c */
+void page_print_percentiles(struct cstat_output *output, const struct cstat_table *table);
+void page_print_histograms(struct cstat_output *output, const struct cstat_table *table);
+
 /* tables.c */
 void page_print_table(struct cstat_output *output, const struct cstat_table *table);
 

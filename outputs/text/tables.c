@@ -14,6 +14,8 @@ static const struct {
     {"runs", page_print_runs},
     {"doctor", page_print_findings},
     {"syscalls", page_print_syscalls},
+    {"percentiles", page_print_percentiles},
+    {"histogram", page_print_histograms},
     {"topdown_tree", page_print_topdown_tree},
     {"compare_sides", page_print_compare_sides},
     {"compare", page_print_compare},

@@ -26,6 +26,14 @@ struct {
     __type(value, uint32_t);
 } cell_index SEC(".maps");
 
+struct {
+    __uint(type, BPF_MAP_TYPE_ARRAY);
+    __uint(map_flags, BPF_F_MMAPABLE);
+    __uint(max_entries, 1);
+    __type(key, uint32_t);
+    __type(value, union bucket_chunk);
+} cell_chunks SEC(".maps");
+
 static __always_inline struct bpf_cell *cell_at(uint32_t index)
 {
     return bpf_map_lookup_elem(&cells, &index);
@@ -119,6 +127,38 @@ __noinline int cell_add_duration(uint32_t index, uint64_t ns)
     cell_add_square(&cell->sums, ns);
     __sync_fetch_and_add(&cell->sums.total_ns, ns);
     __sync_fetch_and_add(&cell->sums.timed, 1);
+    return 0;
+}
+
+/* The chunk that `link` names, which gets a new one if it is 0. NULL if they have run out. */
+static __always_inline union bucket_chunk *cell_chunk(uint32_t *link)
+{
+    uint32_t index = *(volatile uint32_t *)link;
+    if (!index) {
+        const uint64_t next = __sync_fetch_and_add(&cell_control.chunks_used, 1) + 1;
+        if (next >= cell_settings.chunks)
+            return NULL;
+        index = __sync_val_compare_and_swap(link, 0, (uint32_t)next);
+        index = index ? index : (uint32_t)next;
+    }
+    return bpf_map_lookup_elem(&cell_chunks, &index);
+}
+
+/* Before cell_add_duration(), so that cstat finds a bucket for each duration. */
+__noinline int cell_add_to_bucket(uint32_t index, uint64_t ns)
+{
+    struct bpf_cell *cell = cell_settings.chunks ? cell_at(index) : NULL;
+    if (!cell)
+        return 0;
+    const uint32_t bucket = bucket_of(ns);
+    uint64_t octave = bucket / OCTAVE_BUCKETS;
+    asm volatile("" : "+r"(octave)); /* or the compiler drops the check that the verifier needs */
+    union bucket_chunk *chunk = octave < OCTAVES ? cell_chunk(&cell->octaves) : NULL;
+    chunk = chunk ? cell_chunk(&chunk->octaves[octave]) : NULL;
+    if (chunk)
+        __sync_fetch_and_add(&chunk->counts[bucket % OCTAVE_BUCKETS], 1);
+    else
+        __sync_fetch_and_add(&cell_control.unbinned, 1);
     return 0;
 }
 

@@ -9,6 +9,8 @@
 #define LEAST_CELLS 4096
 #define CELLS_PER_CPU 1024
 #define MOST_CELLS 262144
+#define CHUNKS_PER_CELL 2 /* most cells are never used; one that is takes about eight */
+#define MOST_CHUNKS 131072
 
 static uint32_t choose_capacity(const struct cells *cells)
 {
@@ -36,11 +38,21 @@ int cells_open(struct cells *cells, const struct source *source, const void *ima
     return 0;
 }
 
+void cells_want_buckets(struct cells *cells)
+{
+    struct cell_settings *settings = &cells->settings;
+    settings->chunks = MIN(CHUNKS_PER_CELL * settings->capacity, MOST_CHUNKS);
+    loader_set_constants(&cells->loader, ".rodata.cells", settings, sizeof(*settings));
+    loader_set_entries(&cells->loader, "cell_chunks", settings->chunks);
+}
+
 int cells_start(struct cells *cells, struct error *err)
 {
     TRY(loader_load(&cells->loader, err));
     TRY(loader_share(&cells->loader, ".data.cells", (void **)&cells->control, err));
     TRY(loader_share(&cells->loader, "cells", (void **)&cells->items, err));
+    if (cells->settings.chunks)
+        TRY(loader_share(&cells->loader, "cell_chunks", (void **)&cells->chunks, err));
     return follow_start(&cells->follow, err);
 }
 
@@ -66,7 +78,10 @@ static void clear(struct cells *cells)
     for (size_t i = 0; i < used; i++)
         cells->loader.api.bpf_map_delete_elem(index, &cells->items[i].key);
     memset(cells->items, 0, used * sizeof(*cells->items));
-    cells->control->used = cells->drained.length = 0;
+    if (cells->chunks)
+        memset(cells->chunks, 0,
+               MIN(cells->control->chunks_used + 1, cells->settings.chunks) * sizeof(*cells->chunks));
+    cells->control->used = cells->control->chunks_used = cells->drained.length = 0;
     lives_free(&cells->lives);
 }
 
@@ -76,7 +91,7 @@ int cells_begin_run(struct cells *cells, pid_t pid, struct error *err)
     if (cells->follow.config->target.kind == TARGET_COMMAND)
         clear(cells);
     cells_drain(cells, false, &earlier);
-    cells->control->dropped = 0;
+    cells->control->dropped = cells->control->unbinned = 0;
     return follow_begin_run(&cells->follow, pid, err);
 }
 
@@ -129,6 +144,20 @@ static void take_durations(struct bpf_cell *cell, const struct cell_sums *now,
         .sum = sum,
     };
     *drained = *now;
+}
+
+static void take_buckets(struct cells *cells, const struct bpf_cell *cell,
+                         struct distribution *durations)
+{
+    const uint32_t links = __atomic_load_n(&cell->octaves, __ATOMIC_ACQUIRE);
+    for (uint32_t octave = 0; links && durations->count && octave < OCTAVES; octave++) {
+        const uint32_t chunk =
+            __atomic_load_n(&cells->chunks[links].octaves[octave], __ATOMIC_ACQUIRE);
+        for (uint32_t i = 0; chunk && i < OCTAVE_BUCKETS; i++)
+            distribution_add_to_bucket(
+                durations, octave * OCTAVE_BUCKETS + i,
+                __atomic_exchange_n(&cells->chunks[chunk].counts[i], 0, __ATOMIC_RELAXED));
+    }
 }
 
 /* A thread goes by the name that it ended with, or else by the one that it has now. */
@@ -187,6 +216,7 @@ static void drain_cell(struct cells *cells, size_t index, bool at_end, sample_li
     drained->count = now.count;
     drained->spent_ns = now.spent_ns;
     take_durations(cell, &now, drained, &sample);
+    take_buckets(cells, cell, &sample.durations);
     if (!sample.count && !sample.in_progress && !sample.total_ns && !sample.durations.count)
         return;
     sample.scope = cells->settings.by_thread ? scope_of_cell(cells, cell) : NO_INDEX;
@@ -213,5 +243,10 @@ void cells_note_losses(struct cells *cells, const struct round *round)
                  "the kernel are in use",
                  cells->loader.purpose, dropped, (double)round->time_ns / 1e9,
                  cells->settings.capacity);
+    if (__atomic_exchange_n(&cells->control->unbinned, 0, __ATOMIC_RELAXED))
+        note_add(notes, NOTE_LOST, round->time_ns,
+                 "%s: percentiles and histograms leave out some calls, as all buckets in the "
+                 "kernel are in use",
+                 cells->loader.purpose);
     follow_note_losses(&cells->follow, round->time_ns);
 }

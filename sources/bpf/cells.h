@@ -18,12 +18,15 @@ struct cells {
     struct cell_settings settings;
     struct cell_control *control;
     struct bpf_cell *items;
+    union bucket_chunk *chunks;
     VEC(struct cell_sums) drained; /* by cell */
 };
 
 /* The struct must not move. Close it even after a failure. */
 int cells_open(struct cells *cells, const struct source *source, const void *image, size_t size,
                const char *purpose, struct error *err);
+/* Make room for cell_add_to_bucket(), before the start. */
+void cells_want_buckets(struct cells *cells);
 int cells_start(struct cells *cells, struct error *err);
 void cells_close(struct cells *cells);
 

@@ -4,6 +4,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "util/buckets.h"
+
 union cell_key {
     struct {
         uint32_t owner; /* a thread's serial number, or one more than a CPU's */
@@ -34,14 +36,24 @@ struct bpf_cell {
     uint64_t inverse_minimum, maximum;
     uint32_t tid;
     char comm[16];
+    uint32_t octaves; /* the chunk that leads to its buckets, or 0 */
 } __attribute__((aligned(64)));
+
+/* A cell's buckets are taken from a pool as they are needed, an octave at a time. */
+union bucket_chunk {
+    uint64_t counts[OCTAVE_BUCKETS]; /* since cstat last set them to 0 */
+    uint32_t octaves[OCTAVES];       /* each a chunk of counts, or 0 */
+};
 
 struct cell_settings {
     uint32_t capacity;
+    uint32_t chunks; /* 0 unless buckets are wanted */
     bool by_thread;
 };
 
 struct cell_control {
     uint64_t used;    /* may pass the capacity */
     uint64_t dropped; /* events that found no cell */
+    uint64_t chunks_used;
+    uint64_t unbinned; /* durations that found no chunk */
 };

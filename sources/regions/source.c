@@ -3,6 +3,7 @@
 
 #include "sources/regions/plan.h"
 #include "sources/regions/reader.h"
+#include "measure/measure.h"
 #include "stat/perf/source.h"
 #include "util/text.h"
 
@@ -126,6 +127,8 @@ static int take_all_counters(struct regions *regions, struct error *err)
     counter_list *counters = &regions->config->counters;
     TRY(region_plan(regions->config, &regions->head, &regions->words, err));
     VEC_EACH (counter, counters) {
+        if (counter->source == &constant_source)
+            continue;
         if (counter->source != &region_source && counter->source != &perf_source)
             counter_set_status(counter, COUNT_NOT_SUPPORTED,
                                "a region counts only its time and the kernel's perf events");

@@ -32,14 +32,6 @@ static bool is_plain(const struct perf_stat_config *config)
     return config->target.kind != TARGET_THREADS && !config_names_threads(config);
 }
 
-static bool wants_time(const struct syscall_wants *wants)
-{
-    for (size_t i = 0; i <= SYSCALL_NUMBER_LIMIT; i++)
-        if ((wants->native[i] | wants->compat[i]) & WANT_TIME)
-            return true;
-    return false;
-}
-
 static int bpf_open(void *state, struct source *source, const struct syscall_wants *wants,
                     struct error *err)
 {
@@ -51,7 +43,9 @@ static int bpf_open(void *state, struct source *source, const struct syscall_wan
     loader_set_constants(&cells->loader, ".rodata.wants", wants, sizeof(*wants));
     if (!is_attached_to_tasks(cells))
         loader_leave_out(&cells->loader, "count_blocked");
-    bpf->wants_time = wants_time(wants);
+    if (syscall_wants_any(wants, WANT_BUCKETS))
+        cells_want_buckets(cells);
+    bpf->wants_time = syscall_wants_any(wants, WANT_TIME);
     if (!bpf->wants_time)
         loader_leave_out(&cells->loader, "time_blocked");
     return cells_start(cells, err);

@@ -84,6 +84,8 @@ static __always_inline void end_call(struct task_data *call, int64_t result)
     const uint64_t now = unspent || call->entered_ns ? bpf_ktime_get_ns() : 0;
     if (unspent && now > unspent && follow_control.enabled)
         __sync_fetch_and_add(&cell->sums.spent_ns, now - unspent);
+    if (cell_settings.chunks && call->entered_ns && call->wants & WANT_BUCKETS)
+        cell_add_to_bucket(call->cell, now - call->entered_ns);
     if (call->entered_ns)
         cell_add_duration(call->cell, now - call->entered_ns);
     else

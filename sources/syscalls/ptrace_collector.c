@@ -25,7 +25,7 @@ struct sum {
 
 struct sums {
     struct perf_stat_config *config;
-    bool by_thread, enabled;
+    bool by_thread, has_buckets, enabled;
     struct lives lives;
     struct key_index keys;
     VEC(struct sum) all;
@@ -79,11 +79,9 @@ static void count_exit(void *state, const struct traced_call *call)
     struct sample *sample = sample_of(state, call, call->number, 0);
     sample->count += !call->was_entered;
     sample->total_ns += time_spent(state, call, call->exit_ns);
-    if (call->entry_ns && !syscall_never_returns(call->abi, call->number)) {
-        const uint64_t ns = call->exit_ns - call->entry_ns;
-        distribution_merge(&sample->durations,
-                           &(struct distribution){1, ns, ns, (uint128_t)ns * ns, ns});
-    }
+    if (call->entry_ns && !syscall_never_returns(call->abi, call->number))
+        distribution_add(&sample->durations, call->exit_ns - call->entry_ns,
+                         ((struct sums *)state)->has_buckets);
     if (call->resumed_error)
         sample_of(state, call, call->interrupted, call->resumed_error)->count++;
     else if (syscall_result_errno(call->result) && !syscall_is_sigreturn(call->abi, call->number))
@@ -102,6 +100,8 @@ static void count_pending(void *state, const struct traced_call *call)
 
 static void forget_all(struct sums *sums)
 {
+    VEC_EACH (sum, &sums->all)
+        distribution_free(&sum->sample.durations);
     key_index_free(&sums->keys);
     sums->all.length = 0;
 }
@@ -112,6 +112,7 @@ static int ptrace_open(void *state, struct source *source, const struct syscall_
     struct sums *sums = state;
     sums->config = source->config;
     sums->by_thread = config_names_threads(source->config);
+    sums->has_buckets = syscall_wants_any(wants, WANT_BUCKETS);
     const struct tracer_observer observer = {
         .context = sums, .on_entry = count_entry, .on_exit = count_exit};
     return tracer_observe(source->config, &observer, err);
@@ -168,6 +169,7 @@ static int ptrace_drain(void *state, const struct round *round, sample_list *sam
             sum->sample.scope =
                 lives_scope(&sums->lives, sums->config, sum->key.tid, sum->key.serial, sum->comm);
         *VEC_PUSH(samples) = sum->sample;
+        sum->sample.durations = (struct distribution){0};
     }
     forget_all(sums);
     return 0;

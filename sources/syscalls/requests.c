@@ -8,9 +8,8 @@ struct counter *requests_add_counter(struct perf_stat_config *config, const char
 {
     struct counter *counter = counter_add(&config->counters, name, &syscall_source);
     counter->sparse = true;
-    counter->has_distribution = is_time;
     if (is_time)
-        counter_set_unit(counter, "ns");
+        counter_set_timed(counter, percentile_named(strrchr(name, '.') + 1));
     return counter;
 }
 
@@ -50,9 +49,18 @@ static uint32_t counter_for(struct syscalls *syscalls, struct request *request, 
     if (child == request->children.length) {
         *VEC_PUSH(&request->children) = (uint32_t)syscalls->config->counters.length;
         add_child(syscalls, request->counter, name,
-                  text_equal(suffix, syscall_aspect_suffix(ASPECT_TIME)));
+                  request->selector.permille || text_equal(suffix, syscall_aspect_suffix(ASPECT_TIME)));
     }
     return request->children.items[child];
+}
+
+static void post_percentile(struct syscalls *syscalls, struct request *request,
+                            const struct sample *sample, const char *label)
+{
+    if (sample->durations.count)
+        pending_add(&syscalls->pending,
+                    counter_for(syscalls, request, label, request->selector.name.suffix), sample,
+                    sample->durations.sum, &sample->durations);
 }
 
 static void post_to_request(struct syscalls *syscalls, struct request *request,
@@ -94,7 +102,7 @@ static void post(struct syscalls *syscalls, const struct sample *sample)
         if (selector_takes_syscall(&request->selector, sample->abi, sample->number, label) &&
             (!cgroup ||
              syscalls->collector->is_in_cgroup(syscalls->collector_state, sample, cgroup)))
-            post_to_request(syscalls, request, sample, label);
+            (request->selector.permille ? post_percentile : post_to_request)(syscalls, request, sample, label);
     }
 }
 
@@ -130,7 +138,7 @@ int requests_read(struct syscalls *syscalls, struct syscall_wants *wants, struct
         TRY(selector_parse(counters->items[i].name, &request->selector, err));
         if (counters->items[i].in_summary)
             selector_widen_to_summary(&request->selector, syscalls->settings->errno_summary);
-        selector_add_wants(&request->selector, wants);
+        selector_add_wants(&request->selector, syscalls->config->options.histogram, wants);
     }
     return 0;
 }

@@ -2,6 +2,7 @@
 
 #include <fnmatch.h>
 
+#include "util/distribution.h"
 #include "util/number.h"
 #include "util/text.h"
 
@@ -76,7 +77,8 @@ static int refuse_suffix(const struct syscall_counter_name *name, struct error *
     for (uint32_t code = 1; code <= HIGHEST_NAMED_ERRNO; code++)
         suggestion_offer(&suggestion, errno_label(code, spare));
     error_format(err, ENOENT, false,
-                 "a syscall has errors, time, in_progress and errnos such as ENOENT, but no '%s'",
+                 "a syscall has errors, time, in_progress, p50, p90, p99, p999 and errnos such as "
+                 "ENOENT, but no '%s'",
                  name->suffix);
     if (*suggestion.best)
         error_format_hint(err, "did you mean '" SYSCALL_PREFIX "%s.%s'?", name->syscall,
@@ -88,7 +90,10 @@ static int parse_suffix(struct selector *selector, struct error *err)
 {
     const struct syscall_counter_name *name = &selector->name;
     selector->suffix_is_glob = is_glob(name->suffix);
-    if (selector->suffix_is_glob) {
+    selector->permille = percentile_named(name->suffix);
+    if (selector->permille) {
+        selector->aspects = 1 << ASPECT_TIME;
+    } else if (selector->suffix_is_glob) {
         selector->aspects = match_aspects(name->suffix);
     } else {
         selector->error = name->aspect == ASPECT_OTHER ? errno_from_label(name->suffix) : 0;
@@ -142,11 +147,12 @@ bool selector_takes_errno(const struct selector *selector, uint32_t error)
                                     : error == selector->error;
 }
 
-static void add_wants_of_abi(const struct selector *selector, enum syscall_abi abi, uint8_t *wants)
+static void add_wants_of_abi(const struct selector *selector, bool histogram, enum syscall_abi abi, uint8_t *wants)
 {
     char spare[SYSCALL_NAME_SIZE];
     const uint8_t aspects = selector->aspects;
-    const uint8_t want = WANT_CALLS | (aspects & 1 << ASPECT_TIME ? WANT_TIME : 0) |
+    const uint8_t timing = WANT_TIME | (histogram || selector->permille ? WANT_BUCKETS : 0);
+    const uint8_t want = WANT_CALLS | (aspects & 1 << ASPECT_TIME ? timing : 0) |
                          (aspects & (1 << ASPECT_ERRORS | 1 << ASPECT_OTHER) ? WANT_ERRORS : 0);
     for (int32_t number = 0; number < SYSCALL_NUMBER_LIMIT; number++)
         if (selector_takes_syscall(selector, abi, number, syscall_label(abi, number, spare)))
@@ -155,8 +161,8 @@ static void add_wants_of_abi(const struct selector *selector, enum syscall_abi a
         wants[SYSCALL_NUMBER_LIMIT] |= want;
 }
 
-void selector_add_wants(const struct selector *selector, struct syscall_wants *wants)
+void selector_add_wants(const struct selector *selector, bool histogram, struct syscall_wants *wants)
 {
-    add_wants_of_abi(selector, ABI_NATIVE, wants->native);
-    add_wants_of_abi(selector, ABI_COMPAT, wants->compat);
+    add_wants_of_abi(selector, histogram, ABI_NATIVE, wants->native);
+    add_wants_of_abi(selector, histogram, ABI_COMPAT, wants->compat);
 }

@@ -14,6 +14,7 @@ struct selector {
     int32_t number;
     uint8_t aspects; /* a bit for each enum syscall_aspect; ASPECT_OTHER stands for the errnos */
     uint32_t error;  /* the one errno, or 0 */
+    uint32_t permille; /* of a percentile, whose aspect is the time; or 0 */
 };
 
 int selector_parse(const char *name, struct selector *selector, struct error *err);
@@ -28,4 +29,5 @@ bool selector_takes_syscall(const struct selector *selector, enum syscall_abi ab
                             const char *label);
 bool selector_takes_errno(const struct selector *selector, uint32_t error);
 
-void selector_add_wants(const struct selector *selector, struct syscall_wants *wants);
+/* With `histogram`, whatever is timed gets buckets. */
+void selector_add_wants(const struct selector *selector, bool histogram, struct syscall_wants *wants);

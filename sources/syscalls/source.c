@@ -11,7 +11,8 @@ static int syscalls_claim(struct perf_stat_config *config, const char *name, str
         return 0;
     TRY(selector_parse(name, &selector, err));
     struct counter *counter =
-        requests_add_counter(config, name, selector.name.aspect == ASPECT_TIME);
+        requests_add_counter(config, name, selector.aspects == 1 << ASPECT_TIME);
+    counter->has_distribution |= (selector.aspects & 1 << ASPECT_TIME) != 0;
     counter->hidden = counter->is_pattern = selector_is_pattern(&selector);
     return 1;
 }
@@ -27,7 +28,7 @@ static struct listed *list_syscall(struct inventory *inventory, const char *sysc
 static void syscalls_list(struct inventory *inventory)
 {
     list_syscall(inventory, "all")->description =
-        "All system calls. Any syscall's name may be followed by .errors, .time or an errno, such "
+        "All system calls. Any syscall's name may be followed by .errors, .time, .p99 or an errno, such "
         "as .ENOENT";
     for (size_t i = 0; syscall_name_at(i); i++)
         if (syscall_number(ABI_NATIVE, syscall_name_at(i)) >= 0)

@@ -13,7 +13,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     char spare[SYSCALL_NAME_SIZE];
     if (selector_parse(name, &selector, &err) < 0)
         return 0;
-    selector_add_wants(&selector, &wants);
+    selector_add_wants(&selector, false, &wants);
     const bool takes_first =
         selector_takes_syscall(&selector, ABI_NATIVE, 0, syscall_label(ABI_NATIVE, 0, spare));
     if (!selector.aspects || takes_first != (wants.native[0] != 0))
