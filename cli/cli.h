@@ -7,8 +7,9 @@
 struct cli {
     struct measure measure; /* first, so that the options' functions can take just this */
     struct perfconfig perfconfig;
-    VEC(char *) words; /* under the name perf, those after it */
-    bool wants_help, wants_version;
+    VEC(char *) words;      /* under the name perf, those after it */
+    const char *help_topic; /* NULL without --help; empty for all of it */
+    bool wants_version;
     bool is_beyond_cstat; /* the command line asks for a part of perf that cstat lacks */
 };
 

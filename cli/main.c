@@ -36,9 +36,9 @@ static const struct subcommand *find_subcommand(const char *word, bool may_be_sh
 static int run_parsed(struct cli *cli, const struct subcommand *subcommand, void *settings,
                       char **args, struct error *err)
 {
-    if (cli->wants_help)
-        help_print(subcommand);
-    else if (cli->wants_version)
+    if (cli->help_topic)
+        return help_print(subcommand, cli->help_topic, err);
+    if (cli->wants_version)
         puts("cstat " CSTAT_VERSION);
     else if (text_equal(cli->measure.outputs.format, "help"))
         formats_print();

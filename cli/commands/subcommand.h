@@ -31,7 +31,8 @@ extern const struct subcommand record_command, report_command, compare_command, 
 extern const struct subcommand *const subcommands[];
 
 /* help.c: --help, from the option tables. */
-void help_print(const struct subcommand *subcommand);
+/* `topic` is the first word of a group's title, or empty for the whole help. */
+int help_print(const struct subcommand *subcommand, const char *topic, struct error *err);
 
 /* complete.c: `cstat --complete WORD...`, which the shells' completion scripts call. */
 /* `words` follow the program's name, and the last is the one being typed. Prints the words that

@@ -231,8 +231,8 @@ const struct option_group aggregation_options = {"Rows", (const struct option_sp
 const struct option_group general_options = {"General", (const struct option_spec[]){
     {"verbose", 'v', FROM_PERF, STAT_VALUE(OPTION_COUNT, verbosity),
      .help = "show raw readings; twice, also each perf_event_open"},
-    {"help", 'h', FROM_PERF, .kind = OPTION_FLAG,
-     .offset = offsetof(struct cli, wants_help), .help = "show this help"},
+    {"help", 'h', "TOPIC", .arg_is_optional = true, FROM_PERF, .kind = OPTION_TEXT,
+     .offset = offsetof(struct cli, help_topic), .help = "show this help, or one group of options"},
     {"version", .kind = OPTION_FLAG, .offset = offsetof(struct cli, wants_version),
      .help = "show the version"},
     {0},

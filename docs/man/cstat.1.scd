@@ -16,9 +16,9 @@ cstat runs _command_, counts events in it and all its descendants, and prints
 the counts to stderr. Without a command it counts all CPUs, or the target of
 *-p*, *-t* or *-C*, until it is interrupted or the target exits.
 
-It takes the options of *perf stat* and prints the same formats. Called through
-a link named *perf*, it takes *perf stat*, *perf list*, *perf trace* and
-*perf --version*.
+It takes the options of *perf stat* and prints the same formats. Under the name
+*perf*, it passes on to the real perf whatever is not *perf stat*, *perf list*,
+*perf trace* or *perf --version*.
 
 A value is measured, or its row says _<not supported>_ or _<not counted>_. A
 count that was scaled, because its counter had to take turns, shows the share of

@@ -2,7 +2,7 @@
 # The manual: its examples run, its links lead somewhere, and it knows every option.
 load ../helpers
 
-subcommands() { cstat --help | awk '/^  cstat / { print $2 }'; }
+subcommands() { cstat --help | awk '/^Subcommands/ { on = 1 } on && /^  cstat / { print $2 }'; }
 
 @test "every sh example in the docs runs" {
     for page in "$ROOT"/README.md "$ROOT"/docs/*.md; do
@@ -60,4 +60,16 @@ for page in root.glob("docs/*.md"):
     assert_equal "$(offers -o '')" :files
     assert_equal "$(offers -r 5 gz)" :programs
     assert_equal "$(offers gzip --re)" :files
+}
+
+@test "--help opens with five examples, and --help=TOPIC shows one group" {
+    run -0 cstat --help
+    assert_equal "$(sed -n '/^Examples:/,/^$/p' <<<"$output" | grep -c '^  cstat ')" 5
+    for topic in $(grep -A1 '^--help=TOPIC' <<<"$output" | tail -n 1 | tr -d ,); do
+        assert_matches "$(cstat --help="$topic" | tr '[:upper:]' '[:lower:]')" "^.$topic"
+    done
+    run -0 cstat --help=Time
+    assert_contains "$output" --interval-print
+    assert_lacks "$output" --event
+    assert_refused "it has: events, " --help=nothing
 }
