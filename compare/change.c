@@ -168,6 +168,36 @@ static void prefer_trimmed(struct change *change, struct samples *samples,
     change->strict = change->has_tail ? span(change->strict, strict) : strict;
 }
 
+struct interval interval_add_drift(struct interval percent, double drift)
+{
+    const double factor = 1 + drift / 100;
+    if (drift <= 0)
+        return percent;
+    return (struct interval){percent.value, MIN(percent.low, (100 + percent.low) / factor - 100),
+                             MAX(percent.high, (100 + percent.high) * factor - 100)};
+}
+
+/* Values that never vary, such as simulated ones, do not depend on the machine's speed. */
+static void allow_for_drift(struct change *change, const struct means_pair *means, double drift)
+{
+    if (means->baseline.variance == 0 && means->other.variance == 0)
+        return;
+    const double other = fabs(means->other.centre);
+    change->drift = drift;
+    change->percent = interval_add_drift(change->percent, drift);
+    change->difference.low -= other * drift / (100 + drift);
+    change->difference.high += other * drift / 100;
+}
+
+struct interval interval_of_mean(const value_list *values, double widening)
+{
+    AUTO_VALUES value_list known = {0};
+    value_list_add_known(&known, values);
+    if (known.length < 2)
+        return (struct interval){known.length ? known.items[0] : NAN, NAN, NAN};
+    return interval_of(estimate_one_side(&known, false, estimate_mean), 1 + widening);
+}
+
 struct change change_between(const value_list *baseline, const value_list *other,
                              struct design design)
 {
@@ -187,6 +217,7 @@ struct change change_between(const value_list *baseline, const value_list *other
     change.percent = change.of_means = percent_of_means(&means, samples.margins);
     if (least > 0)
         prefer_trimmed(&change, &samples, &means);
+    allow_for_drift(&change, &means, design.drift);
     if (least >= 0)
         clamp_fall(&change.percent);
     change.significant = interval_excludes_zero(change.percent);

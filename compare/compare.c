@@ -3,11 +3,18 @@
 #include <sys/stat.h>
 
 #include "compare/compare.h"
+#include "compare/streams.h"
 #include "util/clock.h"
+#include "util/file.h"
 #include "util/text.h"
 
 #define EXIT_REGRESSION 1
 #define EXIT_UNDECIDED 2
+
+/* In percent: how far a shared machine's speed may move between two sides that did not take turns.
+ * A recording may be from another day; sides that follow each other are seconds apart. */
+#define DRIFT_OF_RECORDINGS 25
+#define DRIFT_IN_SEQUENCE 10
 
 static bool can_be_overwritten(const char *path)
 {
@@ -15,16 +22,43 @@ static bool can_be_overwritten(const char *path)
     return path && !text_equal(path, "-") && stat(path, &file) == 0 && S_ISREG(file.st_mode);
 }
 
-static int protect_inputs(const struct compare_settings *settings,
-                          const struct output_settings *outputs, struct error *err)
+static bool are_one_file(const char *a, const char *b)
 {
+    struct stat first, second;
+    return can_be_overwritten(a) && stat(a, &first) == 0 && stat(b, &second) == 0 &&
+           file_is_same(&first, &second);
+}
+
+/* The files of --stdin and --stdout may be other ones at each point. */
+static int protect_files_of_point(const struct compare_session *session, uint32_t point,
+                                  struct error *err)
+{
+    const struct compare_settings *settings = session->settings;
+    const struct output_settings *outputs = &session->measure->outputs;
+    const parameter_list *parameters = &session->comparison.parameters;
+    AUTO_FREE char *input = parameters_fill_in(parameters, point, settings->input);
+    AUTO_FREE char *output = parameters_fill_in(parameters, point, settings->output);
+    if (can_be_overwritten(input) && outputs_spare_recording(outputs, input, err) < 0)
+        return error_set(err, EINVAL, "an output would overwrite '%s', the file of --stdin", input);
+    if (streams_stdout_kind(output, settings->show_output) != STDOUT_FILE)
+        return 0;
+    bool is_taken =
+        are_one_file(input, output) || outputs_spare_recording(outputs, output, err) < 0;
     VEC_EACH (operand, &settings->operands)
+        is_taken |= operand->is_recording && are_one_file(operand->text, output);
+    return is_taken
+               ? error_set(err, EINVAL,
+                           "--stdout would overwrite '%s', which is also read or written", output)
+               : 0;
+}
+
+static int protect_inputs(const struct compare_session *session, struct error *err)
+{
+    VEC_EACH (operand, &session->settings->operands)
         if (operand->is_recording && can_be_overwritten(operand->text))
-            TRY(outputs_spare_recording(outputs, operand->text, err));
-    if (can_be_overwritten(settings->input) &&
-        outputs_spare_recording(outputs, settings->input, err) < 0)
-        return error_set(err, EINVAL, "an output would overwrite '%s', the file of --stdin",
-                         settings->input);
+            TRY(outputs_spare_recording(&session->measure->outputs, operand->text, err));
+    for (uint32_t i = 0; i < parameters_count_points(&session->comparison.parameters); i++)
+        TRY(protect_files_of_point(session, i, err));
     return 0;
 }
 
@@ -34,17 +68,21 @@ static int read_settings(struct compare_session *session, struct error *err)
     struct comparison *comparison = &session->comparison;
     bool has_command = false;
     TRY(compare_settings_check(settings, err));
-    TRY(protect_inputs(settings, &session->measure->outputs, err));
     VEC_EACH (text, &settings->gates)
         TRY(gate_parse(VEC_PUSH(&comparison->gates), *text, err));
-    for (size_t i = 0; i < settings->operands.length; i++) {
-        const struct compare_operand *operand = &settings->operands.items[i];
-        struct side *side = VEC_PUSH(&comparison->sides);
-        side->name = xstrdup(i < settings->names.length ? settings->names.items[i] : operand->text);
-        *(operand->is_recording ? &side->recording : &side->command) = xstrdup(operand->text);
-        session->has_recording |= operand->is_recording;
-        has_command |= !operand->is_recording;
-    }
+    TRY(expand_sides(comparison, settings, err));
+    TRY(protect_inputs(session, err));
+    VEC_EACH (side, &comparison->sides)
+        *(side->recording ? &session->has_recording : &has_command) = true;
+    if (settings->has_drift && !session->has_recording && !settings->is_sequential)
+        return error_set(err, EINVAL,
+                         "--drift needs a recording or --no-interleave: turns cancel drift");
+    comparison->goal = xstrdup_or_null(settings->goal);
+    comparison->maximizes = settings->maximizes;
+    comparison->is_sequential = settings->is_sequential;
+    comparison->drift = settings->has_drift      ? settings->drift
+                        : session->has_recording ? DRIFT_OF_RECORDINGS
+                                                 : DRIFT_IN_SEQUENCE;
     if (has_command)
         session->live = live_new(session->measure, settings, comparison);
     session->measure->outputs.default_fd = STDOUT_FILENO;
@@ -56,11 +94,13 @@ static int read_settings(struct compare_session *session, struct error *err)
     return 0;
 }
 
-static void name_report(struct target *target, const struct comparison *comparison)
+/* A scan is named by what was typed, and not by each of its points. */
+static void name_report(struct target *target, const struct compare_session *session)
 {
+    const struct comparison *comparison = &session->comparison;
     struct buffer title = {0};
-    VEC_EACH (side, &comparison->sides)
-        buffer_printf(&title, "%s'%s'", title.length ? " vs " : "", side->name);
+    for (size_t i = 0; i < session->settings->operands.length; i++)
+        buffer_printf(&title, "%s'%s'", i ? " vs " : "", comparison->sides.items[i].pattern);
     free(target->title);
     target->title = buffer_release(&title);
 }
@@ -76,10 +116,11 @@ static int prepare(struct compare_session *session, struct error *err)
                           &session->recorded_metrics, err));
     if (session->live)
         implied_add_events(measure, &session->comparison, &session->recorded_metrics);
-    name_report(&measure->config.target, &session->comparison);
+    name_report(&measure->config.target, session);
     TRY(pipeline_open(measure, clock_read_ns(CLOCK_REALTIME), err));
     if (session->live)
         TRY(live_open(session->live, err));
+    fairness_check(&session->comparison, &measure->config);
     return comparison_bind_gates(&session->comparison, err);
 }
 
@@ -98,9 +139,52 @@ static bool has_options_for_commands(const struct compare_session *session)
 {
     const struct compare_settings *settings = session->settings;
     const struct stat_options *options = &session->measure->config.options;
-    return settings->runs || settings->max_seconds > 0 || settings->input ||
-           session->measure->events.steps.length || options->warmup || options->pre ||
-           options->post || options->timeout_ms;
+    for (enum hook hook = 0; hook < HOOKS; hook++)
+        if (settings->hooks[hook].length)
+            return true;
+    return settings->runs || settings->min_runs || settings->max_runs ||
+           settings->max_seconds > 0 || settings->input || settings->output || settings->shell ||
+           settings->is_sequential || session->measure->events.steps.length || options->warmup ||
+           options->pin || options->timeout_ms;
+}
+
+static void note_drift(const struct comparison *comparison, note_list *notes)
+{
+    for (size_t side = 1; side < comparison->sides.length; side++) {
+        if (comparison_pairs(comparison, 0, side))
+            continue;
+        if (comparison->drift > 0)
+            note_add(notes, NOTE_INFO, 0,
+                     "the sides did not take turns, so the intervals of times allow for a drift "
+                     "of %g%% in the machine's speed between them; --drift sets that",
+                     comparison->drift);
+        else
+            note_add(notes, NOTE_INFO, 0,
+                     "the sides did not take turns, so a change in the machine's speed or load "
+                     "between them passes for one in the command");
+    }
+}
+
+/* Say what would decide it. Runs that were cut off get an error of their own. */
+static void note_undecided(const struct compare_session *session, const struct gate *gate,
+                           size_t side)
+{
+    const struct compare_settings *settings = session->settings;
+    const struct change change = comparison_change(&session->comparison, gate->name, side);
+    note_list *notes = &session->measure->config.notes;
+    const bool ran_out_of_time = session->live && !settings->runs && !settings->max_runs;
+    if (!change.known || gate_judge(gate, change.percent) != VERDICT_UNDECIDED)
+        return;
+    if (change.drift > 0)
+        note_add(notes, NOTE_WARNING, 0,
+                 "a gate is undecided: '%s' cannot tell a change under %g%% from drift; giving "
+                 "both sides as interleaved commands would decide it, as may a gate on a count "
+                 "such as instructions, or a smaller --drift on a steady machine",
+                 gate->text, change.drift);
+    else
+        note_add(notes, NOTE_WARNING, 0,
+                 "a gate is undecided, as its interval holds the threshold; %s may settle it",
+                 ran_out_of_time ? "a longer --max-time" : "more runs");
 }
 
 static void add_notes(struct compare_session *session)
@@ -111,14 +195,22 @@ static void add_notes(struct compare_session *session)
     if (!session->live && has_options_for_commands(session))
         note_add(notes, NOTE_WARNING, 0,
                  "options such as -e and -r are for commands, and change nothing in recordings");
+    note_drift(comparison, notes);
     VEC_EACH (side, &comparison->sides)
-        if (side->failed_runs)
+        if (side_count_failed(side))
             note_add(notes, NOTE_WARNING, 0, "%u of %u runs of '%s' failed, and are included",
-                     side->failed_runs, side->runs, side->name);
-    if (comparison_worst_verdict(comparison) == VERDICT_UNDECIDED)
-        note_add(notes, NOTE_WARNING, 0,
-                 "a gate is undecided, as its interval holds the threshold; %s may settle it",
-                 session->live && !session->settings->runs ? "a longer --max-time" : "more runs");
+                     side_count_failed(side), side->runs, side->name);
+    VEC_EACH (gate, &comparison->gates)
+        for (size_t side = 1; side < comparison->sides.length; side++)
+            note_undecided(session, gate, side);
+}
+
+static bool has_chosen_counters(const struct measure *measure)
+{
+    const struct metric_request *metrics = &measure->metrics.request;
+    return measure->events.steps.length || measure->events.detail || measure->syscalls.summary ||
+           measure->syscalls.errno_summary || metrics->lists.length ||
+           metrics->definitions.length || metrics->files.length;
 }
 
 static int report(struct compare_session *session, struct error *err)
@@ -127,8 +219,10 @@ static int report(struct compare_session *session, struct error *err)
     comparison_conclude(&session->comparison, &config->notes);
     add_notes(session);
     pipeline_start(session->measure);
-    comparison_display(config->outputs, &session->comparison);
+    comparison_display(config->outputs, &session->comparison,
+                       has_chosen_counters(session->measure));
     TRY(display_close(config->outputs, err));
+    TRY(live_check_cleanups(session->live, err));
     TRY(comparison_check_gates(&session->comparison, err));
     const enum verdict verdict = comparison_worst_verdict(&session->comparison);
     if (verdict == VERDICT_UNDECIDED && session->settings->fail_undecided)

@@ -17,6 +17,15 @@ struct compare_session {
 int compare_run(struct compare_session *session, struct error *err);
 void compare_session_free(struct compare_session *session);
 
+/* expand.c: fill in the parameters, and a side for each recording and each command at each point.
+ */
+int expand_sides(struct comparison *comparison, const struct compare_settings *settings,
+                 struct error *err);
+
+/* fairness.c: note where a side's conditions differ from the baseline's, and mark the series that
+ * no gate may then judge. `live` holds those of the commands, and gets the notes. */
+void fairness_check(struct comparison *comparison, struct perf_stat_config *live);
+
 /* implied.c: the events that a comparison counts without an -e for them. */
 /* Add the CPU time, what the gates name and, unless the user chose events, what was recorded. */
 void implied_add_events(struct measure *measure, const struct comparison *comparison,
@@ -29,15 +38,20 @@ int recorded_load(struct measure *measure, const struct compare_settings *settin
                   struct comparison *comparison, struct metric_request *metrics, struct error *err);
 
 /* tables.c: show a concluded comparison, as the tables that docs/compare.md lists. */
-void comparison_display(struct display *display, const struct comparison *comparison);
+/* A scan's lines hold the CPU time, the peak memory and what is gated; or else all counters. */
+void comparison_display(struct display *display, const struct comparison *comparison,
+                        bool scans_all_counters);
 
 /* conclusion.c: what a comparison comes down to for one side: a sentence, and what moved most. */
 #define MOST_MOVERS 5
 
-/* "slower", "faster" or "unclear". */
+/* "slower", "faster" or "unclear"; for another goal than time, "worse", "better" or "unclear". */
 const char *conclusion_word(const struct comparison *comparison, size_t side);
 /* The caller frees it. */
 NEVER_NULL char *conclusion_sentence(const struct comparison *comparison, size_t side);
+/* The same for a lone side, which has no change; and for the best point of a scan. */
+NEVER_NULL char *conclusion_of_mean(const struct comparison *comparison, size_t side);
+NEVER_NULL char *conclusion_of_scan(const struct comparison *comparison, size_t best);
 
 /* Fill `movers` with the counters whose change is surest to be large. Returns how many. */
 size_t conclusion_movers(const struct comparison *comparison, size_t side,

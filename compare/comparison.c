@@ -10,13 +10,42 @@
 /* Stopping when the result looks clear favours runs that happened to scatter little. */
 #define EARLY_STOP_WIDENING 0.12
 
-struct design comparison_design(const struct comparison *comparison, size_t side)
+bool comparison_pairs(const struct comparison *comparison, size_t first, size_t second)
 {
     const struct side *sides = comparison->sides.items;
-    const int live = !sides[0].recording + !sides[side].recording;
-    const double for_blocks = live == 2 ? BLOCK_WIDENING : 0;
-    const double for_stopping = live && comparison->stopped_early ? EARLY_STOP_WIDENING : 0;
-    return (struct design){.paired = live == 2, .widening = for_blocks + for_stopping};
+    return !comparison->is_sequential && !sides[first].recording && !sides[second].recording;
+}
+
+static double widening_for_stopping(const struct comparison *comparison, size_t side)
+{
+    const bool applies = comparison->stopped_early && !comparison->sides.items[side].recording;
+    return applies ? EARLY_STOP_WIDENING : 0;
+}
+
+struct change comparison_between(const struct comparison *comparison, const char *name, size_t from,
+                                 size_t to, double widening)
+{
+    const struct series *first = side_find(&comparison->sides.items[from], name);
+    const struct series *second = side_find(&comparison->sides.items[to], name);
+    if (from == to || !first || !second || !text_equal(first->unit, second->unit))
+        return (struct change){0};
+    const bool paired = comparison_pairs(comparison, from, to);
+    const double by_design =
+        (paired ? BLOCK_WIDENING : 0) +
+        MAX(widening_for_stopping(comparison, from), widening_for_stopping(comparison, to));
+    const struct design design = {
+        .paired = paired,
+        .widening = by_design + widening * (1 + by_design),
+        .drift = !paired && first->is_timing ? comparison->drift : 0,
+    };
+    return change_between(&first->values, &second->values, design);
+}
+
+struct interval comparison_mean(const struct comparison *comparison, const char *name, size_t side)
+{
+    const struct series *series = side_find(&comparison->sides.items[side], name);
+    return interval_of_mean(series ? &series->values : &(value_list){0},
+                            widening_for_stopping(comparison, side));
 }
 
 /* Lack of privilege may have added the modifier "u" to the name that the user knows. */
@@ -28,13 +57,15 @@ static bool name_means(const char *typed, const char *name)
     return text_equal(rest, ":u") || (text_equal(rest, "u") && strpbrk(typed, ":/"));
 }
 
-static int refuse_unknown(const struct side *side, const struct gate *gate, struct error *err)
+/* `option` and `text` are what the user typed to name it. */
+static int refuse_unknown(const struct side *side, const char *option, const char *text,
+                          const char *name, struct error *err)
 {
-    struct suggestion near = {.typed = gate->name};
+    struct suggestion near = {.typed = name};
     VEC_EACH (series, &side->series)
         suggestion_offer(&near, series->name);
-    error_format(err, ENOENT, false, "--fail-if '%s': '%s' has no counter or metric named '%s'",
-                 gate->text, side->name, gate->name);
+    error_format(err, ENOENT, false, "%s '%s': '%s' has no counter or metric named '%s'", option,
+                 text, side->name, name);
     if (*near.best)
         return error_hint(err, "did you mean '%s'?", near.best);
     return error_hint(err,
@@ -47,7 +78,12 @@ static int check_gate_on(const struct side *side, const struct gate *gate, struc
 {
     const struct series *series = side_find(side, gate->name);
     if (!series)
-        return refuse_unknown(side, gate, err);
+        return refuse_unknown(side, "--fail-if", gate->text, gate->name, err);
+    if (series->mismatch) {
+        error_format(err, ENOTSUP, false, "--fail-if '%s' cannot be judged: %s", gate->text,
+                     series->mismatch);
+        return error_hint(err, "count both sides as the same user and with the same options");
+    }
     if (!series->reason && !series->distorted)
         return 0;
     error_format(err, ENOTSUP, false, "--fail-if '%s' cannot be judged: %s is %s for '%s'",
@@ -56,24 +92,39 @@ static int check_gate_on(const struct side *side, const struct gate *gate, struc
     return series->reason ? error_hint(err, "%s", series->reason) : error_result(err);
 }
 
-static void complete_name(const struct side *baseline, struct gate *gate)
+static void complete_name(const struct side *baseline, char **name)
 {
     VEC_EACH (series, &baseline->series) {
-        if (side_find(baseline, gate->name) || !name_means(gate->name, series->name))
+        if (side_find(baseline, *name) || !name_means(*name, series->name))
             continue;
-        free(gate->name);
-        gate->name = xstrdup(series->name);
+        free(*name);
+        *name = xstrdup(series->name);
     }
+}
+
+static int bind_goal(struct comparison *comparison, struct error *err)
+{
+    const char *option = comparison->maximizes ? "--maximize" : "--minimize";
+    complete_name(&comparison->sides.items[0], &comparison->goal);
+    VEC_EACH (side, &comparison->sides) {
+        const struct series *series = side_find(side, comparison->goal);
+        if (!series)
+            return refuse_unknown(side, option, comparison->goal, comparison->goal, err);
+        if (series->reason && !series->distorted)
+            return error_set(err, ENOTSUP, "%s '%s': it is not counted: %s", option,
+                             comparison->goal, series->reason);
+    }
+    return 0;
 }
 
 int comparison_bind_gates(struct comparison *comparison, struct error *err)
 {
     VEC_EACH (gate, &comparison->gates) {
-        complete_name(&comparison->sides.items[0], gate);
+        complete_name(&comparison->sides.items[0], &gate->name);
         VEC_EACH (side, &comparison->sides)
             TRY(check_gate_on(side, gate, err));
     }
-    return 0;
+    return comparison->goal ? bind_goal(comparison, err) : 0;
 }
 
 const struct quantity *comparison_find(const struct comparison *comparison, const char *name)
@@ -90,17 +141,46 @@ struct change comparison_change(const struct comparison *comparison, const char 
     return quantity ? quantity->by_side[side].change : (struct change){0};
 }
 
+/* A run that was cut off would have counted more. So it can prove that its side counts too much,
+ * and nothing else. Returns the side whose cut runs leave the gate open, or NO_INDEX. */
+static size_t find_cut_side(const struct comparison *comparison, const struct gate *gate,
+                            size_t side)
+{
+    const struct side *sides = comparison->sides.items;
+    const struct quantity *quantity = comparison_find(comparison, gate->name);
+    const struct change change = comparison_change(comparison, gate->name, side);
+    const size_t lower = gate->fails_above ? 0 : side, higher = gate->fails_above ? side : 0;
+    const bool is_proven = change.known && quantity->kind == SERIES_COUNTER &&
+                           gate_judge(gate, change.percent) == VERDICT_FAIL;
+    if (side_count_cut(&sides[lower]))
+        return lower;
+    return side_count_cut(&sides[higher]) && !is_proven ? higher : NO_INDEX;
+}
+
+static int check_runs_for_gate(const struct comparison *comparison, const struct gate *gate,
+                               size_t side, struct error *err)
+{
+    const size_t cut = find_cut_side(comparison, gate, side);
+    if (!comparison_change(comparison, gate->name, side).known)
+        return error_set(err, ENODATA,
+                         "--fail-if '%s' cannot be judged: fewer than two runs gave %s a value",
+                         gate->text, gate->name);
+    if (cut == NO_INDEX)
+        return 0;
+    const struct side *own = &comparison->sides.items[cut];
+    error_format(err, ETIMEDOUT, false,
+                 "--fail-if '%s' cannot be judged: %u of the %u runs of '%s' were cut off",
+                 gate->text, side_count_cut(own), own->runs, own->name);
+    return error_hint(err, "a run that timed out or was killed counted only a part of its work");
+}
+
 int comparison_check_gates(const struct comparison *comparison, struct error *err)
 {
     VEC_EACH (gate, &comparison->gates) {
         VEC_EACH (side, &comparison->sides)
             TRY(check_gate_on(side, gate, err));
         for (size_t side = 1; side < comparison->sides.length; side++)
-            if (!comparison_change(comparison, gate->name, side).known)
-                return error_set(err, ENODATA,
-                                 "--fail-if '%s' cannot be judged: fewer than two runs gave %s a "
-                                 "value",
-                                 gate->text, gate->name);
+            TRY(check_runs_for_gate(comparison, gate, side, err));
     }
     return 0;
 }
@@ -109,7 +189,9 @@ enum verdict comparison_judge(const struct comparison *comparison, const struct 
                               size_t side)
 {
     const struct change change = comparison_change(comparison, gate->name, side);
-    return change.known ? gate_judge(gate, change.percent) : VERDICT_UNDECIDED;
+    if (!change.known || find_cut_side(comparison, gate, side) != NO_INDEX)
+        return VERDICT_UNDECIDED;
+    return gate_judge(gate, change.percent);
 }
 
 enum verdict comparison_worst_verdict(const struct comparison *comparison)
@@ -135,4 +217,6 @@ void comparison_free(struct comparison *comparison)
     VEC_FREE(&comparison->quantities);
     VEC_FREE(&comparison->gates);
     VEC_FREE(&comparison->sides);
+    parameters_free(&comparison->parameters);
+    free(comparison->goal);
 }

@@ -91,32 +91,35 @@ static void add_implied_zeros(struct comparison *comparison, const char *name)
         side_add_implied(side, name, unit);
 }
 
-static bool is_gated(const struct comparison *comparison, const char *name)
+static bool decides(const struct comparison *comparison, const char *name)
 {
     VEC_EACH (gate, &comparison->gates)
         if (text_equal(gate->name, name))
             return true;
-    return false;
+    return text_equal(comparison_goal(comparison), name);
 }
 
 static struct side_result result_of(const struct comparison *comparison, size_t side,
                                     const char *name)
 {
-    const struct series *baseline = side_find(&comparison->sides.items[0], name);
     struct side_result result = {.series = side_find(&comparison->sides.items[side], name)};
     result.summary = summary_of(result.series ? &result.series->values : &(value_list){0});
-    if (side && baseline && result.series && text_equal(baseline->unit, result.series->unit))
-        result.change = change_between(&baseline->values, &result.series->values,
-                                       comparison_design(comparison, side));
+    result.mean = comparison_mean(comparison, name, side);
+    result.change = comparison_between(comparison, name, 0, side, 0);
     return result;
 }
 
-static bool has_a_change(const struct comparison *comparison, const struct side_result *by_side)
+/* A lone side, or sides that were interrupted early, have values to show but no change. */
+static bool is_worth_showing(const struct comparison *comparison, const struct side_result *by_side)
 {
-    for (size_t side = 1; side < comparison->sides.length; side++)
+    bool may_change = false, has_value = false;
+    for (size_t side = 0; side < comparison->sides.length; side++) {
         if (by_side[side].change.known)
             return true;
-    return false;
+        may_change |= side && comparison->sides.items[side].runs >= 2;
+        has_value |= by_side[side].summary.count > 0;
+    }
+    return has_value && !(may_change && comparison->sides.items[0].runs >= 2);
 }
 
 static bool never_occurred(const struct comparison *comparison, const struct side_result *by_side)
@@ -146,14 +149,14 @@ static char *explain_absence(const struct comparison *comparison, const struct s
 static void add_quantity(struct comparison *comparison, const char *name, omission_list *omissions)
 {
     const struct series *model = first_series(comparison, name);
-    const bool is_wanted = is_gated(comparison, name);
+    const bool is_wanted = decides(comparison, name);
     if (!model || (model->kind == SERIES_DETAIL && !is_wanted))
         return;
     struct side_result *by_side = xcalloc(comparison->sides.length, sizeof(*by_side));
     for (size_t side = 0; side < comparison->sides.length; side++)
         by_side[side] = result_of(comparison, side, name);
     const bool is_noise = !is_wanted && never_occurred(comparison, by_side);
-    if (!is_noise && has_a_change(comparison, by_side)) {
+    if (!is_noise && is_worth_showing(comparison, by_side)) {
         *VEC_PUSH(&comparison->quantities) =
             (struct quantity){model->name, model->unit, model->kind, by_side};
         return;
@@ -167,16 +170,21 @@ static void add_quantity(struct comparison *comparison, const char *name, omissi
 static void note_tails(const struct comparison *comparison, const struct quantity *quantity,
                        note_list *notes)
 {
-    if (!text_equal(quantity->name, ELAPSED_NAME) && !is_gated(comparison, quantity->name))
+    if (!text_equal(quantity->name, ELAPSED_NAME) && !decides(comparison, quantity->name))
         return;
-    for (size_t side = 1; side < comparison->sides.length; side++) {
-        const struct change *change = &quantity->by_side[side].change;
-        if (change->has_tail)
+    for (enum change_method method = CHANGE_MEAN; method <= CHANGE_BOTH; method++) {
+        AUTO_BUFFER struct buffer sides = {0};
+        for (size_t side = 1; side < comparison->sides.length; side++) {
+            const struct change *change = &quantity->by_side[side].change;
+            if (change->has_tail && change->method == method)
+                buffer_printf(&sides, "%s%s", sides.length ? ", " : "", side_label(side).text);
+        }
+        if (sides.length)
             note_add(notes, NOTE_INFO, 0,
-                     "the mean %s of %c changed otherwise than its typical runs did, so %s",
-                     quantity->name, comparison_letter(side),
-                     change->method == CHANGE_MEAN ? "the change shown is that of the mean"
-                                                   : "the interval spans both");
+                     "the mean %s of %s changed otherwise than its typical runs did, so %s",
+                     quantity->name, buffer_text(&sides),
+                     method == CHANGE_MEAN ? "the change shown is that of the mean"
+                                           : "the interval spans both");
     }
 }
 
@@ -189,9 +197,9 @@ static void note_doubtful_passes(const struct comparison *comparison, const stru
         if (comparison_judge(comparison, gate, side) == VERDICT_PASS &&
             gate_judge(gate, (struct interval){mean, mean, mean}) == VERDICT_FAIL)
             note_add(notes, NOTE_WARNING, 0,
-                     "the typical runs of %c pass '%s', but a few others put its mean past the "
+                     "the typical runs of %s pass '%s', but a few others put its mean past the "
                      "threshold; more runs would tell whether by chance",
-                     comparison_letter(side), gate->text);
+                     side_label(side).text, gate->text);
     }
 }
 
@@ -205,6 +213,8 @@ void comparison_conclude(struct comparison *comparison, note_list *notes)
     VEC_EACH (name, &names)
         add_quantity(comparison, *name, &omissions);
     note_omissions(&omissions, notes);
+    if (comparison->parameters.length)
+        scan_rank(comparison);
     VEC_EACH (quantity, &comparison->quantities)
         note_tails(comparison, quantity, notes);
     VEC_EACH (gate, &comparison->gates)

@@ -4,17 +4,27 @@
 #include <math.h>
 #include <sys/param.h>
 
+#include "util/buffer.h"
+#include "util/number.h"
 #include "util/text.h"
 
 #define LONGEST_NAME 40 /* that a sentence repeats */
+#define MOST_NAMED_TIES 6
 #define HOPELESS_PERCENT 1000
 #define TIMES_FROM_PERCENT 100 /* from here on "3 times as long" reads better than "200% more" */
 
+static bool is_about_time(const struct comparison *comparison)
+{
+    return text_equal(comparison_goal(comparison), ELAPSED_NAME) && !comparison->maximizes;
+}
+
 const char *conclusion_word(const struct comparison *comparison, size_t side)
 {
-    const struct change change = comparison_change(comparison, ELAPSED_NAME, side);
+    const struct change change = comparison_change(comparison, comparison_goal(comparison), side);
     if (!change.significant)
         return "unclear";
+    if (!is_about_time(comparison))
+        return (change.percent.value > 0) == comparison->maximizes ? "better" : "worse";
     return change.percent.value > 0 ? "slower" : "faster";
 }
 
@@ -40,18 +50,36 @@ static char *refer_to(const struct comparison *comparison, size_t side)
 {
     const char *name = comparison->sides.items[side].name;
     if (!*name || text_width(name) > LONGEST_NAME)
-        return xasprintf("%c", comparison_letter(side));
-    return xasprintf("%c (%s)", comparison_letter(side), name);
+        return xstrdup(side_label(side).text);
+    return xasprintf("%s (%s)", side_label(side).text, name);
+}
+
+static char *describe_other_goal(const struct comparison *comparison, size_t side,
+                                 const char *subject, const char *object)
+{
+    const char *goal = comparison_goal(comparison);
+    const struct change change = comparison_change(comparison, goal, side);
+    const bool is_amount = !isfinite(change.percent.high) || !isfinite(change.percent.low);
+    const struct interval shown = is_amount ? change.difference : change.percent;
+    const char *unit = is_amount ? "" : "%";
+    return xasprintf("%s is %s than %s: its %s differs by %+.4g%s (95%% confidence: %+.4g%s to "
+                     "%+.4g%s).",
+                     subject,
+                     change.significant ? conclusion_word(comparison, side)
+                                        : "not clearly better or worse",
+                     object, goal, shown.value, unit, shown.low, unit, shown.high, unit);
 }
 
 static char *describe(const struct comparison *comparison, size_t side)
 {
-    const struct change change = comparison_change(comparison, ELAPSED_NAME, side);
+    const struct change change = comparison_change(comparison, comparison_goal(comparison), side);
     AUTO_FREE char *subject = refer_to(comparison, side), *object = refer_to(comparison, 0);
+    if (change.known && !is_about_time(comparison))
+        return describe_other_goal(comparison, side, subject, object);
     if (!change.known || change.percent.high > (change.significant ? DBL_MAX : HOPELESS_PERCENT))
         return xasprintf(
-            "The runs are too few or too scattered to compare the time of %s with that of %s.",
-            subject, object);
+            "The runs are too few or too scattered to compare the %s of %s with that of %s.",
+            is_about_time(comparison) ? "time" : comparison_goal(comparison), subject, object);
     if (change.significant)
         return describe_difference(subject, object, change.percent);
     return xasprintf("%s is not clearly slower or faster than %s: it takes between %.1f%% less and "
@@ -63,15 +91,62 @@ static bool is_distorted(const struct quantity *quantity, size_t side)
 {
     const struct series *baseline = quantity->by_side[0].series;
     const struct series *other = quantity->by_side[side].series;
-    return baseline->distorted || (other && other->distorted);
+    return (baseline && baseline->distorted) || (other && other->distorted);
+}
+
+/* What the intervals do not cover. */
+static const char *caveat_of(const struct comparison *comparison, size_t side)
+{
+    const struct quantity *goal = comparison_find(comparison, comparison_goal(comparison));
+    if (side_count_cut(&comparison->sides.items[side]) || side_count_cut(comparison->sides.items))
+        return " That is only up to where runs were cut off.";
+    return goal && is_distorted(goal, side) ? " That includes the cost of tracing." : "";
 }
 
 char *conclusion_sentence(const struct comparison *comparison, size_t side)
 {
-    const struct quantity *elapsed = comparison_find(comparison, ELAPSED_NAME);
     AUTO_FREE char *sentence = describe(comparison, side);
-    const bool is_inflated = elapsed && is_distorted(elapsed, side);
-    return xasprintf("%s%s", sentence, is_inflated ? " That includes the cost of tracing." : "");
+    return xasprintf("%s%s", sentence, caveat_of(comparison, side));
+}
+
+/* "a mean time of 10.25 ms (95% confidence: 10.21 to 10.29 ms)" */
+static char *describe_mean(const struct comparison *comparison, size_t side)
+{
+    const struct quantity *goal = comparison_find(comparison, comparison_goal(comparison));
+    const char *name = is_about_time(comparison) ? "time" : comparison_goal(comparison);
+    if (!goal || !goal->by_side[side].summary.count)
+        return xasprintf("no value of %s", name);
+    const struct interval mean = goal->by_side[side].mean;
+    const struct number_scale scale = number_scale_for(mean.value, goal->unit);
+    const char *space = *scale.unit ? " " : "";
+    const int decimals = (int)scale.decimals;
+    if (isnan(mean.low))
+        return xasprintf("a %s of %.*f%s%s in its one run", name, decimals,
+                         mean.value / scale.divisor, space, scale.unit);
+    const double low = goal->by_side[side].summary.minimum >= 0 ? MAX(mean.low, 0) : mean.low;
+    return xasprintf("a mean %s of %.*f%s%s (95%% confidence: %.*f to %.*f%s%s)", name, decimals,
+                     mean.value / scale.divisor, space, scale.unit, decimals, low / scale.divisor,
+                     decimals, mean.high / scale.divisor, space, scale.unit);
+}
+
+char *conclusion_of_mean(const struct comparison *comparison, size_t side)
+{
+    AUTO_FREE char *subject = refer_to(comparison, side), *mean = describe_mean(comparison, side);
+    return xasprintf("%s has %s.%s", subject, mean, caveat_of(comparison, side));
+}
+
+char *conclusion_of_scan(const struct comparison *comparison, size_t best)
+{
+    AUTO_FREE char *subject = refer_to(comparison, best), *mean = describe_mean(comparison, best);
+    AUTO_BUFFER struct buffer ties = {0};
+    size_t count = 0;
+    for (size_t i = 0; i < comparison->sides.length; i++)
+        if (comparison->sides.items[i].standing == STANDING_TIED && count++ < MOST_NAMED_TIES)
+            buffer_printf(&ties, "%s%s", count > 1 ? ", " : " ", side_label(i).text);
+    if (count > MOST_NAMED_TIES)
+        buffer_printf(&ties, " and %zu more", count - MOST_NAMED_TIES);
+    return xasprintf("%s is best, with %s.%s%s%s", subject, mean, buffer_text(&ties),
+                     count ? " cannot be told from it." : "", caveat_of(comparison, best));
 }
 
 /* The end of the interval that is nearest to no change, as a factor of at least 1: so a halving
@@ -102,7 +177,7 @@ size_t conclusion_movers(const struct comparison *comparison, size_t side,
         const struct change *change = &quantity->by_side[side].change;
         const bool means_agree = (change->percent.value > 0) == (change->difference.value > 0);
         if (!change->significant || !means_agree || is_distorted(quantity, side) ||
-            text_equal(quantity->name, ELAPSED_NAME))
+            text_equal(quantity->name, comparison_goal(comparison)))
             continue;
         size_t at = count;
         for (; at > 0 && moved_more(quantity, movers[at - 1], side); at--)

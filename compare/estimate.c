@@ -1,5 +1,6 @@
 #include "compare/statistics.h"
 
+#include <math.h>
 #include <sys/param.h>
 
 #include "util/statistics.h"
@@ -37,6 +38,12 @@ static double winsorize(const value_list *values, size_t cut, value_list *pulled
 static size_t cut_at_each_end(const value_list *values)
 {
     return values->length < FEWEST_TO_TRIM ? 0 : values->length / TRIMMED_ONE_IN;
+}
+
+uint32_t estimate_trimmed_freedom(uint32_t count)
+{
+    const size_t cut = cut_at_each_end(&(value_list){.length = count});
+    return count ? count - 2 * (uint32_t)cut - 1 : 0;
 }
 
 struct estimate estimate_trimmed_mean(const value_list *values)
@@ -105,4 +112,29 @@ double estimate_t95(double freedom)
     /* Between two rows, a straight line in 1/freedom errs on the wide side. */
     const double share = (1 - (double)whole / freedom) * (double)(whole + 1);
     return from_one[whole - 1] + share * (from_one[whole] - from_one[whole - 1]);
+}
+
+/* The chance that |t| is below sqrt(freedom) * tan(angle): Abramowitz and Stegun, 26.7.3 and 4. */
+static double t_within(uint32_t freedom, double angle)
+{
+    const double cosine = cos(angle);
+    const bool is_odd = freedom % 2;
+    double sum = 0, term = is_odd ? cosine : 1;
+    for (uint32_t power = is_odd; power + 2 <= freedom; power += 2) {
+        sum += term;
+        term *= cosine * cosine * (power + 1) / (power + 2);
+    }
+    return is_odd ? (angle + sin(angle) * sum) / M_PI_2 : sin(angle) * sum;
+}
+
+double estimate_t(uint32_t freedom, double confidence)
+{
+    enum { HALVINGS = 50, MOST_FREEDOM = 1000 }; /* beyond that it hardly falls any more */
+    double low = 0, high = M_PI_2;
+    freedom = MIN(freedom, MOST_FREEDOM);
+    for (int i = 0; i < HALVINGS; i++) {
+        const double middle = (low + high) / 2;
+        *(t_within(freedom, middle) < confidence ? &low : &high) = middle;
+    }
+    return sqrt(freedom) * tan(high);
 }

@@ -77,4 +77,5 @@ void implied_add_events(struct measure *measure, const struct comparison *compar
             count_as_recorded(&measure->config, side);
     VEC_EACH (gate, &comparison->gates)
         count_also(&measure->config, gate->name);
+    count_also(&measure->config, comparison_goal(comparison));
 }

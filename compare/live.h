@@ -18,8 +18,11 @@ void live_free(struct live *live);
 int live_prepare(struct live *live, struct error *err);
 /* Open the sources. Afterwards the sides have their series. */
 int live_open(struct live *live, struct error *err);
-/* After an interrupt the finished turns are kept; it is an error only if they are too few. */
+/* After an interrupt the finished turns are kept; it is an error only if no run is. */
 int live_run(struct live *live, struct error *err);
+
+/* Fails if a cleanup did, which should not cost the results. `live` may be NULL. */
+int live_check_cleanups(const struct live *live, struct error *err);
 
 /* If a command's failure was the error, add what it last wrote to stderr. */
 void live_explain_failure(const struct live *live);

@@ -39,12 +39,8 @@ static int read_runs(struct reader *reader, struct error *err)
     while ((result = recording_next(reader->recording, &round, err)) > 0) {
         aggregation_add_round(config->aggregation, round);
         const struct tally *run = config->aggregation->run;
-        if (!run)
-            continue;
-        sampler_add_run(&reader->sampler, run);
-        /* Without a command of its own, a run is meant to end by the timeout. */
-        reader->sampler.side->failed_runs +=
-            run->exit.status || (run->exit.timed_out && config->target.kind == TARGET_COMMAND);
+        if (run)
+            sampler_add_run(&reader->sampler, run);
     }
     return result;
 }
@@ -57,9 +53,9 @@ static int check_runs(const struct side *side, bool ignore_failure, struct error
                      side->recording, side->runs ? "one" : "no whole");
         return error_hint(err, "make it with cstat record -r N");
     }
-    if (!side->failed_runs || ignore_failure)
+    if (!side_count_failed(side) || ignore_failure)
         return 0;
-    error_format(err, ECANCELED, false, "%u of the %u runs in '%s' failed", side->failed_runs,
+    error_format(err, ECANCELED, false, "%u of the %u runs in '%s' failed", side_count_failed(side),
                  side->runs, side->recording);
     return error_hint(err, "--ignore-failure counts such runs like any other");
 }
@@ -97,6 +93,8 @@ static int load(struct measure *measure, struct side *side, struct origin *origi
         note_add(&measure->config.notes, note->kind, 0, "%s: %s", side->recording, note->text);
     *origin = (struct origin){config->machine, config->target.kind};
     config->machine = (struct machine){0};
+    side->conditions = config->conditions;
+    config->conditions = (condition_list){0};
     return 0;
 }
 
@@ -114,8 +112,8 @@ static void list_difference(struct buffer *list, const char *what, const char *a
         buffer_printf(list, "%s%s %s against %s", list->length ? "; " : "", what, a, b);
 }
 
-static void note_differences(const struct origin *baseline, const struct origin *other, char letter,
-                             note_list *notes)
+static void note_differences(const struct origin *baseline, const struct origin *other,
+                             const char *label, note_list *notes)
 {
     const struct machine *a = &baseline->machine, *b = &other->machine;
     AUTO_FREE char *cpus_a = xasprintf("%.0zu", a->online.length);
@@ -127,12 +125,12 @@ static void note_differences(const struct origin *baseline, const struct origin 
     list_difference(&list, "CPU count", cpus_a, cpus_b);
     list_difference(&list, "kernel", a->kernel, b->kernel);
     if (list.length)
-        note_add(notes, NOTE_WARNING, 0, "the machines of A and %c differ: %s", letter,
+        note_add(notes, NOTE_WARNING, 0, "the machines of A and %s differ: %s", label,
                  buffer_text(&list));
     if (baseline->target != other->target)
         note_add(notes, NOTE_WARNING, 0,
-                 "A and %c counted different kinds of target, such as a command and whole CPUs",
-                 letter);
+                 "A and %s counted different kinds of target, such as a command and whole CPUs",
+                 label);
 }
 
 /* A gate may name a syscall that no recording saw, which is a 0; but not a mistyped one. */
@@ -154,18 +152,19 @@ static int load_all(struct measure *measure, const struct compare_settings *sett
                     struct comparison *comparison, struct origin *origins,
                     struct metric_request *metrics, struct error *err)
 {
+    bool knows_here = false;
     for (size_t i = 0; i < comparison->sides.length; i++) {
         struct side *side = &comparison->sides.items[i];
+        if (!side->recording && knows_here)
+            continue;
+        knows_here |= !side->recording;
         TRY(side->recording ? load(measure, side, &origins[i], metrics, err)
                             : describe_here(&origins[i], err));
         if (side->recording)
             TRY(check_runs(side, settings->ignore_failure, err));
-        note_differences(&origins[0], &origins[i], comparison_letter(i), &measure->config.notes);
+        note_differences(&origins[0], &origins[i], side_label(i).text, &measure->config.notes);
     }
     imply_gated_syscalls(comparison);
-    note_add(&measure->config.notes, NOTE_INFO, 0,
-             "recorded runs are unpaired, so a change in the machine's speed or load between the "
-             "sides passes for one in the command");
     if (!measure->runner) {
         measure->config.machine = origins[0].machine;
         origins[0].machine = (struct machine){0};

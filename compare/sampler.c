@@ -1,6 +1,7 @@
 #include "compare/sampler.h"
 
 #include <math.h>
+#include <signal.h>
 
 #include "metrics/metrics.h"
 #include "util/text.h"
@@ -24,19 +25,26 @@ static void copy_status(struct series *series, const struct counter *counter)
     series->reason = xstrdup(counter->reason ? counter->reason : "it was not counted");
 }
 
-/* A counter that a metric of -M or --define-metric reads and that has no value, or NULL. */
-static const struct counter *find_missing_input(const struct perf_stat_config *config,
-                                                const struct shadow_binding *binding)
+static void add_metric_source(struct series *series, const struct counter *counter)
 {
-    const metric_instance_list *instances = metrics_instances(config->metrics);
-    VEC_EACH (instance, instances) {
+    string_list_add(&series->inputs, counter->name);
+    series->is_timing |= series_is_timing(counter->name, counter->encoding.unit);
+}
+
+/* A metric of -M or --define-metric has no value if one of the counters that it reads has none. */
+static void add_metric_sources(struct series *series, const struct perf_stat_config *config,
+                               const struct shadow_binding *binding)
+{
+    VEC_EACH (instance, metrics_instances(config->metrics)) {
         for (size_t i = 0; instance == binding->data && i < instance->metric->value_inputs; i++) {
             const struct counter *input = &config->counters.items[instance->counters[i]];
+            add_metric_source(series, input);
             if (!count_has_value(input->status))
-                return input;
+                copy_status(series, input);
         }
     }
-    return NULL;
+    if (!series->inputs.length)
+        add_metric_source(series, &config->counters.items[binding->host]);
 }
 
 /* Such as the instructions per cycle of each kind of core, or of user and kernel mode. */
@@ -67,9 +75,7 @@ static void add_metric_input(struct sampler *sampler, uint32_t host, uint32_t in
         return;
     struct series *series = add_input(sampler, host, index, name, binding->unit, NAN);
     series->kind = is_detail ? SERIES_DETAIL : SERIES_METRIC;
-    const struct counter *missing = find_missing_input(config, binding);
-    if (missing)
-        copy_status(series, missing);
+    add_metric_sources(series, config, binding);
 }
 
 /* That of the syscall summary also stands for each syscall's errors and time. */
@@ -145,6 +151,19 @@ static double read_metric(struct shadow_row row, const struct sampler_input *inp
     return value.value;
 }
 
+/* Without a command of its own to count, a run is meant to end by the timeout. */
+static struct run_end end_of(const struct tally *run, const struct target *target)
+{
+    return (struct run_end){
+        .elapsed_ns = (double)run->elapsed_ns,
+        .user_ns = run->has_usage ? (double)run->usage.user_ns : NAN,
+        .system_ns = run->has_usage ? (double)run->usage.system_ns : NAN,
+        .status = (uint8_t)(run->exit.timed_out ? 128 + SIGTERM : run->exit.status),
+        .failed = run->exit.status || (run->exit.timed_out && target->kind == TARGET_COMMAND),
+        .was_cut = run->exit.signal || (run->exit.timed_out && target->command),
+    };
+}
+
 void sampler_add_run(struct sampler *sampler, const struct tally *run)
 {
     const struct shadow_row row = {
@@ -160,6 +179,7 @@ void sampler_add_run(struct sampler *sampler, const struct tally *run)
                                          ? read_count(&row, input->counter)
                                          : read_metric(row, input, &series->distorted);
     }
+    *VEC_PUSH(&sampler->side->ends) = end_of(run, &sampler->config->target);
     sampler->side->runs++;
 }
 

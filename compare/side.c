@@ -5,6 +5,32 @@
 
 #include "util/text.h"
 
+struct side_label side_label(size_t index)
+{
+    struct side_label label = {""};
+    for (size_t rest = index + 1; rest; rest = (rest - 1) / 26) {
+        memmove(label.text + 1, label.text, sizeof(label.text) - 2);
+        label.text[0] = (char)('A' + (rest - 1) % 26);
+    }
+    return label;
+}
+
+uint32_t side_count_failed(const struct side *side)
+{
+    uint32_t count = 0;
+    VEC_EACH (end, &side->ends)
+        count += end->failed;
+    return count;
+}
+
+uint32_t side_count_cut(const struct side *side)
+{
+    uint32_t count = 0;
+    VEC_EACH (end, &side->ends)
+        count += end->was_cut;
+    return count;
+}
+
 struct series *side_find(const struct side *side, const char *name)
 {
     VEC_EACH (series, &side->series)
@@ -13,10 +39,19 @@ struct series *side_find(const struct side *side, const char *name)
     return NULL;
 }
 
+bool series_is_timing(const char *name, const char *unit)
+{
+    AUTO_FREE char *lower = text_lower_case(name);
+    return text_equal(unit, "ns") || text_equal(unit, "msec") || text_equal(unit, "s") ||
+           text_ends_with(unit, "/sec") || strstr(lower, "cycle") || strstr(lower, "clk") ||
+           strstr(lower, "slots");
+}
+
 struct series *side_add(struct side *side, const char *name, const char *unit, double so_far)
 {
     struct series *series = VEC_PUSH(&side->series);
     *series = (struct series){.name = xstrdup(name), .unit = xstrdup(unit)};
+    series->is_timing = series_is_timing(name, unit);
     for (uint32_t run = 0; run < side->runs; run++)
         *VEC_PUSH(&series->values) = so_far;
     return series;
@@ -47,7 +82,7 @@ void side_add_implied(struct side *side, const char *name, const char *unit)
 
 void side_keep_runs(struct side *side, uint32_t runs)
 {
-    side->runs = MIN(side->runs, runs);
+    side->ends.length = side->runs = MIN(side->runs, runs);
     VEC_EACH (series, &side->series)
         series->values.length = side->runs;
 }
@@ -58,9 +93,13 @@ void side_free(struct side *side)
         free(series->name);
         free(series->unit);
         free(series->reason);
+        free(series->mismatch);
+        string_list_free(&series->inputs);
         value_list_free(&series->values);
     }
     VEC_FREE(&side->series);
+    VEC_FREE(&side->ends);
+    condition_list_free(&side->conditions);
     string_list_free(&side->patterns);
     free(side->name);
     free(side->command);

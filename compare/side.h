@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compare/statistics.h"
+#include "stat/conditions.h"
 
 /* Every comparison starts with these. */
 #define ELAPSED_NAME "duration_time"
@@ -20,19 +21,50 @@ struct series {
     enum series_kind kind;
     bool hide_zero;
     bool distorted;
-    char *reason;      /* why it has no values or distorted ones; may be NULL */
-    value_list values; /* by run */
+    bool is_timing;     /* it moves with the machine's speed */
+    char *reason;       /* why it has no values or distorted ones; may be NULL */
+    char *mismatch;     /* how it was counted otherwise than the baseline's; or NULL */
+    string_list inputs; /* the counters that a metric is made of */
+    value_list values;  /* by run */
 };
+
+/* Whether a counter or metric of that name and unit is a time, a rate or a number of cycles. */
+bool series_is_timing(const char *name, const char *unit);
+
+/* How a run ended. What is not known is NAN. */
+struct run_end {
+    double elapsed_ns, user_ns, system_ns;
+    uint8_t status;
+    bool failed;
+    bool was_cut; /* it timed out or was killed, so its values are those of a part */
+};
+
+/* How a point of a scan stands to the best one. */
+enum standing { STANDING_UNKNOWN, STANDING_BEST, STANDING_TIED, STANDING_WORSE };
 
 struct side {
     char *name;
-    char *command;   /* NULL if a recording has none */
-    char *recording; /* its path; NULL if the command is run here */
-    bool under_shell;
-    uint32_t runs, failed_runs;
+    char *command;       /* NULL if a recording has none */
+    char *recording;     /* its path; NULL if the command is run here */
+    const char *pattern; /* borrowed: its name or command before parameters were filled in */
+    const char *shell;   /* borrowed: what the command runs under, or NULL */
+    uint32_t point;      /* of the scan; NO_INDEX for a recording */
+    enum standing standing;
+    uint32_t runs;
+    VEC(struct run_end) ends;
+    condition_list conditions; /* of a recording */
     VEC(struct series) series;
     string_list patterns; /* such as "syscall.*": a counter that they cover is 0 if it is absent */
 };
+
+/* A to Z, then AA, AB and so on, as a spreadsheet's columns. */
+struct side_label {
+    char text[8];
+};
+struct side_label side_label(size_t index);
+
+uint32_t side_count_failed(const struct side *side);
+uint32_t side_count_cut(const struct side *side);
 
 /* NULL if it has none of that name. */
 struct series *side_find(const struct side *side, const char *name);

@@ -32,6 +32,9 @@ struct estimate estimate_mean(const value_list *values);
 /* The mean without the lowest and the highest fifth, after Tukey and McLaughlin. */
 struct estimate estimate_trimmed_mean(const value_list *values);
 
+/* The degrees of freedom of the trimmed mean of that many values. */
+uint32_t estimate_trimmed_freedom(uint32_t count);
+
 /* Runs that resemble their neighbours tell less than independent ones. This is the factor by which
  * that raises the variance of their centre: at least 1. */
 double estimate_drift_factor(const value_list *in_order);
@@ -41,6 +44,8 @@ struct estimate estimate_subtract(struct estimate to, struct estimate from);
 
 /* How many standard errors a 95% interval reaches to either side: Student's t. */
 double estimate_t95(double freedom);
+/* The same for any confidence, more slowly. `freedom` is at least 1. */
+double estimate_t(uint32_t freedom, double confidence);
 
 /* change.c: how much one list of runs differs from another, with a 95% confidence interval.
  * docs/compare.md gives the reasons for the methods. */
@@ -61,7 +66,8 @@ struct change {
     bool has_tail; /* the means tell another story than the typical runs */
     enum change_method method;
     struct interval percent;
-    struct interval strict;     /* the same with three times the margin, for stopping early */
+    double drift;               /* in percent: what `percent` and `difference` allow for */
+    struct interval strict;     /* with three times the margin and no drift, for stopping early */
     struct interval of_means;   /* in percent, whatever the method */
     struct interval difference; /* of the means, in the values' unit */
 };
@@ -70,11 +76,18 @@ struct change {
 struct design {
     bool paired;     /* values with the same index were measured side by side */
     double widening; /* the share by which the margins must grow, to make up for the design */
+    double drift;    /* in percent: by how much the machine alone may have moved the values */
 };
 
 /* NAN values are left out. */
 struct change change_between(const value_list *baseline, const value_list *other,
                              struct design design);
+
+/* Widen a change in percent by a factor of 1 + drift / 100 each way. */
+struct interval interval_add_drift(struct interval percent, double drift);
+
+/* The mean of one side with its 95% interval, whose ends are NAN below two values. */
+struct interval interval_of_mean(const value_list *values, double widening);
 
 static inline bool interval_excludes_zero(struct interval interval)
 {

@@ -6,6 +6,7 @@
 #include <sys/param.h>
 #include <sys/stat.h>
 
+#include "measure/measure.h"
 #include "util/file.h"
 #include "util/text.h"
 
@@ -49,14 +50,27 @@ static int open_input(struct streams *streams, const char *path, struct error *e
     return 0;
 }
 
-int streams_open(struct streams *streams, const char *input, bool show_output, struct error *err)
+enum stdout_kind streams_stdout_kind(const char *output, bool show_output)
 {
-    TRY(open_input(streams, input ? input : "/dev/null", err));
     if (show_output)
+        return STDOUT_SHOWN;
+    if (!output || text_equal(output, "null") || text_equal(output, "/dev/null"))
+        return STDOUT_NULL;
+    return text_equal(output, "pipe") ? STDOUT_PIPE : STDOUT_FILE;
+}
+
+int streams_open(struct streams *streams, const char *input, enum stdout_kind kind,
+                 struct error *err)
+{
+    streams->stdout_kind = kind;
+    TRY(open_input(streams, input ? input : "/dev/null", err));
+    if (kind == STDOUT_SHOWN)
         return 0;
     streams->discard = open("/dev/null", O_WRONLY | O_CLOEXEC);
     if (streams->discard < 0)
         return error_system(err, errno, "cannot open /dev/null for the commands' output");
+    if (kind == STDOUT_PIPE && pipe2(streams->pipe, O_CLOEXEC) < 0)
+        return error_system(err, errno, "cannot make a pipe for the commands' output");
     /* Unlike a pipe, a file does not wake cstat, and so slow the command, for each write. */
     streams->last_errors = memfd_create("stderr", MFD_CLOEXEC);
     if (streams->last_errors < 0 || fcntl(streams->last_errors, F_SETFL, O_APPEND) < 0)
@@ -64,28 +78,88 @@ int streams_open(struct streams *streams, const char *input, bool show_output, s
     return 0;
 }
 
+static void *drain(void *argument)
+{
+    struct streams *streams = argument;
+    char block[65536];
+    while (streams->is_draining &&
+           TEMP_FAILURE_RETRY(read(streams->pipe[0], block, sizeof(block))) > 0)
+        continue;
+    return NULL;
+}
+
+/* A thread reads the pipe, so that the run loop need not. It takes no signal. */
+int streams_start(struct streams *streams, struct error *err)
+{
+    if (streams->stdout_kind != STDOUT_PIPE)
+        return 0;
+    sigset_t all, original;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &original);
+    streams->is_draining = true;
+    const int code = pthread_create(&streams->drainer, NULL, drain, streams);
+    pthread_sigmask(SIG_SETMASK, &original, NULL);
+    streams->is_draining = code == 0;
+    return code ? error_system(err, code, "cannot start reading the commands' output") : 0;
+}
+
+/* A descendant may hold the pipe open, so the thread cannot wait for its end. A byte wakes it. */
+static void stop_draining(struct streams *streams)
+{
+    streams->is_draining = false;
+    fcntl(streams->pipe[1], F_SETFL, O_NONBLOCK);
+    file_write_all(streams->pipe[1], "", 1);
+    pthread_join(streams->drainer, NULL);
+}
+
 void streams_close(struct streams *streams)
 {
+    if (streams->is_draining)
+        stop_draining(streams);
     free(streams->stdin_path);
     close_fd(&streams->stdin_copy);
     close_fd(&streams->discard);
     close_fd(&streams->last_errors);
+    close_fd(&streams->pipe[0]);
+    close_fd(&streams->pipe[1]);
 }
 
-struct command streams_command(const struct streams *streams, char *const *argv)
+struct command streams_command(const struct streams *streams, char *const *argv, bool keeps_errors)
 {
+    const int out = streams->stdout_kind == STDOUT_PIPE ? streams->pipe[1] : streams->discard;
     return (struct command){
         .argv = argv,
         .stdin_path = streams->stdin_path,
-        .stdout_fd = MAX(streams->discard, 0),
-        .stderr_fd = MAX(streams->last_errors, 0),
+        .stdout_fd = MAX(out, 0),
+        .stderr_fd = MAX(keeps_errors ? streams->last_errors : streams->discard, 0),
     };
+}
+
+struct command streams_hook(const struct streams *streams, char *const *argv)
+{
+    return (struct command){.argv = argv, .stdout_fd = MAX(streams->discard, 0), .is_hook = true};
+}
+
+const char *streams_describe(const struct streams *streams, int fd)
+{
+    if (streams->stdout_kind == STDOUT_SHOWN)
+        return conditions_name_stream(fd);
+    if (fd == STDOUT_FILENO && streams->stdout_kind == STDOUT_FILE)
+        return "a file";
+    const bool is_pipe = fd == STDOUT_FILENO && streams->stdout_kind == STDOUT_PIPE;
+    return conditions_name_stream(is_pipe ? streams->pipe[1] : streams->discard);
+}
+
+uint64_t streams_count_errors(const struct streams *streams)
+{
+    struct stat file;
+    return fstat(streams->last_errors, &file) == 0 ? (uint64_t)file.st_size : 0;
 }
 
 static off_t start_of_last_bytes(const struct streams *streams)
 {
-    struct stat file;
-    return fstat(streams->last_errors, &file) == 0 ? MAX(file.st_size - LAST_BYTES, 0) : 0;
+    const off_t size = (off_t)streams_count_errors(streams);
+    return MAX(size - LAST_BYTES, 0);
 }
 
 int streams_empty_errors(const struct streams *streams, struct error *err)

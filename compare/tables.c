@@ -2,7 +2,9 @@
 
 #include "compare/compare.h"
 
+#include "compare/streams.h"
 #include "display/table.h"
+#include "util/text.h"
 
 #define COLUMN(column_id, column_type)                                                             \
     TABLE_COLUMN(.id = (column_id), .title = (column_id), .unit = "", .type = (column_type))
@@ -15,29 +17,80 @@
 
 #define SIDE_COLUMNS TEXT("side"), TEXT("name")
 #define COUNTER_COLUMNS TEXT("counter"), TEXT("unit")
+#define SUMMARY_COLUMNS                                                                            \
+    COUNT("runs"), REAL("mean", ""), REAL("deviation", ""), REAL("median", ""), REAL("min", ""),   \
+        REAL("max", ""), COUNT("outliers")
 #define CHANGE_COLUMNS REAL("change", "%"), REAL("change_low", "%"), REAL("change_high", "%")
 
 /* The columns are made on the stack, as a static table would need relocating at every start. */
-#define SHOW(display, table, id, title, ...)                                                       \
+#define SHOW(display, table, more, id, title, ...)                                                 \
     do {                                                                                           \
         const struct cstat_column columns[] = {__VA_ARGS__};                                       \
-        show(display, table, id, title, columns, ARRAY_SIZE(columns));                             \
+        table_add_columns(table, columns, ARRAY_SIZE(columns));                                    \
+        show(display, table, more, id, title);                                                     \
     } while (0)
 
-/* Frees the table. One without rows is not shown. */
-static void show(struct display *display, struct table *table, const char *id, const char *title,
-                 const struct cstat_column *columns, size_t count)
+/* The columns that follow the fixed ones: a scan's parameters, and its other counters. */
+struct more_columns {
+    VEC(struct cstat_column) columns;
+    string_list ids;
+};
+
+static void add_column(struct more_columns *more, const char *prefix, struct cstat_column column)
 {
-    table_add_columns(table, columns, count);
+    column.size = sizeof(column);
+    column.id = *VEC_PUSH(&more->ids) = xasprintf("%s_%s", prefix, column.title);
+    *VEC_PUSH(&more->columns) = column;
+}
+
+static struct more_columns parameter_columns(const struct comparison *comparison)
+{
+    static const enum cstat_type types[] = {[PARAMETER_TEXT] = CSTAT_TEXT,
+                                            [PARAMETER_INTEGER] = CSTAT_INTEGER,
+                                            [PARAMETER_REAL] = CSTAT_REAL};
+    struct more_columns more = {0};
+    VEC_EACH (parameter, &comparison->parameters)
+        add_column(&more, "parameter",
+                   (struct cstat_column){.type = types[parameter->type],
+                                         .title = parameter->name,
+                                         .unit = "",
+                                         .decimals = parameter->decimals});
+    return more;
+}
+
+static void add_parameters(struct table *table, const struct comparison *comparison, size_t side)
+{
+    const uint32_t point = comparison->sides.items[side].point;
+    VEC_EACH (parameter, &comparison->parameters) {
+        const char *value = point == NO_INDEX ? NULL : parameter_value(parameter, point);
+        if (!value || parameter->type == PARAMETER_TEXT)
+            table_add_text(table, value);
+        else if (parameter->type == PARAMETER_REAL)
+            table_add_real(table, strtod(value, NULL));
+        else
+            *VEC_PUSH(&table->cells) =
+                (struct cstat_cell){.known = true, .as.integer = strtoll(value, NULL, 10)};
+    }
+}
+
+#define NO_MORE ((struct more_columns){0})
+
+/* Frees the table and the columns. A table without rows is not shown. */
+static void show(struct display *display, struct table *table, struct more_columns more,
+                 const char *id, const char *title)
+{
+    table_add_columns(table, more.columns.items, more.columns.length);
     const struct cstat_table view = table_view(table, id, title);
     if (view.row_count)
         display_table(display, &view);
     table_free(table);
+    VEC_FREE(&more.columns);
+    string_list_free(&more.ids);
 }
 
 static void add_letter(struct table *table, size_t side)
 {
-    table_add_text(table, (const char[]){comparison_letter(side), '\0'});
+    table_add_text(table, side_label(side).text);
 }
 
 static void add_side(struct table *table, const struct comparison *comparison, size_t side)
@@ -67,13 +120,16 @@ static void show_sides(struct display *display, const struct comparison *compari
         add_side(&table, comparison, i);
         table_add_text(&table, side->command);
         table_add_text(&table, side->recording);
-        table_add_flag(&table, side->under_shell);
-        table_add_flag(&table, comparison_design(comparison, i).paired);
+        table_add_flag(&table, side->shell);
+        table_add_flag(&table, comparison_pairs(comparison, 0, i));
         table_add_count(&table, side->runs);
-        table_add_count(&table, side->failed_runs);
+        table_add_count(&table, side_count_failed(side));
+        table_add_text(&table, text_equal(side->shell, DEFAULT_SHELL) ? "sh" : side->shell);
+        add_parameters(&table, comparison, i);
     }
-    SHOW(display, &table, "compare_sides", "Compared", SIDE_COLUMNS, TEXT("command"),
-         TEXT("recording"), FLAG("shell"), FLAG("paired"), COUNT("runs"), COUNT("failed_runs"));
+    SHOW(display, &table, parameter_columns(comparison), "compare_sides", "Compared", SIDE_COLUMNS,
+         TEXT("command"), TEXT("recording"), FLAG("shell"), FLAG("paired"), COUNT("runs"),
+         COUNT("failed_runs"), TEXT("shell_command"));
 }
 
 static void add_summary(struct table *table, const struct summary *summary)
@@ -111,13 +167,102 @@ static void show_results(struct display *display, const struct comparison *compa
             add_summary(&table, &result->summary);
             add_change(&table, &result->change);
             table_add_flag(&table, result->series && result->series->distorted);
+            table_add_real(&table, result->mean.low);
+            table_add_real(&table, result->mean.high);
+            add_parameters(&table, comparison, side);
         }
     }
-    SHOW(display, &table, "compare", "Comparison", COUNTER_COLUMNS, SIDE_COLUMNS, COUNT("runs"),
-         REAL("mean", ""), REAL("deviation", ""), REAL("median", ""), REAL("min", ""),
-         REAL("max", ""), COUNT("outliers"), CHANGE_COLUMNS, FLAG("significant"),
-         REAL("difference", ""), REAL("difference_low", ""), REAL("difference_high", ""),
-         TEXT("method"), FLAG("distorted"));
+    SHOW(display, &table, parameter_columns(comparison), "compare", "Comparison", COUNTER_COLUMNS,
+         SIDE_COLUMNS, SUMMARY_COLUMNS, CHANGE_COLUMNS, FLAG("significant"), REAL("difference", ""),
+         REAL("difference_low", ""), REAL("difference_high", ""), TEXT("method"), FLAG("distorted"),
+         REAL("mean_low", ""), REAL("mean_high", ""));
+}
+
+static bool is_on_scan_line(const struct comparison *comparison, const struct quantity *quantity,
+                            bool shows_all)
+{
+    bool is_shown = shows_all || text_equal(quantity->name, ELAPSED_NAME) ||
+                    text_equal(quantity->name, CPU_TIME_NAME) ||
+                    text_equal(quantity->name, PEAK_MEMORY_NAME);
+    VEC_EACH (gate, &comparison->gates)
+        is_shown |= text_equal(gate->name, quantity->name);
+    return is_shown && !text_equal(quantity->name, comparison_goal(comparison));
+}
+
+/* How many times better than the first point. */
+static struct interval speedup_of(const struct change *change, bool maximizes)
+{
+    const struct interval ratio = {1 + change->percent.value / 100, 1 + change->percent.low / 100,
+                                   1 + change->percent.high / 100};
+    return maximizes ? ratio : (struct interval){1 / ratio.value, 1 / ratio.high, 1 / ratio.low};
+}
+
+static void add_point(struct table *table, const struct comparison *comparison,
+                      const struct quantity *goal, size_t side)
+{
+    static const char *const standings[] = {
+        [STANDING_BEST] = "best", [STANDING_TIED] = "tied", [STANDING_WORSE] = "worse"};
+    const struct side_result *result = &goal->by_side[side];
+    const double first = goal->by_side[0].summary.mean;
+    const double ratio =
+        comparison->maximizes ? result->summary.mean / first : first / result->summary.mean;
+    add_side(table, comparison, side);
+    table_add_text(table, comparison->sides.items[side].pattern);
+    add_counter(table, goal);
+    add_summary(table, &result->summary);
+    table_add_real(table, result->mean.low);
+    table_add_real(table, result->mean.high);
+    add_interval(table, true,
+                 result->change.known ? speedup_of(&result->change, comparison->maximizes)
+                                      : (struct interval){ratio, NAN, NAN});
+    table_add_text(table, standings[comparison->sides.items[side].standing]);
+    table_add_flag(table, result->series && result->series->distorted);
+    add_parameters(table, comparison, side);
+}
+
+static void show_scan(struct display *display, const struct comparison *comparison, bool shows_all)
+{
+    const struct quantity *goal = comparison_find(comparison, comparison_goal(comparison));
+    if (!comparison->parameters.length || !goal)
+        return;
+    struct table table = {0};
+    struct more_columns more = parameter_columns(comparison);
+    VEC_EACH (quantity, &comparison->quantities)
+        if (is_on_scan_line(comparison, quantity, shows_all))
+            add_column(&more, "counter",
+                       (struct cstat_column){.type = CSTAT_REAL,
+                                             .title = quantity->name,
+                                             .unit = quantity->unit,
+                                             .decimals = 6});
+    for (size_t side = 0; side < comparison->sides.length; side++) {
+        add_point(&table, comparison, goal, side);
+        VEC_EACH (quantity, &comparison->quantities)
+            if (is_on_scan_line(comparison, quantity, shows_all))
+                table_add_real(&table, quantity->by_side[side].summary.mean);
+    }
+    SHOW(display, &table, more, "compare_scan", "Scan", SIDE_COLUMNS, TEXT("pattern"),
+         COUNTER_COLUMNS, SUMMARY_COLUMNS, REAL("mean_low", ""), REAL("mean_high", ""),
+         REAL("speedup", ""), REAL("speedup_low", ""), REAL("speedup_high", ""), TEXT("standing"),
+         FLAG("distorted"));
+}
+
+static void show_usage(struct display *display, const struct comparison *comparison)
+{
+    struct table table = {0};
+    for (size_t i = 0; i < comparison->sides.length; i++) {
+        const struct side *side = &comparison->sides.items[i];
+        VEC_EACH (end, &side->ends) {
+            add_letter(&table, i);
+            table_add_count(&table, (uint64_t)(end - side->ends.items) + 1);
+            table_add_real(&table, end->elapsed_ns);
+            table_add_real(&table, end->user_ns);
+            table_add_real(&table, end->system_ns);
+            table_add_count(&table, end->status);
+        }
+    }
+    SHOW(display, &table, NO_MORE, "compare_usage", "Times and exit statuses", TEXT("side"),
+         COUNT("run"), REAL("elapsed", "ns"), REAL("user", "ns"), REAL("system", "ns"),
+         COUNT("exit_status"));
 }
 
 static void show_runs(struct display *display, const struct comparison *comparison)
@@ -134,20 +279,34 @@ static void show_runs(struct display *display, const struct comparison *comparis
             }
         }
     }
-    SHOW(display, &table, "compare_runs", "Single runs", COUNTER_COLUMNS, TEXT("side"),
+    SHOW(display, &table, NO_MORE, "compare_runs", "Single runs", COUNTER_COLUMNS, TEXT("side"),
          COUNT("run"), REAL("value", ""));
+}
+
+/* Frees the sentence. */
+static void add_sentence(struct table *table, const struct comparison *comparison, size_t side,
+                         const char *result, char *sentence)
+{
+    add_side(table, comparison, side);
+    table_add_text(table, result);
+    table_add_text(table, sentence);
+    free(sentence);
 }
 
 static void show_sentences(struct display *display, const struct comparison *comparison)
 {
     struct table table = {0};
-    for (size_t side = 1; side < comparison->sides.length; side++) {
-        AUTO_FREE char *sentence = conclusion_sentence(comparison, side);
-        add_side(&table, comparison, side);
-        table_add_text(&table, conclusion_word(comparison, side));
-        table_add_text(&table, sentence);
+    for (size_t side = 0; side < comparison->sides.length; side++) {
+        if (comparison->sides.length == 1)
+            add_sentence(&table, comparison, side, "measured",
+                         conclusion_of_mean(comparison, side));
+        else if (comparison->sides.items[side].standing == STANDING_BEST)
+            add_sentence(&table, comparison, side, "best", conclusion_of_scan(comparison, side));
+        else if (side && !comparison->parameters.length)
+            add_sentence(&table, comparison, side, conclusion_word(comparison, side),
+                         conclusion_sentence(comparison, side));
     }
-    SHOW(display, &table, "compare_summary", "Result", SIDE_COLUMNS, TEXT("result"),
+    SHOW(display, &table, NO_MORE, "compare_summary", "Result", SIDE_COLUMNS, TEXT("result"),
          TEXT("sentence"));
 }
 
@@ -165,7 +324,7 @@ static void show_movers(struct display *display, const struct comparison *compar
             table_add_real(&table, change->difference.value);
         }
     }
-    SHOW(display, &table, "compare_movers", "Moved most", SIDE_COLUMNS, COUNTER_COLUMNS,
+    SHOW(display, &table, NO_MORE, "compare_movers", "Moved most", SIDE_COLUMNS, COUNTER_COLUMNS,
          CHANGE_COLUMNS, REAL("difference", ""));
 }
 
@@ -185,16 +344,20 @@ static void show_gates(struct display *display, const struct comparison *compari
             table_add_text(&table, verdicts[comparison_judge(comparison, gate, side)]);
         }
     }
-    SHOW(display, &table, "compare_gates", "Gates", TEXT("gate"), SIDE_COLUMNS, TEXT("counter"),
-         REAL("threshold", "%"), CHANGE_COLUMNS, TEXT("verdict"));
+    SHOW(display, &table, NO_MORE, "compare_gates", "Gates", TEXT("gate"), SIDE_COLUMNS,
+         TEXT("counter"), REAL("threshold", "%"), CHANGE_COLUMNS, TEXT("verdict"));
 }
 
-void comparison_display(struct display *display, const struct comparison *comparison)
+void comparison_display(struct display *display, const struct comparison *comparison,
+                        bool scans_all_counters)
 {
     show_sides(display, comparison);
+    show_scan(display, comparison, scans_all_counters);
     show_results(display, comparison);
     show_runs(display, comparison);
+    show_usage(display, comparison);
     show_sentences(display, comparison);
-    show_movers(display, comparison);
+    if (!comparison->parameters.length)
+        show_movers(display, comparison);
     show_gates(display, comparison);
 }

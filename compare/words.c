@@ -19,13 +19,14 @@
 
 enum scan { SCAN_OK, SCAN_NEEDS_SHELL, SCAN_UNCLOSED };
 
-static enum scan scan_quoted(const char **at, struct buffer *word)
+static enum scan scan_quoted(const char **at, struct buffer *word, bool may_need_shell)
 {
     const char quote = *(*at)++;
     for (; **at != quote; ++*at) {
         if (!**at)
             return SCAN_UNCLOSED;
-        if (quote == '"' && (strchr(SHELL_IN_DOUBLE_QUOTES, **at) || text_starts_with(*at, "\\\n")))
+        if (may_need_shell && quote == '"' &&
+            (strchr(SHELL_IN_DOUBLE_QUOTES, **at) || text_starts_with(*at, "\\\n")))
             return SCAN_NEEDS_SHELL;
         if (quote == '"' && **at == '\\' && (*at)[1] && strchr(ESCAPED_IN_DOUBLE_QUOTES, (*at)[1]))
             ++*at;
@@ -35,14 +36,15 @@ static enum scan scan_quoted(const char **at, struct buffer *word)
     return SCAN_OK;
 }
 
-static enum scan scan_word(const char **at, struct buffer *word)
+static enum scan scan_word(const char **at, struct buffer *word, bool may_need_shell)
 {
-    enum scan scan = strchr(SHELL_AT_WORD_START, **at) ? SCAN_NEEDS_SHELL : SCAN_OK;
+    enum scan scan =
+        may_need_shell && strchr(SHELL_AT_WORD_START, **at) ? SCAN_NEEDS_SHELL : SCAN_OK;
     while (scan == SCAN_OK && **at && !strchr(BLANKS, **at)) {
-        if (strchr(SHELL_ANYWHERE, **at) || text_starts_with(*at, "\\\n"))
+        if (may_need_shell && (strchr(SHELL_ANYWHERE, **at) || text_starts_with(*at, "\\\n")))
             return SCAN_NEEDS_SHELL;
         if (**at == '\'' || **at == '"') {
-            scan = scan_quoted(at, word);
+            scan = scan_quoted(at, word, may_need_shell);
             continue;
         }
         *at += **at == '\\' && (*at)[1];
@@ -58,31 +60,42 @@ static bool starts_with_shell_syntax(const char *text)
     return (name && text[name] == '=') || strstr(SHELL_WORDS, first);
 }
 
-static enum scan split(const char *text, string_list *words)
+static enum scan split(const char *text, string_list *words, bool may_need_shell)
 {
-    enum scan scan = starts_with_shell_syntax(text) ? SCAN_NEEDS_SHELL : SCAN_OK;
+    text += strspn(text, BLANKS);
+    enum scan scan = may_need_shell && starts_with_shell_syntax(text) ? SCAN_NEEDS_SHELL : SCAN_OK;
     while (scan == SCAN_OK && *text) {
-        struct buffer word = {0};
-        scan = scan_word(&text, &word);
-        *VEC_PUSH(words) = buffer_release(&word);
+        AUTO_BUFFER struct buffer word = {0};
+        scan = scan_word(&text, &word, may_need_shell);
+        string_list_add(words, buffer_text(&word));
         text += strspn(text, BLANKS);
     }
     return scan;
 }
 
-int words_of_command(const char *text, string_list *words, bool *under_shell, struct error *err)
+static int run_under(const char *shell, const char *text, string_list *words, struct error *err)
+{
+    string_list_free(words);
+    if (split(shell, words, false) != SCAN_OK || !words->length)
+        return error_set(err, EINVAL, "--shell takes a program and its options, not '%s'", shell);
+    string_list_add(words, "-c");
+    string_list_add(words, text);
+    return 0;
+}
+
+int words_of_command(const char *text, const char *asked, string_list *words, const char **shell,
+                     struct error *err)
 {
     if (!text[strspn(text, BLANKS "\n")])
         return error_set(err, EINVAL, "a command to compare is empty");
-    const enum scan scan = split(text + strspn(text, BLANKS), words);
+    const bool splits = !asked || text_equal(asked, "none");
+    const enum scan scan = splits ? split(text, words, !asked) : SCAN_NEEDS_SHELL;
     if (scan == SCAN_UNCLOSED)
         return error_set(err, EINVAL, "a quote is not closed in the command: %s", text);
-    *under_shell = scan == SCAN_NEEDS_SHELL;
-    if (*under_shell) {
-        string_list_free(words);
-        string_list_add(words, "/bin/sh");
-        string_list_add(words, "-c");
-        string_list_add(words, text);
+    *shell = NULL;
+    if (scan == SCAN_NEEDS_SHELL) {
+        *shell = asked && !text_equal(asked, "default") ? asked : DEFAULT_SHELL;
+        TRY(run_under(*shell, text, words, err));
     }
     *VEC_PUSH(words) = NULL;
     return 0;

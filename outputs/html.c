@@ -2,6 +2,7 @@
  * prints at the end; html/ draws the sections. */
 #include <sys/param.h>
 
+#include "outputs/common/scan_columns.h"
 #include "outputs/common/tables.h"
 #include "outputs/html/sections.h"
 #include "outputs/writers.h"
@@ -13,7 +14,7 @@ struct kept_table {
     char *title;
     struct listing listing;
     size_t rows, rows_kept;
-    enum { AT_THE_TOP, AFTER_THE_CHARTS } position;
+    enum { AT_THE_TOP, AFTER_THE_SCAN, AFTER_THE_CHARTS } position;
 };
 
 struct html {
@@ -28,7 +29,7 @@ struct html {
     size_t table_cells;
     struct syscall_sums syscalls;
     struct histograms histograms;
-    struct spool notes, compared_runs;
+    struct spool notes, scan, compared_runs;
     struct spool trees;
     size_t tree_count;
 };
@@ -86,9 +87,11 @@ static void keep_table(struct html *html, const struct cstat_report *report,
     if (table_changes_shape(table, title, &html->table_shape)) {
         const bool leads = text_equal(table->id, "compare_summary") ||
                            text_equal(table->id, "compare_gates") ||
-                           text_equal(table->id, "compare_sides");
+                           (text_equal(table->id, "compare_sides") && !scan_is_detail(table));
         *VEC_PUSH(&html->tables) = (struct kept_table){
             .title = xstrdup(title), .position = leads ? AT_THE_TOP : AFTER_THE_CHARTS};
+        if (text_equal(table->id, "compare_scan"))
+            html->tables.items[html->tables.length - 1].position = AFTER_THE_SCAN;
     }
     struct kept_table *kept = &html->tables.items[html->tables.length - 1];
     const size_t room = (MOST_CELLS - html->table_cells) / MAX(table->column_count, 1);
@@ -111,6 +114,8 @@ static void html_print_table(struct cstat_output *output, const struct cstat_tab
         return;
     if (text_equal(table->id, "syscalls"))
         syscall_sums_add(&html->syscalls, table);
+    if (text_equal(table->id, "compare_scan"))
+        html_print_scan(spool_stream(&html->scan), table);
     if (text_equal(table->id, "compare_runs"))
         html_print_compared_runs(spool_stream(&html->compared_runs), table);
     const bool is_drawn = text_equal(table->id, "topdown_tree") &&
@@ -197,6 +202,8 @@ static void print_page(FILE *stream, const struct cstat_report *report, struct h
     print_header(stream, report, html);
     fputs(buffer_text(spool_content(&html->notes)), stream);
     print_tables(stream, html, AT_THE_TOP);
+    fputs(buffer_text(spool_content(&html->scan)), stream);
+    print_tables(stream, html, AFTER_THE_SCAN);
     html_print_topdown(stream, whole, intervals);
     fputs(buffer_text(spool_content(&html->trees)), stream);
     html_print_timeline(stream, intervals);
@@ -229,6 +236,7 @@ static int html_close(struct cstat_output *output)
     syscall_sums_free(&html->syscalls);
     histograms_free(&html->histograms);
     spool_free(&html->notes);
+    spool_free(&html->scan);
     spool_free(&html->compared_runs);
     spool_free(&html->trees);
     return 0;

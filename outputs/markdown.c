@@ -4,6 +4,7 @@
 
 #include "outputs/common/listing.h"
 #include "outputs/common/prose.h"
+#include "outputs/common/scan_columns.h"
 #include "outputs/common/tables.h"
 #include "outputs/writers.h"
 #include "util/text.h"
@@ -148,7 +149,8 @@ static void markdown_print_table(struct cstat_output *output, const struct cstat
 {
     struct markdown *markdown = output->state;
     /* A comparison's single runs are too many for a comment; those of --table were asked for. */
-    if (!table->row_count || (table_lists_runs(table) && !markdown->counters.round))
+    if (!table->row_count || scan_is_detail(table) ||
+        (table_lists_runs(table) && !markdown->counters.round))
         return;
     print_counters(output);
     AUTO(listing_free) struct listing listing = {0};

@@ -14,6 +14,8 @@ const struct cstat_writer *const builtin_writers[] = {
     &markdown_writer,
     &openmetrics_writer,
     &html_writer,
+    &hyperfine_writer,
+    &hyperfine_csv_writer,
     NULL,
 };
 

@@ -11,6 +11,7 @@ extern const struct cstat_writer metric_only_writer, metric_only_csv_writer,
     metric_only_json_writer;
 extern const struct cstat_writer sheet_writer, ndjson_writer, markdown_writer, openmetrics_writer,
     html_writer;
+extern const struct cstat_writer hyperfine_writer, hyperfine_csv_writer;
 /* What std is where rows come largest first. It has no name of its own. */
 extern const struct cstat_writer place_table_writer;
 

@@ -24,6 +24,46 @@ int foreign_check_events(const char *list, struct error *err)
                       buffer_text(&events));
 }
 
+static bool is_one_of(const char *word, const char *words)
+{
+    AUTO_FREE char *spaced = xasprintf(" %s ", word ? word : "");
+    return strstr(words, spaced);
+}
+
+int foreign_check_comparison(const struct measure *measure, char *const *commands,
+                             struct error *err)
+{
+    const char *path = measure->outputs.path;
+    if (is_one_of(path, " null pipe inherit ")) {
+        error_format(err, EINVAL, false, "--output %s would write the results to that file", path);
+        return error_hint(err,
+                          "hyperfine's --output is --stdout null|pipe|FILE or --show-output "
+                          "here\nfor a file of that name, write ./%s",
+                          path);
+    }
+    VEC_EACH (list, &measure->metrics.request.lists)
+        if (**list && !(*list)[strspn(*list, "0123456789")]) {
+            error_format(err, EINVAL, false, "-M takes metrics, not '%s'", *list);
+            return error_hint(err, "hyperfine's -M N is --max-runs N here");
+        }
+    for (; measure->config.options.sync && *commands; commands++)
+        if (is_one_of(*commands, " none default sh bash dash zsh fish ksh ")) {
+            error_format(err, EINVAL, false, "-S is --sync, so '%s' would be a command", *commands);
+            return error_hint(err, "hyperfine's -S SHELL is --shell SHELL here");
+        }
+    return 0;
+}
+
+void foreign_explain_failure(const struct measure *measure, bool has_recording, struct error *err)
+{
+    const bool exec_failed = measure->runner && runner_outcome(measure->runner)->exec_failed;
+    if (exec_failed && measure->events.no_defaults)
+        error_format_hint(err, "-n is --null; hyperfine's -n NAME is --name NAME here");
+    else if (has_recording && !exec_failed && !*err->hint && err->code == ENOENT)
+        error_format_hint(err, "-i reads a recording; hyperfine's -i is --ignore-failure here, "
+                               "and its --input is --stdin");
+}
+
 // clang-format off
 const struct option_group foreign_counting_options = {"", (const struct option_spec[]){
     {"summary-only", 'c', FOREIGN("strace's -c is -s here, as in: cstat -s COMMAND")},

@@ -67,7 +67,7 @@ static void add_table_columns(struct listing *listing, const struct cstat_table 
     if (table->cgroup)
         listing_add_column(listing, "cgroup", COLUMN_NAME);
     if (layout)
-        listing_layout_add_columns(listing, layout);
+        listing_layout_add_columns(listing, layout, table);
     for (uint32_t i = 0; !layout && i < table->column_count; i++) {
         const struct cstat_column *column = table->columns[i];
         AUTO_FREE char *title = value_title_with_unit(column->title, column->unit);

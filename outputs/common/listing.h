@@ -40,7 +40,8 @@ void listing_add_table(struct listing *listing, const struct cstat_table *table,
 
 /* listing_layouts.c: how a known table is shown; NULL for one that is shown column by column. */
 const struct listing_layout *listing_layout_find(const char *table_id);
-void listing_layout_add_columns(struct listing *listing, const struct listing_layout *layout);
+void listing_layout_add_columns(struct listing *listing, const struct listing_layout *layout,
+                                const struct cstat_table *table);
 void listing_layout_add_row(struct listing *listing, const struct listing_layout *layout,
                             const struct cstat_table *table, uint32_t row);
 

@@ -3,6 +3,7 @@
 
 #include "outputs/common/listing.h"
 #include "outputs/common/prose.h"
+#include "outputs/common/scan_columns.h"
 #include "outputs/common/tables.h"
 #include "util/text.h"
 
@@ -14,10 +15,14 @@ enum form {
     FORM_SOURCE,
     FORM_SYSCALL,
     FORM_CALL_REMARKS,
+    FORM_PARAMETERS, /* a column for each */
+    FORM_STANDING,
     FORM_PLAIN, /* this and the rest are numbers */
     FORM_MEAN,
     FORM_AMOUNT,
     FORM_CHANGE,
+    FORM_SPEEDUP,
+    FORM_COUNTERS, /* a column for each */
 };
 
 static const struct listing_layout {
@@ -25,7 +30,7 @@ static const struct listing_layout {
     struct part {
         enum form form;
         char id[12], title[24];
-    } parts[10];
+    } parts[12];
 } layouts[] = {
     {"syscalls",
      {{FORM_SYSCALL, "syscall", "syscall"},
@@ -52,6 +57,17 @@ static const struct listing_layout {
       {FORM_AMOUNT, "min", "min"},
       {FORM_AMOUNT, "max", "max"},
       {FORM_PLAIN, "outliers", "outliers"}}},
+    {"compare_scan",
+     {{FORM_TEXT, "side", "side"},
+      {FORM_NAME, "name", "name"},
+      {FORM_PARAMETERS, "", ""},
+      {FORM_MEAN, "mean", "mean ± deviation"},
+      {FORM_SPEEDUP, "", "speed-up (95% interval)"},
+      {FORM_STANDING, "standing", "standing"},
+      {FORM_AMOUNT, "min", "min"},
+      {FORM_AMOUNT, "max", "max"},
+      {FORM_PLAIN, "runs", "runs"},
+      {FORM_COUNTERS, "", ""}}},
     {"compare_summary",
      {{FORM_TEXT, "side", "side"},
       {FORM_VERDICT, "result", "result"},
@@ -90,10 +106,12 @@ static void add_amount(struct listing *listing, struct source from, const struct
     const struct number_scale scale =
         number_scale_for(isnan(mean) ? value : mean, text_in(from, "unit"));
     const bool is_mean = part->form == FORM_MEAN;
+    const double deviation = is_mean ? number_in(from, "deviation") : NAN;
+    const char *unit = isnan(value) ? "" : scale.unit;
     char first[NUMBER_MAX], second[NUMBER_MAX];
-    listing_add(listing, "%s%s%s%s%s%s", prose_scaled(first, value, scale), is_mean ? " ± " : "",
-                is_mean ? prose_scaled(second, number_in(from, "deviation"), scale) : "",
-                *scale.unit ? " " : "", scale.unit,
+    listing_add(listing, "%s%s%s%s%s%s", prose_scaled(first, value, scale),
+                isnan(deviation) ? "" : " ± ", prose_scaled(second, deviation, scale),
+                *unit ? " " : "", unit,
                 is_mean && number_in(from, "distorted") == 1 ? " (distorted)" : "");
 }
 
@@ -116,19 +134,52 @@ static void add_change(struct listing *listing, struct source from)
     cell->is_strong = *cell->text && number_in(from, "significant") == 1;
 }
 
+static void add_speedup(struct listing *listing, struct source from)
+{
+    const double value = number_in(from, "speedup");
+    const double low = number_in(from, "speedup_low"), high = number_in(from, "speedup_high");
+    if (isnan(low) || isnan(high))
+        listing_add(listing, "%s",
+                    prose_scaled((char[NUMBER_MAX]){0}, value, (struct number_scale){1, "", 2}));
+    else
+        listing_add(listing, "%.3g (%.3g to %.3g)", value, low, high);
+}
+
+static bool is_column_of(enum form form, const struct cstat_column *column)
+{
+    return form == FORM_PARAMETERS ? scan_is_parameter(column) : scan_is_counter(column);
+}
+
+static void add_scan_cells(struct listing *listing, struct source from, enum form form)
+{
+    char number[NUMBER_MAX];
+    for (uint32_t i = 0; i < from.table->column_count; i++) {
+        const double value = table_number(from.table, from.row, i);
+        const struct number_scale scale = number_scale_for(value, from.table->columns[i]->unit);
+        if (!is_column_of(form, from.table->columns[i]))
+            continue;
+        if (form == FORM_PARAMETERS)
+            listing_add(listing, "%s", scan_parameter_text(number, from.table, from.row, i));
+        else if (isnan(value) || !*scale.unit)
+            listing_add(listing, "%s", prose_scaled(number, value, scale));
+        else
+            listing_add(listing, "%s %s", prose_scaled(number, value, scale), scale.unit);
+    }
+}
+
 static void add_source(struct listing *listing, struct source from)
 {
     const char *recording = text_in(from, "recording"), *command = text_in(from, "command");
     const bool is_renamed = *command && !text_equal(command, text_in(from, "name"));
     AUTO_BUFFER struct buffer remarks = {0};
-    if (from.row == 0)
+    if (from.row == 0 && from.table->row_count > 1)
         buffer_append_text(&remarks, "; the baseline");
     if (is_renamed)
         buffer_printf(&remarks, "; %s", command);
     if (*recording)
         buffer_printf(&remarks, "; recorded in %s", recording);
     if (number_in(from, "shell") == 1)
-        buffer_append_text(&remarks, "; under sh -c");
+        buffer_printf(&remarks, "; under %s -c", text_in(from, "shell_command"));
     if (from.row && number_in(from, "paired") == 0)
         buffer_append_text(&remarks, "; unpaired");
     listing_add(listing, "%s", buffer_text(&remarks) + (remarks.length ? strlen("; ") : 0));
@@ -178,6 +229,17 @@ static void add_part(struct listing *listing, struct source from, const struct p
     case FORM_CHANGE:
         add_change(listing, from);
         break;
+    case FORM_SPEEDUP:
+        add_speedup(listing, from);
+        break;
+    case FORM_PARAMETERS:
+    case FORM_COUNTERS:
+        add_scan_cells(listing, from, part->form);
+        break;
+    case FORM_STANDING:
+        listing_add(listing, "%s", text_equal(text, "worse") ? "" : text)->is_strong =
+            text_equal(text, "best");
+        break;
     default:
         listing_add(listing, "%s", text)->is_strong = part->form == FORM_VERDICT && *text;
     }
@@ -198,10 +260,19 @@ const struct listing_layout *listing_layout_find(const char *table_id)
     return NULL;
 }
 
-void listing_layout_add_columns(struct listing *listing, const struct listing_layout *layout)
+void listing_layout_add_columns(struct listing *listing, const struct listing_layout *layout,
+                                const struct cstat_table *table)
 {
-    for (const struct part *part = layout->parts; part->form; part++)
-        listing_add_column(listing, part->title, kind_of(part->form));
+    for (const struct part *part = layout->parts; part->form; part++) {
+        const bool is_many = part->form == FORM_PARAMETERS || part->form == FORM_COUNTERS;
+        if (!is_many)
+            listing_add_column(listing, part->title, kind_of(part->form));
+        for (uint32_t i = 0; is_many && i < table->column_count; i++)
+            if (is_column_of(part->form, table->columns[i]))
+                listing_add_column(listing, table->columns[i]->title,
+                                   table_column_is_number(table->columns[i]) ? COLUMN_NUMBER
+                                                                             : COLUMN_NAME);
+    }
 }
 
 void listing_layout_add_row(struct listing *listing, const struct listing_layout *layout,

@@ -44,7 +44,8 @@ uint32_t table_find_column(const struct cstat_table *table, const char *id)
 
 bool table_lists_runs(const struct cstat_table *table)
 {
-    return text_equal(table->id, "runs") || text_equal(table->id, "compare_runs");
+    return text_equal(table->id, "runs") || text_equal(table->id, "compare_runs") ||
+           text_equal(table->id, "compare_usage");
 }
 
 static void append_with_nul(struct buffer *buffer, const char *text)

@@ -67,7 +67,9 @@ const char *value_tidy_real(char *out, double value)
     if (!value_precise_real(out, value))
         return NULL;
     snprintf(shorter, sizeof(shorter), "%.*g", MOST_EXACT_DIGITS, value);
-    if (fabs(value) >= 1e15 || strcmp(shorter, out) == 0)
+    const char *point = strchr(out, '.');
+    const bool is_exact = strcmp(shorter, out) == 0 && (!point || strlen(point + 1) <= TIDY_DIGITS);
+    if (is_exact || fabs(value) >= 1e15)
         return out;
     if (fabs(value) >= 1e5)
         snprintf(out, NUMBER_MAX, "%.0f", value);

@@ -30,7 +30,7 @@ const char *value_precise_counter(char *out, const struct cstat_counter *counter
 const char *value_precise_cell(char *out, const struct cstat_column *column,
                                const struct cstat_cell *cell);
 /* For a quotient, whose last digits are noise: six digits, and all of the whole part. A value that
- * ends by itself within twelve digits is exact, and stays so. */
+ * ends by itself within twelve digits and six decimals is exact, and stays so. */
 const char *value_tidy_real(char *out, double value);
 
 /* As programs read them: "not_counted", "warning". */

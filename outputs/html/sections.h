@@ -32,6 +32,9 @@ void html_print_compared_runs(FILE *stream, const struct cstat_table *table);
 histogram_namer html_name_histogram;
 void html_print_histograms(FILE *stream, const struct histograms *histograms);
 
+/* scan.c: the table "compare_scan". */
+void html_print_scan(FILE *stream, const struct cstat_table *table);
+
 /* syscalls.c: bars for the sums of the tables "syscalls". All zeros is an empty sum. */
 struct syscall_sum {
     const char *name;

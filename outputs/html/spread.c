@@ -11,6 +11,7 @@
 #define LANE_HEIGHT 34.0
 #define LANE_LEFT 24.0
 #define MOST_DOTS 500
+#define MOST_LANES 26
 
 struct lane {
     const char *label;
@@ -155,15 +156,18 @@ static uint32_t gather_sides(const struct cstat_table *table, uint32_t row, lane
 
 void html_print_compared_runs(FILE *stream, const struct cstat_table *table)
 {
-    size_t charts = 0;
+    size_t charts = 0, sides = 0;
     begin_section(stream);
     for (uint32_t row = 0; row < table->row_count;) {
         AUTO(lanes_free) lane_list lanes = {0};
         const char *name = table_text(table, row, table_find_column(table, "counter"));
         const char *unit = table_text(table, row, table_find_column(table, "unit"));
         row = gather_sides(table, row, &lanes);
+        sides = MAX(sides, lanes.length);
         if (charts++ < MOST_CHARTS)
-            print_chart(stream, name, unit, "", &lanes);
+            print_chart(stream, name, unit, "",
+                        &(lane_list){lanes.items, MIN(lanes.length, MOST_LANES)});
     }
     end_section(stream, charts);
+    html_print_limit(stream, MOST_LANES, sides, "sides");
 }

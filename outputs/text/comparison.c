@@ -2,6 +2,7 @@
 #include <math.h>
 #include <sys/param.h>
 
+#include "outputs/common/scan_columns.h"
 #include "outputs/common/tables.h"
 #include "outputs/text/columns.h"
 #include "outputs/text/page.h"
@@ -13,6 +14,7 @@
 #define GREEN "\033[32m"
 #define YELLOW "\033[33m"
 
+#define FIRST_CHANGE_COLUMN 8
 #define HUGE_PERCENT 1e9 /* as two scattered runs can give */
 
 struct row {
@@ -121,22 +123,52 @@ static void add_origin(struct columns *block, struct row row)
 {
     AUTO_BUFFER struct buffer text = {0};
     const double failed = number_of(row, "failed_runs");
-    buffer_printf(&text, "%.0f runs", number_of(row, "runs"));
+    buffer_printf(&text, "%.0f run%s", number_of(row, "runs"),
+                  number_of(row, "runs") == 1 ? "" : "s");
     if (failed > 0)
         buffer_printf(&text, ", %.0f failed", failed);
     if (*text_of(row, "recording"))
         buffer_append_text(&text, ", recorded");
     if (flag_of(row, "shell"))
-        buffer_append_text(&text, ", under sh -c");
+        buffer_printf(&text, ", under %s -c", text_of(row, "shell_command"));
     if (row.index == 0)
-        buffer_append_text(&text, ", baseline");
+        buffer_append_text(&text, row.table->row_count > 1 ? ", baseline" : "");
     else
         buffer_append_text(&text, flag_of(row, "paired") ? ", interleaved" : ", unpaired");
     columns_add(block, "(%s)", buffer_text(&text));
 }
 
+/* The points of a scan get their lines from its own table. */
+static void print_scan_heading(struct cstat_output *output, const struct cstat_table *table)
+{
+    struct columns block = {.layout = " <"};
+    AUTO_BUFFER struct buffer text = {0};
+    double fewest = INFINITY, most = 0;
+    const char *shell = "";
+    bool is_paired = true;
+    for (struct row row = first_row(output, table); exists(row); row.index++) {
+        fewest = MIN(fewest, number_of(row, "runs"));
+        most = MAX(most, number_of(row, "runs"));
+        shell = *shell ? shell : text_of(row, "shell_command");
+        is_paired &= flag_of(row, "paired");
+    }
+    if (fewest < most)
+        buffer_printf(&text, "%.0f to ", fewest);
+    buffer_printf(&text, "%.0f run%s of each point", most, most == 1 ? "" : "s");
+    if (*shell)
+        buffer_printf(&text, ", under %s -c", shell);
+    columns_add(&block, "Scan of %s (%s, %s):", output->report->title, buffer_text(&text),
+                is_paired ? "interleaved" : "unpaired");
+    fputc('\n', output->stream);
+    print_block(output, &block);
+}
+
 void page_print_compare_sides(struct cstat_output *output, const struct cstat_table *table)
 {
+    if (scan_is_detail(table)) {
+        print_scan_heading(output, table);
+        return;
+    }
     struct columns block = {.layout = "   <  <  <"};
     for (struct row row = first_row(output, table); exists(row); row.index++) {
         const char *name = text_of(row, "name"), *command = text_of(row, "command");
@@ -145,7 +177,7 @@ void page_print_compare_sides(struct cstat_output *output, const struct cstat_ta
         columns_add(&block, "%s%s%s", name, adds_command ? ": " : "", adds_command ? command : "");
         add_origin(&block, row);
     }
-    fputs("\n Comparison of:\n\n", output->stream);
+    fputs(table->row_count > 1 ? "\n Comparison of:\n\n" : "\n Runs of:\n\n", output->stream);
     print_block(output, &block);
 }
 
@@ -199,20 +231,21 @@ static void add_change(struct columns *block, struct row row, struct number_scal
         block->cells.items[first].colour = BOLD;
 }
 
-static void add_result(struct columns *block, struct row row, struct number_scale scale)
+static void add_result(struct columns *block, struct row row, struct number_scale scale,
+                       bool is_alone)
 {
     const unsigned outliers = (unsigned)number_of(row, "outliers");
     if (starts_counter(row))
         columns_add(block, *scale.unit ? "%s (%s)" : "%s%s", text_of(row, "counter"), scale.unit);
     else
         columns_add(block, "%s", "");
-    columns_add(block, "%s", text_of(row, "side"));
+    columns_add(block, "%s", is_alone ? "" : text_of(row, "side"));
     add_value(block, row, "mean", scale);
     add_value(block, row, "deviation", scale);
     add_value(block, row, "median", scale);
     add_value(block, row, "min", scale);
     add_value(block, row, "max", scale);
-    columns_add(block, "%.0u", outliers); /* nothing for 0 */
+    columns_add(block, "%.*u", is_alone, outliers); /* in a comparison, nothing for 0 */
     add_change(block, row, scale);
     if (number_of(row, "runs") == 0)
         columns_add(block, "(not counted)");
@@ -226,12 +259,16 @@ void page_print_compare(struct cstat_output *output, const struct cstat_table *t
                                         "max", "outliers", "change", "",     "95% interval", ""};
     struct columns block = {.layout = " < <  > ± >  >  >  >  >  > <  < <"};
     struct number_scale scale = {1, "", 0};
+    const struct row second = {output->state, table, 1};
+    const bool is_alone = !exists(second) || starts_counter(second);
+    if (scan_is_detail(table))
+        return;
     for (size_t i = 0; i < ARRAY_SIZE(headings); i++)
-        columns_add(&block, "%s", headings[i]);
+        columns_add(&block, "%s", is_alone && i >= FIRST_CHANGE_COLUMN ? "" : headings[i]);
     for (struct row row = first_row(output, table); exists(row); row.index++) {
         if (starts_counter(row))
             scale = scale_of_counter(row);
-        add_result(&block, row, scale);
+        add_result(&block, row, scale, is_alone);
     }
     print_block(output, &block);
 }

@@ -70,5 +70,8 @@ void page_print_compare_summary(struct cstat_output *output, const struct cstat_
 void page_print_compare_movers(struct cstat_output *output, const struct cstat_table *table);
 void page_print_compare_gates(struct cstat_output *output, const struct cstat_table *table);
 
+/* scan.c */
+void page_print_compare_scan(struct cstat_output *output, const struct cstat_table *table);
+
 /* syscall_table.c: the "syscalls" table in the layout of `perf trace -s`. */
 void page_print_syscalls(struct cstat_output *output, const struct cstat_table *table);

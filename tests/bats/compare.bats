@@ -313,7 +313,8 @@ assert 'cost of tracing' in table('compare_summary')[0]['sentence']" "${traced[@
 
 @test "compare: bad input is named before anything runs" {
     local sides=('touch ran' 'touch ran') gate
-    assert_refused "at least two commands" compare 'touch ran'
+    assert_refused "needs a command or a recording" compare
+    assert_refused "needs a baseline" compare --fail-if 'task-clock>3%' 'touch ran'
     assert_refused "at least two runs" compare -r 1 "${sides[@]}"
     assert_refused "exclude each other" compare -r 5 --max-time 1 "${sides[@]}"
     assert_refused "--max-time takes a time" compare --max-time 0 "${sides[@]}"
@@ -326,7 +327,7 @@ assert 'cost of tracing' in table('compare_summary')[0]['sentence']" "${traced[@
     assert_refused "cannot open nofile" compare --stdin nofile "${sides[@]}"
     assert_refused "quote is not closed" compare 'touch ran' 'echo "a'
     assert_refused "is empty" compare 'touch ran' ' '
-    assert_refused "at most 26" compare {a..z} 'touch ran'
+    assert_refused "at most 2000 sides, not 2001" compare {1..2000} 'touch ran'
     [[ ! -e ran ]]
 }
 

@@ -158,11 +158,11 @@ static void a_gate_judges_the_whole_interval(void **state)
 
 static void every_command_takes_every_position_in_a_block(void **state)
 {
-    for (uint32_t commands = 1; commands <= MOST_SIDES; commands++) {
+    for (uint32_t commands = 1; commands <= MOST_IN_BLOCKS; commands++) {
         struct schedule schedule = schedule_new(commands, commands);
         uint32_t first_openers = 0;
         for (int block = 0; block < 40; block++) {
-            uint32_t seen[MOST_SIDES] = {0};
+            uint32_t seen[MOST_IN_BLOCKS] = {0};
             for (uint32_t turn = 0; turn < commands; turn++) {
                 schedule_begin_turn(&schedule);
                 first_openers |= turn == 0 ? 1U << schedule.order[0] : 0;
@@ -181,13 +181,13 @@ static void assert_words(const char *text, const char *expected)
     AUTO(string_list_free) string_list words = {0};
     AUTO_BUFFER struct buffer found = {0};
     struct error err;
-    bool under_shell = false;
-    assert_int_equal(words_of_command(text, &words, &under_shell, &err), 0);
+    const char *shell = NULL;
+    assert_int_equal(words_of_command(text, NULL, &words, &shell, &err), 0);
     for (char **word = words.items; *word; word++)
         buffer_printf(&found, "[%s]", *word);
     AUTO_FREE char *by_shell = xasprintf("[/bin/sh][-c][%s]", text);
     assert_string_equal(buffer_text(&found), expected ? expected : by_shell);
-    assert_int_equal(under_shell, !expected);
+    assert_int_equal(!shell, !!expected);
 }
 
 static void commands_are_split_as_a_shell_would(void **state)
