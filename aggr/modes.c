@@ -36,6 +36,14 @@ static struct aggr_id by_name(const struct aggr_mode_info *mode,
     return id;
 }
 
+static struct aggr_id by_scope(const struct aggr_mode_info *mode,
+                               const struct perf_stat_config *config, uint32_t scope, int32_t cpu)
+{
+    struct aggr_id id = by_name(mode, config, scope, cpu);
+    id.members = SAME_SCOPE;
+    return id;
+}
+
 /* Each run of a command has new tasks, so only their names match from run to run. */
 static struct aggr_id by_task(const struct aggr_mode_info *mode,
                               const struct perf_stat_config *config, uint32_t scope, int32_t cpu)
@@ -60,6 +68,8 @@ const struct aggr_mode_info aggr_modes[] = {
     {"process", by_task, SCOPE_PROCESS},
     {"comm", by_name, SCOPE_PROCESS},
     {"region", by_name, SCOPE_REGION},
+    {"rank", by_scope, SCOPE_RANK},
+    {"host", by_scope, SCOPE_HOST},
 };
 
 uint32_t aggr_mode_named(const char *key)

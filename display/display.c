@@ -43,6 +43,7 @@ struct display *display_new(const struct perf_stat_config *config,
         .repeat = (uint32_t)config->options.repeat,
         .interval_ms = (uint32_t)config->options.interval_ms,
         .has_summary = config->options.summary,
+        .counters_may_grow = config->counters_may_grow,
     };
     VEC_EACH (counter, &config->counters) {
         display->report.has_cgroups |= counter->cgroup != NULL;
@@ -269,6 +270,17 @@ void display_round(struct display *display, const struct tally *tally, enum csta
 void display_round_table(const struct shown_round *shown, const struct cstat_table *table)
 {
     OUTPUT_CALL(shown->output, print_table, table);
+}
+
+void display_final_tables(struct display *display, struct round_tables tables)
+{
+    VEC_EACH (entry, &display->outputs) {
+        struct output *output = *entry;
+        if (output->writer.print_table)
+            tables.print(tables.context, &(struct shown_round){.config = display->config,
+                                                               .writer_flags = output->writer.flags,
+                                                               .output = output});
+    }
 }
 
 void display_hold_table(struct display *display, const struct cstat_table *table)

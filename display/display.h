@@ -51,7 +51,9 @@ void display_round_table(const struct shown_round *shown, const struct cstat_tab
 
 void display_round(struct display *display, const struct tally *tally, enum cstat_round_kind kind);
 void display_table(struct display *display, const struct cstat_table *table);
-/* The same in two steps, so that many small tables take one write. */
+/* Tables that differ from writer to writer, after the last round. They get no tally. */
+void display_final_tables(struct display *display, struct round_tables tables);
+/* display_table() in two steps, so that many small tables take one write. */
 void display_hold_table(struct display *display, const struct cstat_table *table);
 void display_flush(struct display *display);
 

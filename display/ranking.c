@@ -169,11 +169,12 @@ static void add_up(struct ranking *ranking, const struct shown_round *shown,
     VEC_EACH (cell, &shown->tally->cells) {
         const struct counter *counter = &config->counters.items[cell->counter];
         const struct entry *entry = &tree->entries[cell->place];
+        const enum counter_fold fold = counter->is_elapsed && !overlaps ? FOLD_MAXIMUM : counter->fold;
         if (counter->whole_target || !overlaps)
-            add_to_sum(&ranking->sums, SUM_OF_ALL, cell, counter->fold);
+            add_to_sum(&ranking->sums, SUM_OF_ALL, cell, fold);
         if (!counter->whole_target && entry->rank && !entry->is_kept &&
             parent_of(tree, cell->place) == NO_INDEX)
-            add_to_sum(&ranking->sums, SUM_OF_OTHERS, cell, counter->fold);
+            add_to_sum(&ranking->sums, SUM_OF_OTHERS, cell, fold);
     }
 }
 

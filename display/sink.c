@@ -86,6 +86,12 @@ static int open_file(struct sink *sink, const struct destination *destination, s
     sink->truncates = !destination->append && S_ISREG(sink->file.st_mode);
     if (S_ISREG(sink->file.st_mode))
         share_standard_stream(sink, &sink->file);
+    if (sink->truncates && !file_try_lock(sink->fd, sink->path)) {
+        sink->was_created = false;
+        error_format(err, EBUSY, false, "cannot write to '%s': another cstat is writing it",
+                     sink->path);
+        return error_hint(err, "cstat record --output-dir DIR gives each process a file of its own");
+    }
     if (sink->truncates && destination->replace != REPLACE_NEVER)
         return prepare_replacing(sink, destination->replace == REPLACE_OR_FAIL, err);
     return 0;

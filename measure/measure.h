@@ -100,6 +100,9 @@ enum replay_undo {
 /* `undo` has bits of the above; `aux` may be NULL. */
 int replay_run(struct measure *measure, const char *path, uint32_t undo, struct aux_files *aux,
                struct error *err);
+/* The same for the recordings of a job, as one. `name` is for messages. */
+int replay_job(struct measure *measure, const string_list *paths, const char *name, uint32_t undo,
+               struct error *err);
 
 /* prepare.c: the steps around the runs of any live measurement. */
 
@@ -187,6 +190,7 @@ int pipeline_take_round(struct measure *measure, const struct round *round, stru
 /* The same test, for what is shown between rounds. */
 int pipeline_check_outputs(const struct measure *measure, struct error *err);
 
+bool pipeline_shows_total(const struct measure *measure);
 /* Show the totals and the notes, and close the outputs. */
 int pipeline_finish(struct measure *measure, struct error *err);
 

@@ -93,11 +93,17 @@ static void note_merged_rows(struct perf_stat_config *config)
                  scope_kinds[config->options.rows_by].name);
 }
 
+bool pipeline_shows_total(const struct measure *measure)
+{
+    const struct stat_options *options = &measure->config.options;
+    return !options->interval_ms || options->summary || options->table;
+}
+
 int pipeline_finish(struct measure *measure, struct error *err)
 {
     struct perf_stat_config *config = &measure->config;
     const struct tally *total = aggregation_total(config->aggregation);
-    if (total && (!config->options.interval_ms || config->options.summary || config->options.table))
+    if (total && pipeline_shows_total(measure))
         display_round(config->outputs, total, CSTAT_ROUND_TOTAL);
     means_note_missed_runs(&config->aggregation->means, &config->counters, &config->notes);
     note_merged_rows(config);

@@ -20,6 +20,8 @@ static int check_options(const struct measure *measure, bool has_command, struct
         {options->interval_count && !options->interval_ms, "--interval-count needs -I"},
         {measure->outputs.clear_intervals && !options->interval_ms, "--interval-clear needs -I"},
         {options->wait_descendants && !has_command, "--wait-descendants needs a command"},
+        {scope_kind_is_of_job(options->rows_by),
+         "--per-rank and --per-host are for cstat report, after cstat record --output-dir"},
         {options->warmup && !has_command, "--warmup needs a command"},
         {options->pin && !has_command, "--pin needs a command; -C chooses the CPUs to count on"},
     };

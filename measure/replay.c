@@ -1,14 +1,20 @@
-/* replay.c - show a recording through the pipeline. */
+/* replay.c - show a recording, or those of a job, through the pipeline. */
 #include "measure/measure.h"
 
 #include "display/ranking.h"
 #include "aggr/places.h"
+#include "measure/job_table.h"
 #include "stat/perf/source.h"
 #include "synth/recording.h"
 
 struct replay {
     struct measure *measure;
-    struct recording *recording;
+    const char *name;
+    uint64_t started_at_ns;
+    struct recorded_settings settings;
+    struct recording *recording; /* or else the next two */
+    struct job *job;
+    struct job_table job_table;
     enum aggr_mode recorded_mode;
 };
 
@@ -38,9 +44,15 @@ static bool knows_level(const struct machine *machine, enum aggr_mode mode)
     return false;
 }
 
-/* Why the recorded counts cannot be summed in the chosen mode, or NULL. */
-static const char *find_obstacle(const struct perf_stat_config *config)
+static bool is_of_several_hosts(const struct replay *replay)
 {
+    return replay->job && job_facts(replay->job).has_several_hosts;
+}
+
+/* Why the recorded counts cannot be summed in the chosen mode, or NULL. */
+static const char *find_obstacle(const struct replay *replay)
+{
+    const struct perf_stat_config *config = &replay->measure->config;
     const enum aggr_mode mode = config->options.aggregation;
     const bool has_cpus = config->target.kind == TARGET_CPUS;
     if (config->options.rows_by)
@@ -49,6 +61,8 @@ static const char *find_obstacle(const struct perf_stat_config *config)
                    : NULL;
     if (mode != AGGR_GLOBAL && !has_cpus)
         return "it counted tasks, so it has no counts by CPU; record with -a or -C for those";
+    if (mode != AGGR_GLOBAL && is_of_several_hosts(replay))
+        return "its CPUs are those of several hosts; use --per-host, or report one recording";
     if (!aggr_mode_is_topological(mode) || knows_level(&config->machine, mode))
         return NULL;
     return config->machine.topology.length
@@ -68,14 +82,14 @@ static int choose_rows(struct replay *replay, const struct stat_options *asked, 
         aggr_mode_choose(&config->options, measure->asked_mode);
     }
 
-    const char *obstacle = find_obstacle(config);
+    const char *obstacle = find_obstacle(replay);
     if (obstacle && measure->asked_mode)
         return error_set(err, EINVAL, "cannot show those rows of %s: %s",
-                         recording_name(replay->recording), obstacle);
+                         replay->name, obstacle);
     if (obstacle) {
         note_add(&config->notes, NOTE_LOST, 0, "cannot show the rows that were recorded: %s",
                  obstacle);
-        aggr_mode_choose(&config->options, has_cpus ? AGGR_CPU : AGGR_GLOBAL);
+        aggr_mode_choose(&config->options, has_cpus && !replay->job ? AGGR_CPU : AGGR_GLOBAL);
     }
     if (config->options.aggregation == AGGR_THREAD && replay->recorded_mode != AGGR_THREAD &&
         config->options.inherit)
@@ -87,7 +101,7 @@ static int choose_metrics(const struct replay *replay, struct error *err)
 {
     struct measure *measure = replay->measure;
     struct metric_request *request = &measure->metrics.request;
-    const struct recorded_settings recorded = recording_settings(replay->recording);
+    const struct recorded_settings recorded = replay->settings;
     request->no_threshold |= recorded.no_threshold;
     TRY(metric_options_replay(measure, recorded.definitions, err));
     if (recorded.as_columns && !request->lists.length && !request->transaction && !request->tree)
@@ -99,7 +113,7 @@ static int check_options(const struct replay *replay, const struct stat_options 
                          struct error *err)
 {
     const struct stat_options *options = &replay->measure->config.options;
-    const char *name = recording_name(replay->recording);
+    const char *name = replay->name;
     if (asked->table && options->repeat == 1)
         return error_set(err, EINVAL, "--table lists repeated runs, and %s holds one", name);
     if (replay->measure->outputs.clear_intervals && !options->interval_ms)
@@ -112,7 +126,8 @@ static int check_detail(const struct replay *replay, const struct round *round, 
 {
     const struct perf_stat_config *config = &replay->measure->config;
     const enum aggr_mode mode = config->options.aggregation;
-    if (mode == replay->recorded_mode || mode == AGGR_GLOBAL)
+    if (mode == replay->recorded_mode || mode == AGGR_GLOBAL ||
+        scope_kind_is_of_job(config->options.rows_by))
         return 0;
     VEC_EACH (reading, &round->readings) {
         const struct counter *counter = &config->counters.items[reading->counter];
@@ -122,16 +137,41 @@ static int check_detail(const struct replay *replay, const struct round *round, 
                                    : reading->cpu != ANY_CPU;
         if (!has_place && !counter->whole_target && !reading->not_counted && reading->value)
             return error_set(err, ENODATA, "%s has %s only as a sum; record it with these rows",
-                             recording_name(replay->recording), counter->name);
+                             replay->name, counter->name);
     }
     return 0;
+}
+
+static int next_round(struct replay *replay, const struct round **round, struct error *err)
+{
+    if (!replay->job)
+        return recording_next(replay->recording, round, err);
+    if (!job_next(replay->job, round))
+        return job_check(replay->job, err);
+    job_table_add_round(&replay->job_table, *round);
+    return 1;
+}
+
+/* Such a formula would take one host's CPUs or sockets for those of all. */
+static void note_metrics_of_one_host(const struct replay *replay)
+{
+    struct perf_stat_config *config = &replay->measure->config;
+    if (!is_of_several_hosts(replay) || scope_kind_is_of_job(config->options.rows_by))
+        return;
+    VEC_EACH (instance, metrics_instances(config->metrics))
+        VEC_EACH (part, &instance->metric->parts)
+            if (strstr((*part)->expression, "#num_") || strstr((*part)->expression, "source_count"))
+                note_add(&config->notes, NOTE_LOST, 0,
+                         "%s is a formula for one machine, and is wrong for the sum of several: "
+                         "see it with --per-host",
+                         instance->metric->definition->name);
 }
 
 static int show_rounds(struct replay *replay, struct error *err)
 {
     const struct round *round = NULL;
     int result = 0;
-    while ((result = recording_next(replay->recording, &round, err)) > 0) {
+    while ((result = next_round(replay, &round, err)) > 0) {
         TRY(check_detail(replay, round, err));
         pipeline_start(replay->measure);
         TRY(region_take_replayed(replay->measure, round, err));
@@ -148,14 +188,21 @@ static int show(struct replay *replay, const struct stat_options *asked, uint32_
     replay->recorded_mode = measure->config.options.aggregation;
     apply_options(&measure->config.options, asked, undo);
     if (!measure->syscalls.top)
-        measure->syscalls.top = recording_settings(replay->recording).syscalls_top;
+        measure->syscalls.top = replay->settings.syscalls_top;
     TRY(check_options(replay, asked, err));
     TRY(region_options_replay(measure, asked, recording_name(replay->recording), err));
     TRY(choose_rows(replay, asked, err));
     TRY(choose_metrics(replay, err));
-    TRY(pipeline_open(measure, recording_started_at_ns(replay->recording), err));
+    TRY(pipeline_open(measure, replay->started_at_ns, err));
     TRY(ranking_check_key(&measure->config, err));
+    note_metrics_of_one_host(replay);
+    if (replay->job)
+        display_add_tables(measure->config.outputs,
+                           (struct round_tables){&replay->job_table, job_table_print});
     const int result = show_rounds(replay, err);
+    if (replay->job && !pipeline_shows_total(measure))
+        display_final_tables(measure->config.outputs,
+                             (struct round_tables){&replay->job_table, job_table_print_alone});
     const int finished = pipeline_finish(measure, result < 0 ? &later : err);
     return result < 0 ? result : finished;
 }
@@ -166,8 +213,31 @@ int replay_run(struct measure *measure, const char *path, uint32_t undo, struct 
     const struct stat_options asked = measure->config.options;
     struct replay replay = {.measure = measure};
     int result = recording_open(&replay.recording, path, aux, &measure->config, err);
-    if (result == 0)
+    if (result == 0) {
+        replay.name = recording_name(replay.recording);
+        replay.started_at_ns = recording_started_at_ns(replay.recording);
+        replay.settings = recording_settings(replay.recording);
         result = show(&replay, &asked, undo, err);
+    }
     recording_close(replay.recording);
+    return result;
+}
+
+int replay_job(struct measure *measure, const string_list *paths, const char *name, uint32_t undo,
+               struct error *err)
+{
+    struct perf_stat_config *config = &measure->config;
+    const struct stat_options asked = config->options;
+    struct replay replay = {.measure = measure, .name = name};
+    int result =
+        job_open(&replay.job, paths, name, aggr_modes[measure->asked_mode].rows_by, config, err);
+    if (result == 0) {
+        replay.started_at_ns = job_facts(replay.job).started_at_ns;
+        replay.settings = job_facts(replay.job).settings;
+        replay.job_table = (struct job_table){replay.job, {config}};
+        result = show(&replay, &asked, undo, err);
+    }
+    job_table_free(&replay.job_table);
+    job_close(replay.job);
     return result;
 }

@@ -53,11 +53,23 @@ bool shadow_compute(const struct shadow_binding *binding, const struct shadow_ro
     return known;
 }
 
+/* Other rows of a job sum ranks that have a counter with ranks that lack it. */
+static bool stands_for_one_host(const struct shadow_row *row)
+{
+    const struct aggregation *aggregation = row->config->aggregation;
+    const enum scope_kind kind = row->config->options.rows_by;
+    const bool is_sum = row->tally != &aggregation->round && row->tally != aggregation->run &&
+                        row->tally != &aggregation->means.tally;
+    return scope_kind_is_of_job(kind) && !is_sum;
+}
+
 bool shadow_count(const struct shadow_row *row, uint32_t index, double *count)
 {
     const struct counter *counter = &row->config->counters.items[index];
     if (counter->status != COUNT_OK &&
         !(counter->status == COUNT_DISTORTED && row->accepts_distorted))
+        return false;
+    if (counter->is_partial && !stands_for_one_host(row))
         return false;
     uint32_t place = counter->whole_target ? 0 : row->place;
     if (counter->encoding.percore)

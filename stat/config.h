@@ -25,6 +25,9 @@ struct perf_stat_config {
     VEC(struct source_offer) sources; /* in the order in which they open */
     counter_list counters;
     uint32_t pass, passes; /* with options.in_passes: the present one, from 1, and how many */
+    bool counters_may_grow; /* even without a pattern among them */
+    bool has_elapsed_counter; /* a hidden one, where each row has an elapsed time of its own */
+    uint32_t elapsed_counter;
     note_list notes;
     condition_list conditions;
     struct metric_set *metrics;      /* metrics/ */

@@ -54,4 +54,10 @@ void scope_forget_tasks(struct scope_table *table);
 /* The scope itself or its nearest ancestor of this kind; NO_INDEX if there is none. */
 uint32_t scope_ancestor(const struct scope_table *table, uint32_t index, enum scope_kind kind);
 
+/* Whether it is a kind that only the recordings of a job, read together, have. */
+static inline bool scope_kind_is_of_job(enum scope_kind kind)
+{
+    return kind == SCOPE_RANK || kind == SCOPE_HOST;
+}
+
 enum scope_kind scope_kind_named(const char *name);

@@ -116,14 +116,21 @@ static bool proves_sampling(const struct recording *recording, const struct reco
     return record->type == PERF_RECORD_SAMPLE && !is_known_as_stat(recording) && !recording->aux;
 }
 
-static int read_round(struct recording *recording, struct error *err)
+static void begin_round(struct recording *recording)
 {
-    struct container *container = &recording->container;
-    const uint64_t last_ns = recording->round.time_ns;
+    recording->last_ns = recording->round.time_ns;
     round_reset(&recording->round);
     round_reset(&recording->stats);
     recording->restorer.stats_used = 0;
     recording->restorer.has_round = false;
+}
+
+static int read_round(struct recording *recording, struct error *err)
+{
+    struct container *container = &recording->container;
+    if (!recording->is_within_round)
+        begin_round(recording);
+    const uint64_t last_ns = recording->last_ns;
     for (int result = 0;;) {
         struct record record;
         if (recording->restorer.has_end && container_is_unfinished(container))
@@ -146,6 +153,12 @@ int recording_next(struct recording *recording, const struct round **round, stru
         return 1;
     }
     const int result = read_round(recording, err);
+    recording->is_within_round = result == -EAGAIN;
+    if (recording->is_within_round)
+        return result;
+    if (!result && !recording->rounds)
+        return error_set(err, ENODATA, "%s holds no counts: its run ended before any were read",
+                         recording->container.name);
     recording->rounds += result > 0;
     if (result <= 0 && recording->trace_errors)
         note_add(&recording->config->notes, NOTE_LOST, 0,
@@ -154,22 +167,56 @@ int recording_next(struct recording *recording, const struct round **round, stru
     return result;
 }
 
-int recording_open(struct recording **result, const char *path, struct aux_files *aux,
-                   struct perf_stat_config *config, struct error *err)
+static struct recording *recording_new(struct aux_files *aux, struct perf_stat_config *config)
 {
-    struct recording *recording = *result = xcalloc(1, sizeof(*recording));
-    const struct round *first = NULL;
+    struct recording *recording = xcalloc(1, sizeof(*recording));
     recording->aux = aux;
     recording->config = config;
     recording->restorer =
         (struct restorer){.config = config, .round = &recording->round, .stats = &recording->stats};
+    return recording;
+}
+
+int recording_open(struct recording **result, const char *path, struct aux_files *aux,
+                   struct perf_stat_config *config, struct error *err)
+{
+    struct recording *recording = *result = recording_new(aux, config);
+    const struct round *first = NULL;
     TRY(container_open(&recording->container, path, err));
-    const int found = recording_next(recording, &first, err);
-    TRY(found);
+    TRY(recording_next(recording, &first, err));
     recording->round_is_waiting = true;
-    return found ? 0
-                 : error_set(err, ENODATA, "%s holds no counts: its run ended before any were read",
-                             recording->container.name);
+    return 0;
+}
+
+int recording_open_nonblocking(struct recording **result, const char *path,
+                               struct perf_stat_config *config, struct error *err)
+{
+    *result = recording_new(NULL, config);
+    return container_open_nonblocking(&(*result)->container, path, err);
+}
+
+int recording_descriptor(const struct recording *recording)
+{
+    return recording->container.fd;
+}
+
+void recording_rest(struct recording *recording, bool keeps_descriptor)
+{
+    container_rest(&recording->container, keeps_descriptor);
+    if (recording->is_within_round)
+        return;
+    round_free(&recording->round);
+    round_free(&recording->stats);
+    buffer_free(&recording->message);
+    features_free(&recording->head.features);
+    recording->head.features = (struct features){0};
+    free(recording->restorer.settings.definitions);
+    recording->restorer.settings.definitions = NULL;
+}
+
+bool recording_knows_its_start(const struct recording *recording)
+{
+    return recording_is_cstats(recording);
 }
 
 void recording_close(struct recording *recording)
@@ -183,6 +230,7 @@ void recording_close(struct recording *recording)
     round_free(&recording->round);
     buffer_free(&recording->message);
     free(recording->restorer.settings.definitions);
+    free(recording->restorer.settings.rank.job);
     free(recording->restorer.failure);
     free(recording);
 }

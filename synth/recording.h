@@ -29,6 +29,15 @@ void recording_close(struct recording *recording);
  * added to the config. */
 int recording_next(struct recording *recording, const struct round **round, struct error *err);
 
+/* For reading many at once. The config is filled in by the first recording_next(), and that returns
+ * -EAGAIN rather than wait for a pipe: call it again once the descriptor is readable. */
+int recording_open_nonblocking(struct recording **result, const char *path,
+                               struct perf_stat_config *config, struct error *err);
+int recording_descriptor(const struct recording *recording);
+/* Free the last round, the metrics' definitions and all that can be read again. */
+void recording_rest(struct recording *recording, bool keeps_descriptor);
+
+bool recording_knows_its_start(const struct recording *recording);
 /* Since 1970. perf does not record it, so there it is when the file was last written. */
 uint64_t recording_started_at_ns(const struct recording *recording);
 /* For messages: the path between quotes, or "stdin". */

@@ -55,6 +55,14 @@ int file_write_all(int fd, const void *bytes, size_t length)
     return 0;
 }
 
+bool file_try_lock(int fd, const char *path)
+{
+    struct stat named;
+    if (fcntl(fd, F_SETLK, &(struct flock){.l_type = F_WRLCK}) < 0)
+        return errno != EAGAIN && errno != EACCES;
+    return stat(path, &named) == 0 && file_is_open_as(&named, fd);
+}
+
 bool file_is_open_as(const struct stat *file, int fd)
 {
     struct stat opened;

@@ -4,9 +4,11 @@
 #include "cli/options/groups.h"
 #include "measure/measure.h"
 #include "synth/recorder.h"
+#include "synth/recording.h"
+#include "util/text.h"
 
 struct record_settings {
-    const char *path;
+    const char *path, *directory;
 };
 
 struct recording_run {
@@ -78,6 +80,32 @@ static int on_finished(void *context, const char *failure, struct error *err)
     return error_result(err);
 }
 
+/* A short rank may have ended, and so have unlocked the file, before the next one starts. */
+static int spare_other_rank(const struct recording_run *run, struct error *err)
+{
+    const struct job_rank *own = &run->settings.rank;
+    if (!run->out_file.path || run->out_file.was_created || !own->job || !rank_is_one_of_several(own))
+        return 0;
+    AUTO(config_free) struct perf_stat_config config = {0};
+    struct recording *recording = NULL;
+    recording_open(&recording, run->out_file.path, NULL, &config, err);
+    const struct job_rank other = recording_settings(recording).rank;
+    const bool collides = text_equal(other.job, own->job) && other.rank != own->rank;
+    recording_close(recording);
+    AUTO_FREE char *who = xasprintf("rank %d of this job has written it", other.rank);
+    return collides ? record_file_refuse_sharing(&run->out_file, who, err)
+                    : record_file_lock(&run->out_file, err);
+}
+
+static int open_destination(struct recording_run *run, const struct record_settings *settings,
+                            struct error *err)
+{
+    if (settings->directory)
+        return record_file_open_in(&run->out_file, settings->directory, &run->settings.rank, err);
+    TRY(record_file_open(&run->out_file, settings->path, err));
+    return spare_other_rank(run, err);
+}
+
 static int record_main(struct cli *cli, void *own, char **args, struct error *err)
 {
     const struct record_settings *settings = own;
@@ -85,15 +113,20 @@ static int record_main(struct cli *cli, void *own, char **args, struct error *er
     struct recording_run run = {.measure = &cli->measure};
     const struct count_listener listener = {&run, on_opened, on_started, on_round, on_finished};
     TRY(outputs_check(&cli->measure.outputs, err));
-    int result = record_file_open(&run.out_file, settings->path, err);
+    if (settings->path && settings->directory)
+        return error_set(err, EINVAL, "-o and --output-dir exclude each other");
+    run.settings.rank = rank_from_environment();
+    int result = open_destination(&run, settings, err);
     cli->measure.config.options.name_threads = true;
-    /* Whoever reads the stream shows the counts, most likely on the same terminal. */
+    /* Whoever reads the stream shows the counts, most likely on the same terminal. A job's
+     * are shown together, afterwards. */
     cli->measure.outputs.quiet |=
-        run.out_file.is_stdout && !cli->measure.outputs.path && cli->measure.outputs.log_fd < 0;
+        (run.out_file.is_stdout || settings->directory) && !cli->measure.outputs.path && cli->measure.outputs.log_fd < 0;
     if (result == 0)
         result = count_run(&cli->measure, *args ? &command : NULL, &listener, err);
     recorder_free(run.recorder);
     free(run.settings.definitions);
+    free(run.settings.rank.job);
     record_file_free(&run.out_file);
     return result;
 }
@@ -103,6 +136,9 @@ static const struct option_group record_options = {"Recording", (const struct op
     {"output", 'o', "FILE", FROM_PERF, .kind = OPTION_TEXT,
      .offset = offsetof(struct record_settings, path),
      .help = "record to FILE ('-' is stdout); else to a piped stdout or perf.data"},
+    {"output-dir", 0, "DIR", .kind = OPTION_TEXT,
+     .offset = offsetof(struct record_settings, directory),
+     .help = "record to a new file in DIR and print nothing, as each rank of a job does"},
     {0},
 }, .is_subcommands_own = true};
 // clang-format on

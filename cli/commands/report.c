@@ -1,16 +1,18 @@
-/* report.c - `cstat report`: choose the input, and replay or dump it. */
+/* report.c - `cstat report`: choose the inputs, and replay or dump it. */
 #include <inttypes.h>
 #include <sys/stat.h>
 
+#include "aggr/modes.h"
 #include "cli/commands/subcommand.h"
 #include "cli/options/groups.h"
 #include "measure/measure.h"
 #include "synth/aux_files.h"
+#include "synth/job.h"
 #include "synth/recording.h"
 #include "util/text.h"
 
 struct report_settings {
-    const char *path;
+    string_list inputs;
     bool dumps, extracts;
     uint32_t undo; /* enum replay_undo */
 };
@@ -41,7 +43,8 @@ static void outlast_one_interrupt(const char *path)
     const struct sigaction once = {.sa_handler = do_nothing, .sa_flags = SA_RESETHAND | SA_RESTART};
     struct sigaction before;
     struct stat input;
-    if (text_equal(path, "-") && fstat(STDIN_FILENO, &input) == 0 && is_pipe(&input) &&
+    if ((text_equal(path, "-") ? fstat(STDIN_FILENO, &input) : stat(path, &input)) == 0 &&
+        is_pipe(&input) &&
         sigaction(SIGINT, NULL, &before) == 0 && before.sa_handler != SIG_IGN)
         sigaction(SIGINT, &once, NULL);
 }
@@ -102,24 +105,53 @@ static bool asks_to_measure(const struct cli *cli)
            options->delay_ms;
 }
 
+static int list_recordings(const string_list *inputs, string_list *paths, struct error *err)
+{
+    size_t from_stdin = 0;
+    VEC_EACH (input, inputs) {
+        TRY(job_list_recordings(*input, paths, err));
+        from_stdin += text_equal(*input, "-");
+    }
+    if (!inputs->length)
+        string_list_add(paths, stdin_has_recording() ? "-" : DEFAULT_RECORDING);
+    return from_stdin > 1 ? error_set(err, EINVAL, "stdin can be only one of the inputs") : 0;
+}
+
+static int read_job(struct cli *cli, const struct report_settings *settings,
+                    const string_list *paths, struct error *err)
+{
+    const string_list *inputs = settings->inputs.length ? &settings->inputs : paths;
+    if (settings->dumps || settings->extracts)
+        return error_set(err, EINVAL, "-D and --itrace read one recording, and not a job");
+    AUTO_FREE char *name = inputs->length > 1 ? xasprintf("the %zu inputs", inputs->length)
+                                              : xasprintf("'%s'", inputs->items[0]);
+    return replay_job(&cli->measure, paths, name, settings->undo, err);
+}
+
 static int report_main(struct cli *cli, void *own, char **args, struct error *err)
 {
     const struct report_settings *settings = own;
-    const char *path = settings->path;
+    AUTO(string_list_free) string_list paths = {0};
     if (*args) {
         error_format(err, EINVAL, false, "report takes no argument such as '%s'", *args);
         return error_hint(err, "name the recording with -i FILE");
     }
     if (asks_to_measure(cli))
         return error_set(err, EINVAL, "a recording has its events, target and timing already");
-    if (!path)
-        path = stdin_has_recording() ? "-" : DEFAULT_RECORDING;
     TRY(outputs_check(&cli->measure.outputs, err));
-    TRY(outputs_spare_recording(&cli->measure.outputs, text_equal(path, "-") ? "/dev/stdin" : path,
-                                err));
+    TRY(list_recordings(&settings->inputs, &paths, err));
+    VEC_EACH (path, &paths) {
+        TRY(outputs_spare_recording(&cli->measure.outputs,
+                                    text_equal(*path, "-") ? "/dev/stdin" : *path, err));
+        outlast_one_interrupt(*path);
+    }
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
-    outlast_one_interrupt(path);
+    const char *path = paths.items[0];
+    const enum scope_kind rows_by = aggr_modes[cli->measure.asked_mode].rows_by;
+    if (paths.length > 1 || (settings->inputs.length && !text_equal(path, settings->inputs.items[0])) ||
+        scope_kind_is_of_job(rows_by))
+        return read_job(cli, settings, &paths, err);
     return settings->extracts ? read_and_extract(cli, settings, path, err)
                               : read_input(cli, settings, path, NULL, err);
 }
@@ -138,13 +170,18 @@ static int set_undo(void *own, const struct option_spec *spec, const char *arg, 
     return 0;
 }
 
+static void free_settings(void *own)
+{
+    string_list_free(&((struct report_settings *)own)->inputs);
+}
+
 #define OWN_VALUE(option_kind, member)                                                             \
     .kind = (option_kind), .offset = offsetof(struct report_settings, member)
 
 // clang-format off
 static const struct option_group report_options = {"Recording", (const struct option_spec[]){
-    {"input", 'i', "FILE", FROM_PERF, OWN_VALUE(OPTION_TEXT, path),
-     .help = "read FILE ('-' is stdin); else a piped stdin or perf.data"},
+    {"input", 'i', "FILE", FROM_PERF, OWN_VALUE(OPTION_LIST, inputs),
+     .help = "read FILE ('-' is stdin) or a job's directory, and merge several; else a pipe or perf.data"},
     {"dump-raw-trace", 'D', FROM_PERF, OWN_VALUE(OPTION_FLAG, dumps),
      .help = "list the records of any perf.data on stdout"},
     {"itrace", 0, "d", FROM_PERF, CLI_CALL(set_itrace, 0),
@@ -177,4 +214,5 @@ const struct subcommand report_command = {
                                            {0}},
     .settings_size = sizeof(struct report_settings),
     .run = report_main,
+    .free_settings = free_settings,
 };

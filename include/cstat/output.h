@@ -293,6 +293,7 @@ enum cstat_writer_flag {
     /* Where places come largest first, a last one has what belongs to none of them: unsupported
      * counters, and those of the whole target. With this flag it also has the sums. */
     CSTAT_WANTS_TOTAL_ROW = 1 << 9,
+    CSTAT_PLOTS_JOBS = 1 << 10, /* before the table "job", a table "job_values" for its rows */
 };
 
 struct cstat_writer {

@@ -31,6 +31,9 @@ void html_print_compared_runs(FILE *stream, const struct cstat_table *table);
 /* histogram.c: the sums of the tables of --histogram. */
 histogram_namer html_name_histogram;
 void html_print_histograms(FILE *stream, const struct histograms *histograms);
+/* job.c: the chart of a table "job_values", and the section around such charts. */
+void html_print_job_chart(FILE *stream, const struct cstat_table *table);
+void html_print_job_section(FILE *stream, const char *charts);
 
 /* scan.c: the table "compare_scan". */
 void html_print_scan(FILE *stream, const struct cstat_table *table);

@@ -59,6 +59,8 @@ void page_print_topdown_tree(struct cstat_output *output, const struct cstat_tab
 /* histogram.c */
 void page_print_percentiles(struct cstat_output *output, const struct cstat_table *table);
 void page_print_histograms(struct cstat_output *output, const struct cstat_table *table);
+/* job_table.c */
+void page_print_job(struct cstat_output *output, const struct cstat_table *table);
 
 /* tables.c */
 void page_print_table(struct cstat_output *output, const struct cstat_table *table);

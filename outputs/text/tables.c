@@ -16,6 +16,7 @@ static const struct {
     {"syscalls", page_print_syscalls},
     {"percentiles", page_print_percentiles},
     {"histogram", page_print_histograms},
+    {"job", page_print_job},
     {"topdown_tree", page_print_topdown_tree},
     {"compare_sides", page_print_compare_sides},
     {"compare", page_print_compare},

@@ -107,6 +107,8 @@ static const struct field counter_fields[] = {
     FLAG(31, "is_pattern", counter.is_pattern),
     FLAG(32, "has_distribution", counter.has_distribution),
     UP_TO(33, "permille", counter.permille, 999),
+    FLAG(34, "per_package", counter.encoding.per_package),
+    FLAG(35, "comes_and_goes", counter.comes_and_goes),
 };
 #undef OWNER
 
@@ -201,6 +203,14 @@ static const struct field round_fields[] = {
 static const struct field end_fields[] = {TEXT(1, "failure", failure)};
 #undef OWNER
 
+#define OWNER struct job_rank
+static const struct field rank_fields[] = {
+    TEXT(1, "job", job),
+    UP_TO(2, "rank", rank, RANK_LIMIT - 1),
+    UP_TO(3, "size", size, RANK_LIMIT),
+};
+#undef OWNER
+
 #define FIELDS(table) table, ARRAY_SIZE(table)
 
 static const struct item_type types[ITEM_TAGS] = {
@@ -216,6 +226,7 @@ static const struct item_type types[ITEM_TAGS] = {
     [ITEM_ROUND] = {"round", FIELDS(round_fields)},
     [ITEM_END] = {"end", FIELDS(end_fields)},
     [ITEM_SCOPE] = {"scope", FIELDS(scope_fields)},
+    [ITEM_RANK] = {"rank", FIELDS(rank_fields)},
     [ITEM_CONDITION] = {"condition", FIELDS(condition_fields)},
 };
 

@@ -26,6 +26,7 @@ enum item_tag {
     ITEM_END = 11,
     ITEM_SCOPE = 12,
     ITEM_CONDITION = 13,
+    ITEM_RANK = 14,
     ITEM_TAGS
 };
 
@@ -86,6 +87,7 @@ union item {
     struct reading_item reading;
     struct round round;
     struct end_item end;
+    struct job_rank rank;
 };
 
 enum field_kind {

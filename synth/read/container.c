@@ -13,6 +13,7 @@
 #include "util/text.h"
 
 #define WINDOW_SIZE (128U << 10) /* twice the largest record */
+#define SHORT_READ (4U << 10)    /* after a rest, since the next will throw the remainder away */
 #define PART_LIMIT (16U << 20)   /* of the features that are looked at, and of an event's ids */
 #define ATTR_SIZE_LIMIT 4096
 #define TYPE_LIMIT 0xffff
@@ -44,6 +45,46 @@ static void sum_up_to(struct container *container, size_t position)
     container->summed = position;
 }
 
+void container_rest(struct container *container, bool keeps_fd)
+{
+    if (!container->path || !container->window)
+        return;
+    sum_up_to(container, container->start);
+    container->start = container->end = container->summed = 0;
+    container->has_rested = true;
+    free(container->window);
+    container->window = NULL;
+    buffer_free(&container->part);
+    buffer_free(&container->id_part);
+    if (!keeps_fd)
+        close_fd(&container->fd);
+}
+
+static int wake(struct container *container, struct error *err)
+{
+    if (container->window)
+        return 0;
+    container->window = xreallocarray(NULL, WINDOW_SIZE, 1);
+    if (container->fd < 0) {
+        struct stat file;
+        container->fd = open(container->path, O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
+        if (container->fd < 0 || fstat(container->fd, &file) < 0)
+            return cannot_read(container, err);
+        if (file.st_ino != container->inode)
+            return error_set(err, ESTALE, "%s was replaced while it was read", container->name);
+    }
+    return lseek(container->fd, (off_t)container->offset, SEEK_SET) < 0
+               ? cannot_read(container, err)
+               : 0;
+}
+
+/* A FIFO that has yet to get its writer reads as ended, but does not poll so. */
+static bool would_wait(const struct container *container)
+{
+    return container->never_waits && !container->can_seek &&
+           poll(&(struct pollfd){.fd = container->fd, .events = POLLIN}, 1, 0) <= 0;
+}
+
 /* Returns whether `size` bytes are in the window. It never waits for more than that. */
 static int fill(struct container *container, size_t size, struct error *err)
 {
@@ -52,8 +93,11 @@ static int fill(struct container *container, size_t size, struct error *err)
         container->end -= container->start;
         memmove(container->window, container->window + container->start, container->end);
         container->start = container->summed = 0;
+        if (would_wait(container))
+            return -EAGAIN;
+        const size_t room = container->has_rested ? MAX(size, SHORT_READ) : WINDOW_SIZE;
         const ssize_t got =
-            read(container->fd, container->window + container->end, WINDOW_SIZE - container->end);
+            read(container->fd, container->window + container->end, room - container->end);
         if (got == 0)
             return false;
         if (got > 0)
@@ -117,6 +161,7 @@ static int copy_to_temporary_file(struct container *container, struct error *err
     const char *directory = text_from_environment("TMPDIR", P_tmpdir);
     AUTO_FREE char *path = xasprintf("%s/cstat-XXXXXX", directory);
     AUTO_CLOSE int copy = mkostemp(path, O_CLOEXEC);
+    container->never_waits = false;
     int written = copy < 0 || unlink(path) < 0 ? -errno : 0, filled = 1;
     while (!written && (filled = fill(container, 1, err)) > 0) {
         const struct cursor bytes = consume(container, container->end - container->start);
@@ -145,7 +190,7 @@ static int check_file_header(const struct container *container, struct error *er
     return error_hint(err, "its header, at offsets 24 to 55, names parts beyond that");
 }
 
-static int open_file_form(struct container *container, bool can_seek, struct error *err)
+static int open_file_form(struct container *container, struct error *err)
 {
     TRY(require(container, FILE_HEADER_SIZE, err));
     struct cursor header = peek(container, FILE_HEADER_SIZE);
@@ -156,7 +201,7 @@ static int open_file_form(struct container *container, bool can_seek, struct err
     take_section(&header);
     for (size_t i = 0; i < FEATURE_WORDS && container->data.size; i++)
         container->features[i] = cursor_u64(&header);
-    if (!can_seek)
+    if (!container->can_seek)
         TRY(copy_to_temporary_file(container, err));
     TRY(check_file_header(container, err));
     container->feature_entry = container->data.offset + container->data.size;
@@ -184,25 +229,8 @@ static int check_magic(struct container *container, struct error *err)
     return error_hint(err, "it is empty: what was to write it ended before its first round");
 }
 
-int container_open(struct container *container, const char *path, struct error *err)
+static int read_header(struct container *container, struct error *err)
 {
-    const bool is_stdin = text_equal(path, "-");
-    *container = (struct container){
-        .name = is_stdin ? xstrdup("stdin") : xasprintf("'%s'", path),
-        .window = xreallocarray(NULL, WINDOW_SIZE, 1),
-        .checksum = checksum_new(),
-    };
-    container->fd = is_stdin ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
-                             : open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
-    struct stat file;
-    if (container->fd < 0 || fstat(container->fd, &file) < 0)
-        return cannot_read(container, err);
-    if (isatty(container->fd))
-        return error_set(err, EINVAL, "%s is a terminal, not a recording", container->name);
-    const bool can_seek = S_ISREG(file.st_mode) && lseek(container->fd, 0, SEEK_CUR) == 0;
-    container->file_size = can_seek ? (uint64_t)file.st_size : 0;
-    container->modified_ns =
-        can_seek ? (uint64_t)file.st_mtime * NS_PER_SECOND : clock_read_ns(CLOCK_REALTIME);
     TRY(check_magic(container, err));
     struct cursor start = peek(container, STREAM_HEADER_SIZE);
     const uint64_t header_size = take_section(&start).size;
@@ -211,13 +239,54 @@ int container_open(struct container *container, const char *path, struct error *
         consume(container, STREAM_HEADER_SIZE);
     else if (header_size < FILE_HEADER_SIZE || header_size > container->file_size + WINDOW_SIZE)
         return container_damaged(container, 8, "no header has such a size", err);
-    return container->is_stream ? 0 : open_file_form(container, can_seek, err);
+    else
+        TRY(open_file_form(container, err));
+    container->has_header = true;
+    return 0;
+}
+
+static int open_path(struct container *container, const char *path, int flags, struct error *err)
+{
+    const bool is_stdin = text_equal(path, "-");
+    *container = (struct container){
+        .name = is_stdin ? xstrdup("stdin") : xasprintf("'%s'", path),
+        .never_waits = flags & O_NONBLOCK,
+        .window = xreallocarray(NULL, WINDOW_SIZE, 1),
+        .checksum = checksum_new(),
+    };
+    container->fd = is_stdin ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                             : open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY | flags);
+    struct stat file;
+    if (container->fd < 0 || fstat(container->fd, &file) < 0)
+        return cannot_read(container, err);
+    if (S_ISCHR(file.st_mode) && isatty(container->fd))
+        return error_set(err, EINVAL, "%s is a terminal, not a recording", container->name);
+    const bool can_seek = S_ISREG(file.st_mode) && lseek(container->fd, 0, SEEK_CUR) == 0;
+    container->can_seek = can_seek;
+    container->path = can_seek && !is_stdin ? xstrdup(path) : NULL;
+    container->inode = file.st_ino;
+    container->file_size = can_seek ? (uint64_t)file.st_size : 0;
+    container->modified_ns =
+        can_seek ? (uint64_t)file.st_mtime * NS_PER_SECOND : clock_read_ns(CLOCK_REALTIME);
+    return 0;
+}
+
+int container_open(struct container *container, const char *path, struct error *err)
+{
+    TRY(open_path(container, path, 0, err));
+    return read_header(container, err);
+}
+
+int container_open_nonblocking(struct container *container, const char *path, struct error *err)
+{
+    return open_path(container, path, O_NONBLOCK, err);
 }
 
 void container_close(struct container *container)
 {
     close_fd(&container->fd);
     free(container->name);
+    free(container->path);
     free(container->window);
     free(container->checksum);
     buffer_free(&container->part);
@@ -359,6 +428,7 @@ static int end_of_file(const struct container *container, struct error *err)
 
 int container_next(struct container *container, struct record *record, struct error *err)
 {
+    TRY(container->has_header ? wake(container, err) : read_header(container, err));
     if (container->attrs.size)
         return next_attr_entry(container, record, err);
     const int found = next_feature(container, record, err);

@@ -23,7 +23,10 @@ struct section {
 
 struct container {
     char *name; /* for messages */
+    char *path; /* of a regular file, which container_rest() may close; else NULL */
     int fd;
+    uint64_t inode;
+    bool never_waits, can_seek, has_header, has_rested;
     bool is_stream, big_endian;
     uint64_t modified_ns; /* since 1970 */
 
@@ -48,7 +51,13 @@ struct container {
 
 /* `path` is "-" for stdin. Close it even after a failure. */
 int container_open(struct container *container, const char *path, struct error *err);
+/* The same, but this and later calls never wait for a pipe. They return -EAGAIN instead, and may be
+ * repeated once `fd` is readable. */
+int container_open_nonblocking(struct container *container, const char *path, struct error *err);
 void container_close(struct container *container);
+
+/* Give up a regular file's buffers, and unless `keeps_fd` its descriptor, until the next read. */
+void container_rest(struct container *container, bool keeps_fd);
 
 /* Returns 1 and a record, or 0 at the end. */
 int container_next(struct container *container, struct record *record, struct error *err);

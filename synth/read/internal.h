@@ -19,6 +19,8 @@ struct recording {
 
     struct round round;
     bool round_is_waiting; /* recording_open() has read it */
+    bool is_within_round;  /* the last read stopped for lack of bytes */
+    uint64_t last_ns;      /* the end of the round before this one */
     uint64_t rounds;
     bool run_has_ended; /* in a recording of perf's */
     uint64_t trace_errors;

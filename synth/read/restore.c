@@ -151,6 +151,16 @@ static bool restore_metrics(struct restorer *restorer, union item *item)
 {
     item->settings.syscalls_top = restorer->settings.syscalls_top;
     SWAP(restorer->settings, item->settings);
+    SWAP(restorer->settings.rank, item->settings.rank);
+    return true;
+}
+
+static bool restore_rank(struct restorer *restorer, union item *item)
+{
+    item->rank.is_known = true;
+    if (item->rank.size && item->rank.rank >= item->rank.size)
+        return false;
+    SWAP(restorer->settings.rank, item->rank);
     return true;
 }
 
@@ -216,6 +226,7 @@ static restore_fn *const restorers[ITEM_TAGS] = {
     [ITEM_METRICS] = restore_metrics, [ITEM_STATS] = restore_stats,
     [ITEM_READING] = restore_reading, [ITEM_ROUND] = restore_round,
     [ITEM_END] = restore_end,         [ITEM_SCOPE] = restore_scope,
+    [ITEM_RANK] = restore_rank,
     [ITEM_CONDITION] = restore_condition,
 };
 

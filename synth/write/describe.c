@@ -21,6 +21,8 @@ void describe_session(struct buffer *message, const struct perf_stat_config *con
     }
     wire_put_item(message, ITEM_SESSION, &session);
     wire_put_item(message, ITEM_METRICS, settings);
+    if (settings->rank.is_known)
+        wire_put_item(message, ITEM_RANK, &settings->rank);
     wire_put_item(message, ITEM_MACHINE, &config->machine);
     VEC_EACH (condition, &config->conditions)
         wire_put_item(message, ITEM_CONDITION, condition);
