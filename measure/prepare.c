@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "aggr/places.h"
+#include "measure/passes.h"
 #include "util/text.h"
 
 static int check_options(const struct measure *measure, bool has_command, struct error *err)
@@ -83,6 +84,7 @@ int measure_prepare(struct measure *measure, const struct command *commands, siz
     aggr_mode_choose(&measure->config.options, measure->asked_mode);
     TRY(check_options(measure, count > 0, err));
     TRY(region_options_prepare(measure, err));
+    TRY(passes_prepare(measure, count > 0, err));
     TRY(runner_new(&measure->runner, &measure->config, commands, count, err));
     region_memory_withdraw(&measure->regions);
     /* Failed writes are errors like any other. The launcher has kept the caller's settings. */

@@ -37,7 +37,10 @@ int metrics_add(struct perf_stat_config *config, const struct metric_request *re
     TRY(load_users_definitions(set, request, err));
     TRY(load_tables(set, err));
     TRY(select_metrics(set, request, err));
+    if (config->options.drilldown)
+        drill_hold_back(set);
     plan_counters(set, 0, !request->no_merge);
+    drill_add_clocks(set);
     return 0;
 }
 
@@ -54,19 +57,27 @@ int metrics_replay(struct perf_stat_config *config, const struct metric_request 
     return metrics_bind(config, err);
 }
 
+void metric_instances_free(metric_instance_list *instances)
+{
+    VEC_EACH (instance, instances) {
+        free(instance->pmu);
+        free(instance->counters);
+    }
+    VEC_FREE(instances);
+}
+
 void metrics_free(struct metric_set *set)
 {
     if (!set)
         return;
-    VEC_EACH (instance, &set->instances) {
-        free(instance->pmu);
-        free(instance->counters);
-    }
+    metric_instances_free(&set->instances);
+    VEC_EACH (metric, &set->held_back)
+        metric_free(*metric);
     VEC_EACH (metric, &set->metrics)
         metric_free(*metric);
     VEC_EACH (fact, &set->facts)
         free(fact->question);
-    VEC_FREE(&set->instances);
+    VEC_FREE(&set->held_back);
     VEC_FREE(&set->metrics);
     VEC_FREE(&set->facts);
     VEC_FREE(&set->tables);

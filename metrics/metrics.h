@@ -104,6 +104,11 @@ bool metrics_hide_tree_counts(const struct metric_set *set);
 /* Whether the counter is there for the tree alone, and the user has not asked to see such. */
 bool metrics_only_tree_needs(const struct metric_set *set, uint32_t counter);
 
+/* drill.c: append a node's children, if they are still held back. Returns how many. */
+size_t metrics_let_in_children(struct metric_set *set, const struct metric *parent);
+/* Append counters of their own for that many last metrics, and bind all metrics anew. */
+int metrics_add_last(struct perf_stat_config *config, size_t count, bool merges, struct error *err);
+
 /* topdown.c: what to say of a node. Each result may be NULL, but for the next step. */
 bool topdown_is_useful_work(const char *name);
 const char *topdown_whole_of(const struct metric *node); /* "slots", "cycles" */

@@ -204,6 +204,19 @@ static void form_groups(struct planner *planner, bool with_witness)
                 seat(planner, wish, with_witness);
 }
 
+/* Several passes each count instructions too, if that does not make them many more. */
+static void form_fewest_groups(struct planner *planner)
+{
+    AUTO_CLOSE int held = planner->wishes.length > 1 ? perf_hold_pmu() : -1;
+    form_groups(planner, false);
+    const size_t without = planner->groups.length;
+    if (!planner->in_passes || without < 2)
+        return;
+    form_groups(planner, true);
+    if (!perf_witness_is_affordable(without, planner->groups.length))
+        form_groups(planner, false);
+}
+
 static struct counter *add(struct planner *planner, const struct counter *need)
 {
     struct counter *counter = counter_add_copy(&planner->set->config->counters, need);
@@ -338,9 +351,7 @@ void plan_counters(struct metric_set *set, size_t first, bool merges)
         set->own_start = (uint32_t)planner.pool.members.length;
     for (size_t i = first; i < set->metrics.length; i++)
         add_wish(&planner, set->metrics.items[i]);
-    form_groups(&planner, false);
-    if (in_passes && planner.groups.length > 1)
-        form_groups(&planner, true);
+    form_fewest_groups(&planner);
     VEC_EACH (wish, &planner.wishes)
         place(&planner, wish);
     set->own_end = (uint32_t)planner.pool.members.length;

@@ -41,6 +41,7 @@ struct metric_set {
     VEC(struct trial *) trials;
 
     metric_list metrics;
+    metric_list held_back; /* the nodes that --drilldown has not reached */
     uint32_t own_start, own_end; /* among a cgroup's counters, those added for metrics */
     metric_instance_list instances;
     VEC(bool) is_own;        /* by counter */
@@ -116,6 +117,13 @@ int topdown_refuse(struct metric_set *set, int32_t level, struct error *err);
 
 /* tree.c: select the nodes of the topdown tree, before any other metric. */
 int tree_select(struct metric_set *set, const struct metric_request *request, struct error *err);
+
+/* drill.c: keep the nodes below the roots out of `metrics`; and, once those are planned, add the
+ * clocks that the others need, since no source can be opened later. */
+void drill_hold_back(struct metric_set *set);
+void drill_add_clocks(struct metric_set *set);
+
+void metric_instances_free(metric_instance_list *instances);
 
 /* plan.c: append the counters of the metrics from `first` on. */
 void plan_counters(struct metric_set *set, size_t first, bool merges);

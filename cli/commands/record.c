@@ -55,6 +55,11 @@ static int stop_if_pointless(const struct recording_run *run, struct error *err)
 static int on_started(void *context, struct error *err)
 {
     struct recording_run *run = context;
+    /* Only now is it known which nodes were measured. */
+    if (run->measure->config.options.drilldown) {
+        free(run->settings.definitions);
+        run->settings.definitions = metrics_save(&run->measure->config);
+    }
     if (record_file_start(&run->out_file, &run->failure) == 0)
         run->recorder = recorder_new(&run->out_file, &run->measure->config, run->settings,
                                      run->measure->started_at_ns);

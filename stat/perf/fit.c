@@ -43,6 +43,13 @@ bool perf_watchdog_is_on(void)
     return file_read_number(0, "/proc/sys/kernel/nmi_watchdog") > 0;
 }
 
+int perf_hold_pmu(void)
+{
+    return perf_open_trial(&(struct event_encoding){.type = PERF_TYPE_HARDWARE,
+                                                    .config = {PERF_COUNT_HW_CPU_CYCLES}},
+                           -1);
+}
+
 bool perf_competes(const struct counter *counter)
 {
     const struct event_encoding *encoding = &counter->encoding;

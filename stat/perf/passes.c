@@ -89,11 +89,16 @@ void perf_plan_passes(struct perf_state *state)
 {
     struct perf_stat_config *config = state->config;
     const uint32_t first = config->passes + 1;
+    AUTO_CLOSE int held = perf_hold_pmu();
     uint32_t last = pack(state, false);
     const bool has_witness = (last > 1 || config->options.drilldown) &&
                              !perf_try_event(PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS);
-    if (has_witness && last > first)
+    if (has_witness && last > first) {
+        const uint32_t without = last - config->passes;
         last = pack(state, true);
+        if (!perf_witness_is_affordable(without, last - config->passes))
+            last = pack(state, false);
+    }
     for (uint32_t pass = first; has_witness && pass <= last; pass++)
         if (pass_fits(state, pass, NULL, true))
             add_witness(config, pass);

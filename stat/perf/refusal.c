@@ -50,9 +50,13 @@ int perf_refuse_target(const struct perf_stat_config *config, const struct count
 {
     if (code == EMFILE)
         return refuse_descriptors(config, err);
-    if (code == ENOSPC && counter->encoding.type == PERF_TYPE_BREAKPOINT)
-        return error_set(err, code, "cannot count %s: the CPU has no breakpoint left",
-                         counter->name);
+    if (code == ENOSPC && counter->encoding.type == PERF_TYPE_BREAKPOINT) {
+        error_format(err, code, false, "cannot count %s: the CPU has no breakpoint left",
+                     counter->name);
+        return config->options.in_passes
+                   ? -code
+                   : error_hint(err, "--no-multiplex reruns a command with a few at a time");
+    }
     if (!perf_is_denial(code) && site.cpu >= 0)
         return error_system(err, code, "cannot count %s on CPU %d", counter->name, site.cpu);
     if (!perf_is_denial(code))

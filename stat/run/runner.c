@@ -159,6 +159,21 @@ static bool may_run_again(const struct runner *runner)
     return !runner->outcome.interrupt && !runner->target_ended;
 }
 
+/* However many passes a run has, the outcome counts it once. */
+static int run_measured(struct runner *runner, struct error *err)
+{
+    if (!runner->hooks.run_passes)
+        return runner_run_once(runner, 0, RUN_MEASURED, err);
+    struct outcome *outcome = &runner->outcome;
+    const struct outcome before = *outcome;
+    bool has_round = false;
+    const int result = runner->hooks.run_passes(runner->hooks.context, &has_round, err);
+    outcome->runs = before.runs + has_round;
+    outcome->failed_runs =
+        before.failed_runs + (has_round && outcome->failed_runs > before.failed_runs);
+    return result;
+}
+
 static int repeat(struct runner *runner, struct error *err)
 {
     const struct stat_options *options = &runner->config->options;
@@ -166,7 +181,7 @@ static int repeat(struct runner *runner, struct error *err)
         TRY(runner_run_once(runner, 0, RUN_WARMUP, err));
     for (int64_t i = 0;
          (options->repeat == REPEAT_FOREVER || i < options->repeat) && may_run_again(runner); i++)
-        TRY(runner_run_once(runner, 0, RUN_MEASURED, err));
+        TRY(run_measured(runner, err));
     runner->outcome.die |= runner->outcome.interrupt && options->repeat != 1;
     return 0;
 }

@@ -17,6 +17,10 @@ struct run_hooks {
     /* A line for stderr, such as "Events enabled". */
     void (*say)(void *context, const char *line);
 
+    /* If set, it makes each measured run out of several calls of runner_run_once(), and says
+     * whether they gave a round. */
+    int (*run_passes)(void *context, bool *has_round, struct error *err);
+
     /* If set, it is called every `tick_ms` of a run. */
     void (*tick)(void *context);
     int32_t tick_ms;

@@ -44,6 +44,7 @@ static const struct field session_fields[] = {
     TEXT(23, "rows", rows),
     FLAG(24, "histogram", options.histogram),
     FLAG(25, "in_regions", options.in_regions),
+    FLAG(26, "in_passes", options.in_passes),
 };
 #undef OWNER
 

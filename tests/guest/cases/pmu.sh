@@ -101,6 +101,27 @@ test_an_event_that_never_had_a_turn_is_no_zero() {
     assert_contains "$output" "never had a turn on the PMU"
 }
 
+test_twenty_events_are_exact_in_passes() {
+    run 0 cstat -x, --no-multiplex -e "cycles:u$(printf ',r8:u%.0s' $(seq 19))" loop
+    assert_equal "$(from_csv '$1 == 2000008 && $5 == "100.00" { n++ } END { print n }')" 19
+    assert_equal "$(count_of cycles:u)" 4000016
+    assert_lacks "$output" "# cstat"
+    run 0 cstat record -o r.data --no-multiplex -r 2 -e "$SEVEN,$SEVEN" -M insn_per_cycle:u loop
+    run 0 cstat report -x, -i r.data
+    assert_equal "$(count_of r8:u | sort -u)" 2000008
+    assert_matches "$output" '0\.50,insn_per_cycle:u'
+}
+
+test_passes_on_cpus_do_not_take_turns() {
+    run 0 cstat -x, -a --no-multiplex -e "$SEVEN,$SEVEN" loop
+    assert_equal "$(from_csv '$1 > 2000000 && $5 == "100.00" { n++ } END { print n }')" 14
+}
+
+test_passes_of_unequal_work_are_told_of() {
+    run 0 cstat -x, --no-multiplex -e "$SEVEN,r8:u" sh -c 'echo x >>words; exec loop $(cat words)'
+    assert_matches "$output" 'unequal work.*pass 1 ran 4[0-9]{6} instructions and pass 2 ran 6'
+}
+
 test_an_attached_process_is_exact() {
     mkfifo go control ack
     start sh -c 'read -r line <go; exec loop'
