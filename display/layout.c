@@ -66,6 +66,7 @@ static uint32_t metric_column(struct layout *layout, const struct shadow_binding
     struct layout_column *column = add_column(&layout->metrics, is_taken ? name : binding->name,
                                               binding->unit, is_taken ? title : binding->title);
     column->host_column = host_column;
+    column->rank = binding->rank;
     column->binding_title = binding->title;
     return (uint32_t)layout->metrics.length - 1;
 }
@@ -126,11 +127,44 @@ static int compare_rows(const void *first, const void *second, void *by_cgroup)
                                   : compare_numbers(a->counter, b->counter);
 }
 
+static int compare_ranks(const void *first, const void *second, void *columns)
+{
+    struct layout_column *const *items = columns;
+    return compare_numbers(items[*(const uint32_t *)first]->rank,
+                           items[*(const uint32_t *)second]->rank);
+}
+
+/* Which counter a metric stands beside depends on what fits the PMU, and its column must not. So
+ * the metrics that were asked for change places until they are in that order. */
+static void order_as_asked(struct layout *layout)
+{
+    const size_t count = layout->metrics.length;
+    AUTO_FREE struct layout_column **old = xcalloc(count + 1, sizeof(*old));
+    AUTO_FREE uint32_t *ranked = xcalloc(count + 1, sizeof(*ranked));
+    AUTO_FREE uint32_t *moved_to = xcalloc(count + 1, sizeof(*moved_to));
+    size_t ranked_count = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        old[i] = layout->metrics.items[i];
+        if (old[i]->rank)
+            ranked[ranked_count++] = i;
+    }
+    qsort_r(ranked, ranked_count, sizeof(*ranked), compare_ranks, old);
+    for (uint32_t i = 0, next = 0; i < count; i++) {
+        const uint32_t from = old[i]->rank ? ranked[next++] : i;
+        layout->metrics.items[i] = old[from];
+        moved_to[from] = i;
+    }
+    VEC_EACH (row, &layout->rows)
+        VEC_EACH (metric, &row->metrics)
+            metric->column = moved_to[metric->column];
+}
+
 void layout_update(struct layout *layout, const struct perf_stat_config *config,
                    const struct cstat_writer *writer)
 {
     if (layout->counters_seen == config->counters.length)
         return;
+    const bool is_first = !layout->counters_seen;
     if (!layout->metrics.length)
         layout->best_tier = find_best_tier(config->shadow);
     for (; layout->counters_seen < config->counters.length; layout->counters_seen++) {
@@ -139,6 +173,8 @@ void layout_update(struct layout *layout, const struct perf_stat_config *config,
         if (!counter->hidden && !in_table)
             add_row(layout, config, (uint32_t)layout->counters_seen, writer);
     }
+    if (is_first && writer->flags & CSTAT_METRICS_ONLY)
+        order_as_asked(layout);
     bool by_cgroup = writer->order == CSTAT_ORDER_BY_PLACE;
     if (layout->rows.length)
         qsort_r(layout->rows.items, layout->rows.length, sizeof(struct layout_counter),

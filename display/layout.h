@@ -21,6 +21,7 @@ struct layout_column {
     struct cstat_series series; /* first, so that a list of columns is a list of series */
     VEC(uint32_t) users;        /* of a counter's column, the cgroups that have it */
     uint32_t host_column;       /* of a metric's column, its counter's */
+    uint32_t rank;              /* and its binding's */
     const char *binding_title;
 };
 

@@ -85,6 +85,7 @@ void named_bind(const struct perf_stat_config *config, uint32_t host, shadow_bin
             .decimals = instance->metric->unit ? 1 : 2,
             .is_in_tree =
                 instance->metric->node.is_alone && metrics_hide_tree_counts(config->metrics),
+            .rank = (uint32_t)(instance - instances->items) + 1,
             .compute = compute,
             .host = host,
             .data = instance,

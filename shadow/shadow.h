@@ -41,6 +41,7 @@ struct shadow_binding {
     const char *shown_unit; /* after the number, beside a count */
     const char *shown_suffix;
     uint32_t decimals;
+    uint32_t rank; /* from 1, among the metrics that were asked for; else 0 */
     enum shadow_tier tier;
     bool is_in_tree; /* so a writer that shows the topdown tree alone leaves it out */
 

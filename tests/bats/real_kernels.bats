@@ -201,6 +201,17 @@ END
     assert_equal "${lines[1]}" 0.08,0.22,
 }
 
+@test "the columns are in the order asked for, however the events are grouped" {
+    export SIM_ANY_EVENT=1
+    local counters
+    for counters in 3 8; do
+        strict_copy alderlake "general $counters"
+        run -0 on_machine ./machine cstat -x, --metric-only -M TLB true
+        assert_equal "${lines[0]//\[cpu_/[}" "$(printf '%s [atom],%s [core],' \
+            '%  dtlb_miss_rate'{,} dtlb_mpki{,} itlb_mpki{,})"
+    done
+}
+
 @test "topdown needs no more than two counters" {
     strict_copy neoverse-v2-guest 'general 2'
     assert_shares ./machine 40.0,13.2,19.2,27.6,
