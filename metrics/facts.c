@@ -115,17 +115,28 @@ static double tsc_frequency(struct metric_set *set)
     return at && strstr(at, "GHz") ? strtod(at + 1, NULL) * 1e9 : NAN;
 }
 
+static double knows_tsc_frequency(struct metric_set *set)
+{
+    return tsc_frequency(set) > 0;
+}
+
 /* Those without `read` count a level of the topology, which every recording has. */
 static const struct literal {
     char name[20];
     enum cpu_level level;
     double (*read)(struct metric_set *set);
 } literals[] = {
-    {"#num_packages", LEVEL_SOCKET},     {"#num_dies", LEVEL_DIE},
-    {"#num_cores", LEVEL_CORE},          {"#num_cpus_online", LEVEL_CPU},
-    {"#num_cpus", .read = present_cpus}, {"#smt_on", .read = smt_on},
-    {"#core_wide", .read = core_wide},   {"#slots", .read = slots_per_cycle},
-    {"#has_pmem", .read = has_pmem},     {"#system_tsc_freq", .read = tsc_frequency},
+    {"#num_packages", LEVEL_SOCKET},
+    {"#num_dies", LEVEL_DIE},
+    {"#num_cores", LEVEL_CORE},
+    {"#num_cpus_online", LEVEL_CPU},
+    {"#num_cpus", .read = present_cpus},
+    {"#smt_on", .read = smt_on},
+    {"#core_wide", .read = core_wide},
+    {"#slots", .read = slots_per_cycle},
+    {"#has_pmem", .read = has_pmem},
+    {"#system_tsc_freq", .read = tsc_frequency},
+    {"#knows_tsc_freq", .read = knows_tsc_frequency},
 };
 
 const char *facts_cpuid(struct metric_set *set)
@@ -185,6 +196,13 @@ static char *phrase_question(const struct expr_step *step, const char *pmu)
 int facts_answer(struct metric_set *set, const struct expr_step *step, const char *pmu,
                  double *answer, struct error *err)
 {
+    /* Not kept, since a report may have other rows than the run had. */
+    if (step->op == EXPR_LITERAL && strcasecmp(step->name, "#row_packages") == 0) {
+        const bool is_split =
+            set->config->options.aggregation != AGGR_GLOBAL && !set->config->options.rows_by;
+        *answer = 1;
+        return is_split ? 0 : read_literal(set, "#num_packages", answer, err);
+    }
     AUTO_FREE char *question = phrase_question(step, pmu);
     VEC_EACH (fact, &set->facts) {
         if (strcasecmp(fact->question, question) == 0) {

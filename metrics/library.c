@@ -98,6 +98,7 @@ void metric_library_add_entry(struct metric_library *library, const struct table
                                     .share_of = entry->share_of,
                                     .advice = entry->advice,
                                     .next_step = entry->next_step,
+                                    .dialect = entry->is_converted ? EXPR_CONVERTED : EXPR_PERF,
                                     .origin = origin,
                                     .file = entry->file,
                                     .line = entry->line,

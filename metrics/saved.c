@@ -174,7 +174,8 @@ static int load_definition(struct metric_set *set, const json_t *object, struct 
     for (size_t origin = 0; origin < ARRAY_SIZE(origins); origin++)
         if (text_equal(json_string_value(json_object_get(object, "Origin")), origins[origin]))
             definition.origin = (enum metric_origin)origin;
-    definition.dialect = definition.origin == ORIGIN_COMMAND_LINE ? EXPR_COMMAND_LINE : EXPR_PERF;
+    definition.dialect =
+        definition.origin == ORIGIN_COMMAND_LINE ? EXPR_COMMAND_LINE : EXPR_CONVERTED;
     if (!definition.name || !definition.expression)
         return refuse("a definition has no name or no expression", err);
     metric_library_add(&set->library, definition);

@@ -2,6 +2,7 @@
 #include <strings.h>
 
 #include "metrics/set.h"
+#include "pmu-events/vendor.h"
 #include "util/buffer.h"
 #include "util/text.h"
 
@@ -162,10 +163,11 @@ static int refuse_unknown(struct metric_set *set, const char *name, struct error
     error_format(err, ENOENT, false, "unknown metric or group '%s'", name);
     if (*suggestion.best)
         error_format_hint(err, "did you mean '%s'?", suggestion.best);
-    return error_hint(err, "%s",
-                      set_is_replayed(set)
-                          ? "--define-metric, --metrics-file and --pmu-events add metrics"
-                          : "cstat list shows this machine's; --pmu-events adds the vendor's");
+    if (set_is_replayed(set))
+        return error_hint(err, "--define-metric, --metrics-file and --pmu-events add metrics");
+    if (tables_have_vendor(&set->config->catalog, &(struct error){0}) > 0)
+        return error_hint(err, "cstat list metric shows this machine's");
+    return error_hint(err, "a vendor's metric needs its tables: %s", vendor_remedy());
 }
 
 static int refuse_choice(struct metric_set *set, const struct choice *choice, struct error *err)

@@ -25,6 +25,15 @@ int breakpoint_encode(const struct event_catalog *catalog, const char *text,
 /* The event as terms, such as "event=0x3c,umask=0x1", for the caller to free. */
 int table_event_terms(const struct table_entry *entry, char **terms, struct error *err);
 
+/* Whether the kernel has a term for the register that an MSRIndex names. */
+bool table_knows_register(uint64_t index);
+
+/* Intel's formulas use events with a field replaced, and cstat names those as in EVENT+c1+e1.
+ * Turn a copy of EVENT's entry into that one, with strings that `file` keeps. Returns false if the
+ * name means no such thing. */
+#define TABLE_VARIATION_MARK '+'
+bool table_event_vary(struct table_file *file, struct table_entry *entry, const char *name);
+
 /* Split a ScaleUnit such as "64Bytes". Returns the unit, which is part of the text. */
 const char *scale_unit_split(const char *scale_unit, double *scale);
 

@@ -4,6 +4,7 @@
 #include <jansson.h>
 #include <strings.h>
 
+#include "util/file.h"
 #include "util/text.h"
 
 #define FIELD(key, member)                                                                         \
@@ -41,6 +42,7 @@ static const struct field {
     FIELD("Invert", invert),
     FIELD("EdgeDetect", edge),
     FIELD("AnyThread", any_thread),
+    FIELD("Equal", equal),
     FIELD("PortMask", port_mask),
     FIELD("FCMask", fc_mask),
     FIELD("NodeType", node_type),
@@ -121,8 +123,13 @@ static int take_value(struct reader *reader, json_t **value)
                                                                                     : fault.text);
 }
 
-/* A string, number or truth value as text that the file keeps; NULL for an empty one. */
-static const char *keep_text(struct table_file *file, const json_t *value)
+const char *table_file_keep(struct table_file *file, char *owned_text)
+{
+    const char *text = text_trim(*VEC_PUSH(&file->strings) = owned_text);
+    return *text ? text : NULL;
+}
+
+const char *table_file_keep_value(struct table_file *file, const json_t *value)
 {
     char *text = NULL;
     if (json_is_integer(value))
@@ -133,11 +140,7 @@ static const char *keep_text(struct table_file *file, const json_t *value)
         text = xstrdup(json_is_true(value) ? "1" : "0");
     else if (json_string_length(value))
         text = xstrdup(json_string_value(value));
-    if (!text)
-        return NULL;
-    *VEC_PUSH(&file->strings) = text;
-    text = text_trim(text);
-    return *text ? text : NULL;
+    return text ? table_file_keep(file, text) : NULL;
 }
 
 static const struct field *find_field(const char *key)
@@ -148,22 +151,28 @@ static const struct field *find_field(const char *key)
     return NULL;
 }
 
-static int add_entry(struct reader *reader, json_t *object, uint32_t line)
+int table_file_fill_entry(struct table_file *file, struct table_entry *entry, json_t *object,
+                          struct error *err)
 {
-    struct table_entry *entry = VEC_PUSH(&reader->file->entries);
-    *entry = (struct table_entry){.file = reader->path, .line = line};
     const char *key = NULL;
     json_t *value = NULL;
     json_object_foreach(object, key, value)
     {
         const struct field *field = find_field(key);
         if (field && (json_is_array(value) || json_is_object(value)))
-            return error_set(reader->err, EINVAL, "%s:%u: %s must be a string or a number",
-                             reader->path, line, field->key);
+            return error_set(err, EINVAL, "%s:%u: %s must be a string or a number", entry->file,
+                             entry->line, field->key);
         if (field)
-            *field_in(entry, field) = keep_text(reader->file, value);
+            *field_in(entry, field) = table_file_keep_value(file, value);
     }
     return 0;
+}
+
+static int add_entry(struct reader *reader, json_t *object, uint32_t line)
+{
+    struct table_entry *entry = VEC_PUSH(&reader->file->entries);
+    *entry = (struct table_entry){.file = reader->path, .line = line};
+    return table_file_fill_entry(reader->file, entry, object, reader->err);
 }
 
 static int read_entry(struct reader *reader)
@@ -207,16 +216,29 @@ static int read_lone_object(struct reader *reader)
     json_t *value = NULL;
     json_object_foreach(object, key, value)
     {
-        if (!json_is_string(value)) {
-            error_format(reader->err, EINVAL, false,
-                         "%s:%u: this is not perf's schema, which is an array of entries",
-                         reader->path, line);
-            return error_hint(reader->err, "of Intel's perfmon files, only *_perf.json is in it");
-        }
+        if (!json_is_string(value))
+            return error_set(
+                reader->err, EINVAL,
+                "%s:%u: this is not perf's schema, which is an array of entries, nor a vendor's",
+                reader->path, line);
         struct group_description *group = VEC_PUSH(&reader->file->groups);
         group->name = *VEC_PUSH(&reader->file->strings) = xstrdup(key);
-        group->description = keep_text(reader->file, value);
+        group->description = table_file_keep_value(reader->file, value);
     }
+    return 0;
+}
+
+int table_file_read(const char *path, struct buffer *text, struct error *err)
+{
+    const int result = file_read_all(path, TABLE_SIZE_LIMIT, text);
+    if (result == -EFBIG)
+        return error_set(err, EFBIG, "%s is larger than a table may be, %u MiB", path,
+                         TABLE_SIZE_LIMIT >> 20);
+    /* To callers, ENOENT means an unknown name. */
+    if (result < 0)
+        return error_set(err, EIO, "cannot read %s: %s", path, strerror(-result));
+    if (strlen(buffer_text(text)) != text->length)
+        return error_set(err, EINVAL, "%s is not UTF-8 text: it holds zero bytes", path);
     return 0;
 }
 
@@ -225,8 +247,6 @@ int table_file_parse(struct table_file *file, const char *path, const char *text
 {
     const char *start = length >= 3 ? text_skip_byte_order_mark(text) : text;
     struct reader reader = {file, path, start, text + length, start, 1, err};
-    if (memchr(text, '\0', length))
-        return error_set(err, EINVAL, "%s is not UTF-8 text: it holds zero bytes", path);
     if (take(&reader, '['))
         TRY(read_array(&reader));
     else if (peek(&reader) == '{')
@@ -241,6 +261,7 @@ void table_file_free(struct table_file *file)
     VEC_FREE(&file->entries);
     VEC_FREE(&file->groups);
     string_list_free(&file->strings);
+    *file = (struct table_file){0};
 }
 
 void table_entry_inherit(struct table_entry *entry, const struct table_entry *standard)

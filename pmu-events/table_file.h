@@ -1,7 +1,7 @@
 /* table_file.h - one JSON file in perf's pmu-events schema. */
 #pragma once
 
-#include "util/alloc.h"
+#include "util/buffer.h"
 #include "util/error.h"
 
 #define TABLE_SIZE_LIMIT (32U << 20)
@@ -11,6 +11,8 @@
 struct table_entry {
     const char *file;
     uint32_t line;
+    size_t unread_at;  /* if not 0, only the name is known, and the rest is at this offset */
+    bool is_converted; /* the expression was made from a vendor's formula, and may be long */
 
     const char *unit;   /* as written; see table_entry_pmu() */
     const char *compat; /* a regex for the PMU's `identifier` */
@@ -24,7 +26,7 @@ struct table_entry {
     const char *share_of, *advice, *next_step; /* of a topdown node */
 
     const char *event_name, *event_code, *extension, *config_code, *event_id;
-    const char *umask, *counter_mask, *invert, *edge, *any_thread;
+    const char *umask, *counter_mask, *invert, *edge, *any_thread, *equal;
     const char *port_mask, *fc_mask, *node_type, *read_write_mask;
     const char *all_cores, *all_slices, *slice_id, *thread_mask;
     const char *retire_latency; /* the mean, in cycles */
@@ -41,12 +43,25 @@ struct table_file {
     VEC(struct table_entry) entries;
     VEC(struct group_description) groups;
     string_list strings;
+    size_t counted_to; /* the vendors' readers have counted the lines before this offset */
+    uint32_t lines_counted;
 };
+
+/* Read a table's text, which must be UTF-8. */
+int table_file_read(const char *path, struct buffer *text, struct error *err);
 
 /* `path` is for messages, and must outlive the file. Free the file after a failure too. */
 int table_file_parse(struct table_file *file, const char *path, const char *text, size_t length,
                      struct error *err);
 void table_file_free(struct table_file *file);
+
+struct json_t;
+/* These return text that the file keeps, without white space at its ends; NULL if none is left. */
+const char *table_file_keep(struct table_file *file, char *owned_text);
+const char *table_file_keep_value(struct table_file *file, const struct json_t *value);
+/* Set the fields that a JSON object has. */
+int table_file_fill_entry(struct table_file *file, struct table_entry *entry, struct json_t *object,
+                          struct error *err);
 
 /* Give an entry the fields of `standard` that it lacks. */
 void table_entry_inherit(struct table_entry *entry, const struct table_entry *standard);

@@ -5,6 +5,7 @@
 #include "pmu-events/catalog.h"
 #include "pmu-events/forms.h"
 #include "pmu-events/vendor.h"
+#include "pmu-events/vendors/formats.h"
 #include "util/file.h"
 #include "util/text.h"
 
@@ -14,19 +15,28 @@ static const unsigned char builtin_tables[] = {
     0};
 
 /* In order of precedence. */
-enum origin { FROM_USER, FROM_MODEL, FROM_UNCORE, FROM_BUILTIN, FROM_STANDARD };
+enum origin { FROM_USER, FROM_MODEL, FROM_UNCORE, FROM_FURTHER, FROM_BUILTIN, FROM_STANDARD };
+
+/* What is looked for in a table, so that no run reads a file in vain. */
+enum content { HAS_EVENTS = 1, HAS_METRICS = 2, HAS_BOTH = 3 };
 
 struct table {
-    char *path;
+    char *path, *companion;
     enum origin origin;
-    const struct pmu *core;
-    struct buffer text; /* kept until it is parsed */
-    bool is_read, is_parsed;
+    enum content content;
+    const char *unit;
+    struct buffer text; /* in perf's schema, kept only until it is parsed */
+    bool is_read, is_parsed, is_listed;
     struct table_file file;
+    /* A file in a vendor's own format has its events apart, and only the metrics in `file`. */
+    const struct vendor_format *format;
+    struct table_file events;
 };
 
 struct table_set {
     VEC(struct table *) tables;
+    VEC(struct table_entry *) variants; /* such as EVENT+c1 */
+    struct table_file variant_strings;
     bool vendor_searched, has_vendor;
 };
 
@@ -47,10 +57,16 @@ void tables_free(struct table_set *set)
         return;
     VEC_EACH (table, &set->tables) {
         table_file_free(&(*table)->file);
+        table_file_free(&(*table)->events);
         buffer_free(&(*table)->text);
+        free((*table)->companion);
         free((*table)->path);
         free(*table);
     }
+    VEC_EACH (variant, &set->variants)
+        free(*variant);
+    VEC_FREE(&set->variants);
+    table_file_free(&set->variant_strings);
     VEC_FREE(&set->tables);
     free(set);
 }
@@ -64,23 +80,48 @@ static struct table_set *set_of(struct event_catalog *catalog)
 
 /* A file that is asked for twice is read once, since it may be a pipe. */
 static struct table *table_for(struct table_set *set, const char *path, enum origin origin,
-                               const struct pmu *core)
+                               const char *unit)
 {
     VEC_EACH (known, &set->tables)
-        if ((*known)->origin == origin && (*known)->core == core &&
+        if ((*known)->origin == origin && text_equal((*known)->unit, unit) &&
             text_equal((*known)->path, path))
             return *known;
     struct table *table = *VEC_PUSH(&set->tables) = xcalloc(1, sizeof(*table));
-    *table = (struct table){.path = xstrdup(path), .origin = origin, .core = core};
+    *table = (struct table){.path = xstrdup(path), .origin = origin, .unit = unit};
     return table;
 }
 
-static enum origin origin_of(const struct vendor_file *file)
+static const char *name_of_file(const char *path)
 {
-    if (file->role == VENDOR_STANDARD)
-        return FROM_STANDARD;
-    const bool is_uncore = text_starts_with(basename(file->path), "uncore");
-    return is_uncore || file->role == VENDOR_SYSTEM ? FROM_UNCORE : FROM_MODEL;
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+static void add_vendor_file(struct table_set *set, const vendor_file_list *files,
+                            const struct vendor_file *file)
+{
+    static const struct {
+        enum origin origin;
+        enum content content;
+    } uses[VENDOR_ADVICE + 1] = {
+        [VENDOR_MODEL] = {FROM_MODEL, HAS_BOTH},
+        [VENDOR_STANDARD] = {FROM_STANDARD, HAS_BOTH},
+        [VENDOR_SYSTEM] = {FROM_UNCORE, HAS_BOTH},
+        [VENDOR_FURTHER] = {FROM_FURTHER, HAS_EVENTS},
+        [VENDOR_CORE_EVENTS] = {FROM_MODEL, HAS_EVENTS},
+        [VENDOR_UNCORE_EVENTS] = {FROM_UNCORE, HAS_EVENTS},
+        [VENDOR_METRICS] = {FROM_MODEL, HAS_METRICS},
+    };
+    if (!uses[file->role].content)
+        return;
+    const bool is_uncore =
+        file->role == VENDOR_MODEL && text_starts_with(name_of_file(file->path), "uncore");
+    struct table *table =
+        table_for(set, file->path, is_uncore ? FROM_UNCORE : uses[file->role].origin, file->unit);
+    table->content |= uses[file->role].content;
+    if (!table->companion)
+        table->companion = xstrdup_or_null(vendor_companion_of(files, file));
+    set->has_vendor |= file->role == VENDOR_MODEL || file->role == VENDOR_CORE_EVENTS;
 }
 
 int tables_have_vendor(struct event_catalog *catalog, struct error *err)
@@ -90,26 +131,27 @@ int tables_have_vendor(struct event_catalog *catalog, struct error *err)
     if (!set->vendor_searched)
         TRY(vendor_find_files(catalog, &files, err));
     set->vendor_searched = true;
-    VEC_EACH (file, &files) {
-        table_for(set, file->path, origin_of(file), file->core);
-        set->has_vendor |= file->role == VENDOR_MODEL;
-    }
+    VEC_EACH (file, &files)
+        add_vendor_file(set, &files, file);
     return set->has_vendor;
+}
+
+static struct vendor_text source_of(struct table *table)
+{
+    const char *text = buffer_text(&table->text);
+    return (struct vendor_text){table->path, text, table->text.length, table->companion};
 }
 
 static int read_text(struct table *table, struct error *err)
 {
-    const int result =
-        table->is_read ? 0 : file_read_all(table->path, TABLE_SIZE_LIMIT, &table->text);
-    table->is_read = result == 0;
     if (table->is_read)
         return 0;
     buffer_free(&table->text);
-    if (result == -EFBIG)
-        return error_set(err, EFBIG, "%s is larger than a table may be, %u MiB", table->path,
-                         TABLE_SIZE_LIMIT >> 20);
-    /* To callers, ENOENT means an unknown name. */
-    return error_set(err, EIO, "cannot read %s: %s", table->path, strerror(-result));
+    TRY(table_file_read(table->path, &table->text, err));
+    const struct vendor_text source = source_of(table);
+    table->format = vendor_format_of(&source);
+    table->is_read = true;
+    return 0;
 }
 
 static int parse(struct table_set *set, struct table *table, const char *word, struct error *err);
@@ -142,8 +184,8 @@ static int complete_entries(struct table_set *set, struct table *table, struct e
     VEC_EACH (entry, &table->file.entries) {
         if (entry->standard_name && table->origin != FROM_STANDARD)
             TRY(inherit_standard(set, entry, err));
-        if (!entry->unit && table->core)
-            entry->unit = table->core->name;
+        if (!entry->unit)
+            entry->unit = table->unit;
         if (entry->metric_name && !entry->expression)
             return error_set(err, EINVAL, "%s:%u: the metric '%s' has no MetricExpr", entry->file,
                              entry->line, entry->metric_name);
@@ -177,17 +219,21 @@ static int parse(struct table_set *set, struct table *table, const char *word, s
     if (table->is_parsed)
         return 0;
     TRY(read_text(table, err));
-    const char *text = buffer_text(&table->text);
-    if (word && !has_string(text, word))
+    const struct vendor_text source = source_of(table);
+    if (!table->format && word && !has_string(source.text, word))
         return 0;
-    int result = table_file_parse(&table->file, table->path, text, table->text.length, err);
+    int result = 0;
+    if (!table->format)
+        result = table_file_parse(&table->file, table->path, source.text, source.length, err);
+    else if (table->format->read_metrics)
+        result = table->format->read_metrics(&table->file, &source, err);
     if (result == 0)
         result = complete_entries(set, table, err);
     table->is_parsed = result == 0;
-    if (table->is_parsed)
-        buffer_free(&table->text);
-    else
+    if (!table->is_parsed)
         table_file_free(&table->file);
+    else if (!table->format)
+        buffer_free(&table->text);
     return result;
 }
 
@@ -227,9 +273,10 @@ int tables_read_vendor_metrics(struct event_catalog *catalog, struct metric_tabl
 {
     TRY(tables_have_vendor(catalog, err));
     VEC_EACH (each, &catalog->tables->tables) {
-        if ((*each)->origin != FROM_MODEL && (*each)->origin != FROM_UNCORE)
+        if (((*each)->origin != FROM_MODEL && (*each)->origin != FROM_UNCORE) ||
+            !((*each)->content & HAS_METRICS))
             continue;
-        const bool is_for_metrics = strcasestr(basename((*each)->path), "metric");
+        const bool is_for_metrics = strcasestr(name_of_file((*each)->path), "metric");
         TRY(parse(catalog->tables, *each, is_for_metrics ? NULL : "MetricExpr", err));
         collect_metrics(catalog, *each, table);
     }
@@ -258,6 +305,7 @@ int tables_read_builtin(struct event_catalog *catalog, const char *name, struct 
     if (!builtin->is_read)
         buffer_append_text(&builtin->text, text);
     builtin->is_read = true;
+    builtin->content = HAS_BOTH;
     TRY(parse(catalog->tables, builtin, NULL, err));
     collect_metrics(catalog, builtin, table);
     return 0;
@@ -268,14 +316,49 @@ int tables_read_file(struct event_catalog *catalog, const char *path, struct met
 {
     TRY(tables_have_vendor(catalog, err)); /* for ArchStdEvent */
     struct table *users = table_for(catalog->tables, path, FROM_USER, NULL);
+    users->content = HAS_BOTH;
     TRY(parse(catalog->tables, users, NULL, err));
     collect_metrics(catalog, users, table);
+    return 0;
+}
+
+static int list_vendors_events(struct table *table, const struct vendor_text *source,
+                               struct error *err)
+{
+    if (table->is_listed || !table->format->list_events)
+        return 0;
+    const int result = table->format->list_events(&table->events, source, err);
+    table->is_listed = result == 0;
+    if (result < 0)
+        table_file_free(&table->events);
+    return result;
+}
+
+static int find_in_vendors_own(struct table *table, const char *name, table_entry_list *events,
+                               struct error *err)
+{
+    const struct vendor_text source = source_of(table);
+    TRY(list_vendors_events(table, &source, err));
+    VEC_EACH (entry, &table->events.entries) {
+        if (name && !is_named(entry->event_name, name))
+            continue;
+        struct table_entry read = *entry;
+        if (entry->unread_at)
+            TRY(table->format->read_event(&table->events, &source, &read, err));
+        *entry = read;
+        entry->unit = entry->unit ? entry->unit : table->unit;
+        if (entry->event_name)
+            *VEC_PUSH(events) = entry;
+    }
     return 0;
 }
 
 static int find_in(struct table_set *set, struct table *table, const char *name,
                    table_entry_list *events, struct error *err)
 {
+    TRY(read_text(table, err));
+    if (table->format)
+        return find_in_vendors_own(table, name, events, err);
     TRY(parse(set, table, name, err));
     VEC_EACH (entry, &table->file.entries)
         if (name ? is_named(entry->event_name, name) : entry->event_name != NULL)
@@ -283,17 +366,45 @@ static int find_in(struct table_set *set, struct table *table, const char *name,
     return 0;
 }
 
+static int find_in_all(struct table_set *set, const char *name, table_entry_list *events,
+                       struct error *err)
+{
+    for (enum origin origin = FROM_USER; origin <= FROM_BUILTIN; origin++) {
+        /* The uncore files are most of a server's megabytes. */
+        const bool is_last_resort = name && (origin == FROM_UNCORE || origin == FROM_FURTHER);
+        const bool had_any = events->length;
+        VEC_EACH (table, &set->tables) {
+            const bool has_enough = had_any || (events->length && (*table)->content == HAS_EVENTS &&
+                                                origin == FROM_UNCORE);
+            if ((*table)->origin == origin && (*table)->content & HAS_EVENTS &&
+                !(is_last_resort && has_enough))
+                TRY(find_in(set, *table, name, events, err));
+        }
+    }
+    return 0;
+}
+
+static int find_variants(struct table_set *set, const char *name, table_entry_list *events,
+                         struct error *err)
+{
+    AUTO(table_entry_list_free) table_entry_list plain = {0};
+    AUTO_FREE char *base = xstrndup(name, (size_t)(strchr(name, TABLE_VARIATION_MARK) - name));
+    TRY(find_in_all(set, base, &plain, err));
+    VEC_EACH (entry, &plain) {
+        struct table_entry *variant = *VEC_PUSH(&set->variants) = xcalloc(1, sizeof(*variant));
+        *variant = **entry;
+        if (table_event_vary(&set->variant_strings, variant, name))
+            *VEC_PUSH(events) = variant;
+    }
+    return 0;
+}
+
 int tables_find_events(struct event_catalog *catalog, const char *name, table_entry_list *events,
                        struct error *err)
 {
+    const size_t before = events->length;
     TRY(tables_have_vendor(catalog, err));
-    for (enum origin origin = FROM_USER; origin <= FROM_BUILTIN; origin++) {
-        /* The uncore files are most of a server's megabytes. */
-        if (origin == FROM_UNCORE && name && events->length)
-            continue;
-        VEC_EACH (table, &catalog->tables->tables)
-            if ((*table)->origin == origin)
-                TRY(find_in(catalog->tables, *table, name, events, err));
-    }
-    return 0;
+    if (name && strchr(name, TABLE_VARIATION_MARK))
+        TRY(find_variants(catalog->tables, name, events, err));
+    return events->length > before ? 0 : find_in_all(catalog->tables, name, events, err);
 }

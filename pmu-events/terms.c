@@ -5,6 +5,7 @@
 
 #include "pmu-events/forms.h"
 #include "pmu-events/generic.h"
+#include "pmu-events/vendor.h"
 #include "util/file.h"
 #include "util/number.h"
 #include "util/text.h"
@@ -161,7 +162,26 @@ static int refuse_unknown(struct event_catalog *catalog, const struct event_term
     suggestion_offer(&suggestion, "config");
     error_format(err, ENOENT, false, "unknown term '%s'%s%s", term->key, pmu ? " for the PMU " : "",
                  pmu ? pmu->name : "");
-    return *suggestion.best ? error_hint(err, "did you mean '%s'?", suggestion.best) : -ENOENT;
+    if (*suggestion.best)
+        return error_hint(err, "did you mean '%s'?", suggestion.best);
+    return pmu && !term->value && !catalog->is_probing &&
+                   tables_have_vendor(catalog, &(struct error){0}) == 0
+               ? error_hint(err, "a vendor's name needs its tables: %s", vendor_remedy())
+               : -ENOENT;
+}
+
+/* The drivers of uncore PMUs have two more names for the counter mask. */
+static int apply_under_any_name(struct event_term term, struct event_encoding *encoding,
+                                struct error *err)
+{
+    static const char others[][12] = {"thresh", "threshold"};
+    const bool is_mask = text_equal(term.key, "cmask");
+    int result = apply_field(&term, encoding, err);
+    for (size_t i = 0; is_mask && result == -ENOENT && i < ARRAY_SIZE(others); i++) {
+        term.key = (char *)others[i];
+        result = apply_field(&term, encoding, err);
+    }
+    return result;
 }
 
 /* Apply a list of fields that sysfs or a table holds, such as "event=0x3c,umask=1". */
@@ -171,7 +191,7 @@ static int apply_fields(const char *text, struct event_encoding *encoding, struc
     size_t fault = 0;
     TRY(terms_parse(text, &terms, &fault, err));
     VEC_EACH (term, &terms) {
-        const int result = apply_field(term, encoding, err);
+        const int result = apply_under_any_name(*term, encoding, err);
         if (result == -ENOENT)
             return error_set(err, ENOENT, "the kernel's PMU %s has no field '%s'",
                              encoding->pmu->name, term->key);

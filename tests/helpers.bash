@@ -23,6 +23,8 @@ common_setup() {
     export UBSAN_OPTIONS=log_path=$SCRATCH/.reports/ubsan
     export LSAN_OPTIONS=suppressions=$SCRATCH/.leaks:print_suppressions=0
     echo leak:argz_add_sep >.leaks # in glibc, when $LOCPATH is set
+    # No test sees the user's own tables, or fetches any from the network.
+    export XDG_DATA_HOME=$SCRATCH/.data CSTAT_TABLES_URL=file:///nonexistent
     STARTED=()
 }
 

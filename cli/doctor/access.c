@@ -8,6 +8,7 @@
 #include "cli/doctor/findings.h"
 #include "pmu-events/tables.h"
 #include "pmu-events/tracefs.h"
+#include "pmu-events/vendor.h"
 #include "sources/bpf/libbpf.h"
 #include "stat/perf/access.h"
 #include "util/file.h"
@@ -246,8 +247,7 @@ static struct finding look_at_tables(struct perf_stat_config *config)
         return from_error(FINDING_MISSING, &err);
     if (found)
         return finding_new(FINDING_OK, NULL, "found for this CPU");
-    return finding_new(FINDING_LIMITED,
-                       "set CSTAT_PMU_EVENTS to tools/perf/pmu-events/arch of a kernel's source",
+    return finding_new(FINDING_LIMITED, vendor_remedy(),
                        "none for this CPU, so only the built-in events and metrics");
 }
 

@@ -7,6 +7,7 @@
 
 #define EXPR_NESTING_LIMIT 100
 #define EXPR_LENGTH_LIMIT 65536
+#define EXPR_CONVERTED_LENGTH_LIMIT (16 * EXPR_LENGTH_LIMIT)
 
 enum expr_op {
     /* Without operands. All but a number have a name. */
@@ -54,6 +55,7 @@ typedef VEC(struct expr_step) expr;
 enum expr_dialect {
     EXPR_PERF,         /* a hyphen subtracts, unless it is escaped */
     EXPR_COMMAND_LINE, /* a hyphen between two letters or digits belongs to a name */
+    EXPR_CONVERTED,    /* perf's, made from a vendor's formula with all its aliases written out */
 };
 
 /* After a failure, `*fault` is the offset in the text that is to blame. */

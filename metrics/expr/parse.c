@@ -192,8 +192,10 @@ int expr_parse(const char *text, enum expr_dialect dialect, expr *steps, size_t 
                struct error *err)
 {
     *fault = 0;
-    if (strnlen(text, EXPR_LENGTH_LIMIT + 1) > EXPR_LENGTH_LIMIT)
-        return error_set(err, E2BIG, "the expression is longer than %d bytes", EXPR_LENGTH_LIMIT);
+    const size_t limit =
+        dialect == EXPR_CONVERTED ? EXPR_CONVERTED_LENGTH_LIMIT : EXPR_LENGTH_LIMIT;
+    if (strnlen(text, limit + 1) > limit)
+        return error_set(err, E2BIG, "the expression is longer than %zu bytes", limit);
     struct parser parser = {text, dialect, token_read(text, dialect), 0, steps, err};
     int result = parse_choice(&parser);
     if (result == 0 && parser.token.kind != TOKEN_END)

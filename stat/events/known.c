@@ -2,6 +2,7 @@
 
 #include "pmu-events/lookup.h"
 #include "pmu-events/tables.h"
+#include "pmu-events/vendor.h"
 #include "stat/perf/access.h"
 #include "stat/perf/fit.h"
 #include "stat/source.h"
@@ -71,7 +72,6 @@ static void offer_events(struct perf_stat_config *config, struct suggestion *sug
 static const char *explain_absence(struct event_catalog *catalog, const char *name, bool is_pmu)
 {
     AUTO(pmu_list_free) pmu_list cores = {0};
-    struct error ignored;
     pmu_find_cores(&catalog->pmus, &cores);
     if (is_pmu && text_equal(name, "cpu") && cores.length)
         return "this CPU's core PMUs have other names: see cstat list pmu";
@@ -79,10 +79,12 @@ static const char *explain_absence(struct event_catalog *catalog, const char *na
         return NULL;
     if (!cores.length)
         return "the kernel sees no hardware counters here: see cstat doctor";
-    return !is_pmu && tables_have_vendor(catalog, &ignored) == 0
-               ? "a vendor's name needs tables that cover this CPU, and none was found: see "
-                 "--pmu-events"
-               : NULL;
+    return NULL;
+}
+
+static bool may_be_in_absent_tables(struct event_catalog *catalog, const char *name)
+{
+    return strpbrk(name, "._") && tables_have_vendor(catalog, &(struct error){0}) == 0;
 }
 
 void events_suggest(struct perf_stat_config *config, const char *text, struct error *err)
@@ -99,4 +101,6 @@ void events_suggest(struct perf_stat_config *config, const char *text, struct er
         error_format_hint(err, "did you mean '%s'?", suggestion.best);
     else if (absence)
         error_format_hint(err, "%s", absence);
+    if (!absence && !is_pmu && may_be_in_absent_tables(&config->catalog, name))
+        error_format_hint(err, "a vendor's name needs its tables: %s", vendor_remedy());
 }
