@@ -136,8 +136,11 @@ static int compile_text(struct compiler *compiler, struct source_text source, ui
         substitute_latencies(compiler->set, &steps);
     /* A question without an answer is a fault only if the result turns out to need it. */
     VEC_EACH (step, &steps)
-        if (is_question(step))
-            answer(compiler, step, &(struct error){0});
+        if (is_question(step) &&
+            facts_answer(compiler->set, step, compiler->metric->pmu, &step->number,
+                         &(struct error){0}) >= 0 &&
+            !isnan(step->number))
+            step->op = EXPR_NUMBER;
     AUTO_FREE bool *is_needed = xcalloc(steps.length, sizeof(*is_needed));
     AUTO_FREE uint32_t *placed = xcalloc(steps.length, sizeof(*placed));
     expr_fold(&steps, is_needed);

@@ -148,7 +148,7 @@ const char *topdown_meaning(const struct metric *node)
 {
     const struct metric_definition *definition = node->definition;
     const char *own = parts[find_part(definition->name, (int32_t)node->node.level)].meaning;
-    return own && (definition->origin == ORIGIN_BUILTIN || !definition->description)
+    return own && (definition->origin != ORIGIN_FILE || !definition->description)
                ? own
                : definition->description;
 }
