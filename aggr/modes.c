@@ -67,6 +67,7 @@ const struct aggr_mode_info aggr_modes[] = {
     [AGGR_CPU] = {"cpu", by_topology, .parts = PART(CPU), 8},
     {"process", by_task, SCOPE_PROCESS},
     {"comm", by_name, SCOPE_PROCESS},
+    {"function", by_name, SCOPE_FUNCTION},
     {"region", by_name, SCOPE_REGION},
     {"rank", by_scope, SCOPE_RANK},
     {"host", by_scope, SCOPE_HOST},

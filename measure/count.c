@@ -103,6 +103,7 @@ int count_run(struct measure *measure, const struct command *command,
     TRY(empty_table_foresee(measure, err));
     TRY(ranking_check_key(&measure->config, err));
     note_wider_usage(measure);
+    simulated_suggest(&measure->config);
     TRY(TELL(listener, opened, err));
     return measure_conclude(measure, run_and_finish(&counting, err));
 }

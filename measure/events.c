@@ -24,6 +24,7 @@ static void offer_sources(struct measure *measure)
         {.ops = &call_source},
         {.ops = &syscall_source, .settings = &measure->syscalls},
         {.ops = &tracer_source}, /* after all that may observe it */
+        {.ops = &simulation_source, .settings = &measure->simulation}, /* after all it distorts */
     };
     for (size_t i = 0; i < ARRAY_SIZE(offers); i++)
         *VEC_PUSH(&measure->config.sources) = offers[i];
@@ -83,6 +84,7 @@ int events_complete(struct measure *measure, struct error *err)
 {
     struct perf_stat_config *config = &measure->config;
     const struct event_settings *settings = &measure->events;
+    TRY(simulated_add_events(measure, err));
     const bool has_named = config->counters.length > settings->implied || settings->steps.length;
     if (!has_named && !settings->no_defaults)
         TRY(events_add_defaults(config, target_request_is_system_wide(&measure->target), err));

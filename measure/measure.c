@@ -5,6 +5,7 @@
 
 #include "aggr/aggregation.h"
 #include "shadow/shadow.h"
+#include "sources/simulation/annotation.h"
 
 static void *allocate_for_jansson(size_t size)
 {
@@ -35,6 +36,7 @@ void measure_free(struct measure *measure)
     metrics_free(measure->config.metrics);
     metric_settings_free(&measure->metrics);
     config_free(&measure->config);
+    annotation_free(measure->simulation.annotation);
 
     string_list_free(&measure->outputs.exports);
     VEC_FREE(&measure->events.steps);

@@ -7,6 +7,7 @@
 #include "display/display.h"
 #include "metrics/metrics.h"
 #include "sources/regions/memory.h"
+#include "sources/simulation/simulation.h"
 #include "sources/syscalls/settings.h"
 #include "stat/run/runner.h"
 
@@ -57,6 +58,7 @@ struct measure {
     struct output_settings outputs;
     struct target_request target;
     struct syscall_settings syscalls;
+    struct simulation_settings simulation;
     struct region_memory regions;
     enum aggr_mode asked_mode; /* AGGR_GLOBAL unless measure_ask_mode() was called */
     bool no_merge;
@@ -137,6 +139,17 @@ int events_check_required(const struct measure *measure, struct error *err);
 
 /* constants.c. The offer's settings are the target_request. */
 extern const struct source_ops constant_source;
+
+/* simulated.c: the simulated counters. */
+
+/* Add those that the options imply, after the events and metrics that the user named. */
+int simulated_add_events(struct measure *measure, struct error *err);
+bool simulated_has_counter(const counter_list *counters);
+/* Once the sources are open: point to --simulate if instructions cannot be counted. */
+void simulated_suggest(struct perf_stat_config *config);
+
+/* annotation_table.c: show the tables of --annotate, if any, after the runs. */
+int annotation_tables_show(struct measure *measure, struct error *err);
 
 /* metrics.c: from the options that name metrics to config.metrics. */
 

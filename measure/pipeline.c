@@ -110,6 +110,8 @@ int pipeline_finish(struct measure *measure, struct error *err)
     histogram_note_missing(config, total);
     if (total)
         bottleneck_add_note(config, total);
+    const int annotated = annotation_tables_show(measure, err);
     TRY(display_close(config->outputs, err));
+    TRY(annotated);
     return total ? empty_table_check(config, total, err) : 0;
 }

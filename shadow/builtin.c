@@ -57,6 +57,22 @@ static const struct share {
     {LOAD_MISSES(ITLB), LOADS(ITLB), "itlb_miss_rate", "of all iTLB cache accesses", {5, 10, 20}},
 };
 
+/* The same for simulated counters, which are known by their names. */
+static const struct simulated_share {
+    const char *part, *whole;
+    struct share share;
+} simulated_shares[] = {
+    {"sim.branch-misses",
+     "sim.branches",
+     {.name = "sim.branch_miss_rate", "of all branches", {5, 10, 20}}},
+    {"sim.L1-dcache-load-misses",
+     "sim.L1-dcache-loads",
+     {.name = "sim.l1d_miss_rate", "of all L1-dcache accesses", {5, 10, 20}}},
+    {"sim.LLC-load-misses",
+     "sim.LLC-loads",
+     {.name = "sim.llc_miss_rate", "of all LL-cache accesses", {5, 10, 20}}},
+};
+
 static const struct event_id cycles = HARDWARE(CPU_CYCLES);
 static const struct event_id instructions = HARDWARE(INSTRUCTIONS);
 static const struct event_id frontend_stalls = HARDWARE(STALLED_CYCLES_FRONTEND);
@@ -259,10 +275,9 @@ static void bind_instructions(const counter_list *counters, uint32_t host,
         add(bindings, &counters->items[host], "stalled_cycles_per_instruction", binding);
 }
 
-static void bind_share(const counter_list *counters, uint32_t host, const struct share *share,
-                       shadow_binding_list *bindings)
+static void bind_share(const counter_list *counters, uint32_t host, uint32_t whole,
+                       const struct share *share, shadow_binding_list *bindings)
 {
-    const uint32_t whole = find_partner(counters, host, share->whole);
     if (whole != NO_INDEX)
         add(bindings, &counters->items[host], share->name,
             (struct shadow_binding){.unit = "%",
@@ -273,6 +288,20 @@ static void bind_share(const counter_list *counters, uint32_t host, const struct
                                     .host = host,
                                     .partners = {whole},
                                     .data = share});
+}
+
+/* A simulated counter gets no rate, as the time is valgrind's. */
+static void bind_simulated(const counter_list *counters, uint32_t host,
+                           shadow_binding_list *bindings)
+{
+    for (size_t i = 0; i < ARRAY_SIZE(simulated_shares); i++) {
+        const struct simulated_share *row = &simulated_shares[i];
+        if (!text_equal(counters->items[host].name, row->part))
+            continue;
+        for (uint32_t whole = 0; whole < counters->length && !bindings->length; whole++)
+            if (text_equal(counters->items[whole].name, row->whole))
+                bind_share(counters, host, whole, &row->share, bindings);
+    }
 }
 
 static const struct share *find_share(const struct counter *counter)
@@ -348,13 +377,16 @@ void builtin_bind(const struct perf_stat_config *config, uint32_t host,
     if (!count_has_value(counter->status) || counter->hidden || counter->has_distribution ||
         metrics_own_counter(config->metrics, host))
         return;
-    if (share)
-        bind_share(counters, host, share, bindings);
+    const bool is_simulated = counter_name_is_simulated(counter->name);
+    if (is_simulated)
+        bind_simulated(counters, host, bindings);
+    else if (share)
+        bind_share(counters, host, find_partner(counters, host, share->whole), share, bindings);
     else if (is_event(counter, instructions))
         bind_instructions(counters, host, bindings);
     else
         bind_to_time(counters, host, bindings);
-    if (!bindings->length && counter->fold == FOLD_SUM)
+    if (!bindings->length && !is_simulated && counter->fold == FOLD_SUM)
         bind_last_resort(counter, host, bindings);
     drop_namesakes(config, first, bindings);
 }

@@ -1,6 +1,7 @@
 #include "stat/counter.h"
 
 #include <stdio.h>
+#include <string.h>
 
 struct counter *counter_add(counter_list *counters, const char *name,
                             const struct source_ops *source)
@@ -66,6 +67,11 @@ void counter_set_timed(struct counter *counter, uint32_t permille)
     counter->permille = permille;
     /* Where nothing was timed, a percentile is not 0. */
     counter->sparse &= !permille;
+}
+
+bool counter_name_is_simulated(const char *name)
+{
+    return strncasecmp(name, "sim.", strlen("sim.")) == 0;
 }
 
 uint32_t counter_new_group(const counter_list *counters)

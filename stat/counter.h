@@ -69,6 +69,9 @@ void counter_set_timed(struct counter *counter, uint32_t permille);
 /* A number that no group has yet. */
 uint32_t counter_new_group(const counter_list *counters);
 
+/* Told by the name, so that it holds for recordings and comparisons too. */
+bool counter_name_is_simulated(const char *name);
+
 static inline bool count_has_value(enum count_status status)
 {
     return status == COUNT_OK || status == COUNT_DISTORTED;

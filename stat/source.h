@@ -10,6 +10,7 @@
 #include "pmu-events/inventory.h"
 #include "stat/config.h"
 #include "stat/round.h"
+#include "util/buffer.h"
 
 struct source {
     const struct source_ops *ops;
@@ -22,6 +23,9 @@ struct source {
     bool needs_usage_so_far; /* in each interval's round, not just at the end of a run */
     int poll_fd;             /* for on_readable(), or -1 */
     bool wants_to_stop;      /* set at any time to end the run, as a timeout would */
+
+    /* From attach() to detach(): words that go before the command, each ended by a NUL. */
+    struct buffer wrapper;
 };
 
 struct source_ops {

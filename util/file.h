@@ -40,6 +40,8 @@ char *file_find_field(const char *text, const char *key);
 /* program.c: the file behind a command, and the privilege that running it gives. */
 /* The file that execvp() would run, for the caller to free; or NULL. */
 char *program_find(const char *name);
+/* Whether there is one, and it may be executed. */
+bool program_can_run(const char *name);
 
 /* Whether it is set-user-ID, set-group-ID or has file capabilities. */
 bool program_has_privilege(const char *path);

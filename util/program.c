@@ -23,6 +23,13 @@ char *program_find(const char *name)
     return NULL;
 }
 
+bool program_can_run(const char *name)
+{
+    AUTO_FREE char *path = program_find(name);
+    struct stat file;
+    return path && access(path, X_OK) == 0 && stat(path, &file) == 0 && S_ISREG(file.st_mode);
+}
+
 static bool has_capabilities(const char *path)
 {
     return getxattr(path, "security.capability", NULL, 0) > 0;

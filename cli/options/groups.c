@@ -137,6 +137,14 @@ const struct option_group syscall_options = {"Syscalls", (const struct option_sp
     {0},
 }};
 
+const struct option_group simulation_options = {"Simulation", (const struct option_spec[]){
+    {"simulate", CLI_VALUE(OPTION_FLAG, simulation.is_asked),
+     .help = "count instructions and branches under valgrind, without a PMU"},
+    {"annotate", 0, "FUNCTION", CLI_VALUE(OPTION_TEXT, simulation.annotate),
+     .help = "show its instructions, with their simulated counts"},
+    {0},
+}};
+
 const struct option_group target_options = {"Target", (const struct option_spec[]){
     {"pid", 'p', "LIST", FROM_PERF, CLI_VALUE(OPTION_TEXT, target.pids),
      .help = "attach to running processes"},
@@ -203,6 +211,8 @@ const struct option_group aggregation_options = {"Rows", (const struct option_sp
      .help = "a row for each process"},
     {"per-comm", CLI_CALL(ask_aggregation, 0),
      .help = "a row for each program, with its number of processes"},
+    {"per-function", CLI_CALL(ask_aggregation, 0),
+     .help = "a row for each function, with simulated counts"},
     {"per-region", CLI_CALL(ask_aggregation, 0),
      .help = "a row for each region that the command marks with <cstat/region.h>"},
     {"region", 0, "NAME", STAT_VALUE(OPTION_TEXT, region),

@@ -8,6 +8,8 @@ extern const struct option_group event_options, metric_options, target_options, 
     time_options, aggregation_options, syscall_options, output_options, general_options,
     perf_only_options;
 
+extern const struct option_group simulation_options;
+
 /* foreign.c: hyperfine's and strace's spellings, which are refused with cstat's own. */
 extern const struct option_group foreign_counting_options, foreign_compare_options;
 /* Fails for strace's -e trace=LIST. */
@@ -23,6 +25,7 @@ void foreign_explain_failure(const struct measure *measure, bool has_recording, 
 #define COUNTING_OPTIONS                                                                           \
     {&event_options}, {&metric_options}, {&syscall_options}, {&target_options}, {&run_options},    \
         {&time_options}, {&aggregation_options}, {&output_options}, {&general_options},            \
+        {&simulation_options},                                                                     \
     {                                                                                              \
         &perf_only_options                                                                         \
     }

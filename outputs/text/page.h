@@ -50,6 +50,9 @@ void page_print_spread(const struct cstat_output *output, double spread);
 void page_end_round(struct cstat_output *output, const struct cstat_round *round);
 void page_print_runs(struct cstat_output *output, const struct cstat_table *table);
 
+/* annotation.c */
+void page_print_annotation(struct cstat_output *output, const struct cstat_table *table);
+
 /* doctor_table.c */
 void page_print_findings(struct cstat_output *output, const struct cstat_table *table);
 

@@ -12,6 +12,7 @@ static const struct {
     void (*print)(struct cstat_output *output, const struct cstat_table *table); /* NULL: none */
 } forms[] = {
     {"runs", page_print_runs},
+    {"annotation", page_print_annotation},
     {"doctor", page_print_findings},
     {"syscalls", page_print_syscalls},
     {"percentiles", page_print_percentiles},

@@ -17,6 +17,7 @@ struct request {
     uint32_t command;
     uint32_t held;
     char variable[LAUNCHER_VARIABLE_SIZE];
+    char wrapper[LAUNCHER_WRAPPER_SIZE];
 };
 
 /* The child shares the launcher's memory until its exec, and reports through this. */
@@ -25,6 +26,8 @@ struct child {
     const sigset_t *signal_mask;
     int socket;
     bool held;
+    char *wrapper;
+    char **words; /* room for the wrapper's and the command's */
     struct launch launch;
 };
 
@@ -54,26 +57,42 @@ ON_CHILD_STACK static bool redirect_streams(const struct command *command)
            (!command->stderr_fd || dup2(command->stderr_fd, STDERR_FILENO) >= 0);
 }
 
+ON_CHILD_STACK static char *const *wrap_command(const struct child *child)
+{
+    char **next = child->words;
+    if (!*child->wrapper)
+        return child->command->argv;
+    for (char *word = child->wrapper; *word; word += strlen(word) + 1)
+        *next++ = word;
+    for (char *const *word = child->command->argv; *word; word++)
+        *next++ = *word;
+    *next = NULL;
+    return child->words;
+}
+
 ON_CHILD_STACK static int run_child(void *argument)
 {
     struct child *child = argument;
+    struct request release;
     if (child->held) {
-        struct request release;
         child->launch.pid = getpid();
         if (!send_message(child->socket, &child->launch, sizeof(child->launch)) ||
             !receive_message(child->socket, &release, sizeof(release)))
             return EXIT_CSTAT_FAILED;
+        child->wrapper = release.wrapper;
         child->launch.start_ns = clock_now_ns();
     }
     if (redirect_streams(child->command)) {
         sigprocmask(SIG_SETMASK, child->signal_mask, NULL);
-        execvp(child->command->argv[0], child->command->argv);
+        char *const *words = wrap_command(child);
+        execvp(words[0], words);
     }
     child->launch.error = errno;
     return EXIT_CSTAT_FAILED;
 }
 
-_Noreturn static void serve(int socket, const struct command *commands, char *stack_top)
+_Noreturn static void serve(int socket, const struct command *commands, char *stack_top,
+                            char **words)
 {
     sigset_t all, original;
     sigfillset(&all);
@@ -87,6 +106,8 @@ _Noreturn static void serve(int socket, const struct command *commands, char *st
             .signal_mask = &original,
             .socket = socket,
             .held = request.held,
+            .wrapper = request.wrapper,
+            .words = words,
             .launch.start_ns = clock_now_ns(),
         };
         const int flags = CLONE_VM | CLONE_VFORK | CLONE_PARENT;
@@ -119,10 +140,12 @@ int launcher_start(struct launcher *launcher, const struct command *commands, si
     launcher->socket = sockets[0];
     const size_t size = stack_size(commands, count);
     AUTO_FREE char *stack = xreallocarray(NULL, size, 1);
+    /* As large as the stack, it holds any command's words, and stays untouched unless it is used. */
+    AUTO_FREE char **words = xreallocarray(NULL, size, 1);
     const pid_t pid = (pid_t)syscall(SYS_clone, LAUNCHER_EXIT_SIGNAL, NULL, NULL, NULL, NULL);
     if (pid == 0) {
         close(launcher->socket);
-        serve(theirs, commands, stack + size);
+        serve(theirs, commands, stack + size, words);
     }
     if (pid < 0) {
         error_format(err, errno, true, "cannot fork to start the command");
@@ -155,6 +178,7 @@ static int report_death(struct error *err)
 static int send_request(const struct launcher *launcher, struct request request, struct error *err)
 {
     memcpy(request.variable, launcher->variable, sizeof(request.variable));
+    memcpy(request.wrapper, launcher->wrapper, sizeof(request.wrapper));
     return send_message(launcher->socket, &request, sizeof(request)) ? 0 : report_death(err);
 }
 

@@ -23,11 +23,14 @@ struct command {
 };
 
 #define LAUNCHER_VARIABLE_SIZE 32
+#define LAUNCHER_WRAPPER_SIZE 2048
 
 struct launcher {
     pid_t pid; /* 0 if none runs */
     int socket;
     char variable[LAUNCHER_VARIABLE_SIZE]; /* NAME=value for the commands from now on, or empty */
+    /* Words that go before the next command, each ended by a NUL; an empty one ends them. */
+    char wrapper[LAUNCHER_WRAPPER_SIZE];
 };
 
 /* How a launch went. */

@@ -6,6 +6,7 @@
 #include "stat/run/internal.h"
 #include "stat/run/signals.h"
 #include "util/clock.h"
+#include "util/file.h"
 
 #define EXIT_CANNOT_EXECUTE 126
 #define EXIT_NOT_FOUND 127
@@ -47,9 +48,29 @@ int workload_prepare(struct workload *workload, struct error *err)
     return result;
 }
 
+/* A command that cannot be run is left unwrapped, so that its exec fails in the usual way. */
+static int choose_wrapper(struct workload *workload, struct error *err)
+{
+    struct runner *runner = workload->runner;
+    char *wrapper = runner->launcher.wrapper;
+    *wrapper = '\0';
+    VEC_EACH (source, &runner->sources.open) {
+        const struct buffer *words = &source->wrapper;
+        if (!words->length || !program_can_run(program_of(workload)))
+            continue;
+        if (words->length >= LAUNCHER_WRAPPER_SIZE)
+            return error_set(err, ENAMETOOLONG, "the paths in the options of %s are too long",
+                             words->data);
+        memcpy(wrapper, words->data, words->length);
+        wrapper[words->length] = '\0';
+    }
+    return 0;
+}
+
 int workload_start(struct workload *workload, struct error *err)
 {
     const struct launcher *launcher = &workload->runner->launcher;
+    TRY(choose_wrapper(workload, err));
     TRY(workload->pid ? launcher_release(launcher, err)
                       : launcher_spawn(launcher, workload->command, err));
     workload->is_alive = workload->is_launching = true;
