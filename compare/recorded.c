@@ -2,6 +2,7 @@
 
 #include "compare/sampler.h"
 #include "sources/sources.h"
+#include "synth/job.h"
 #include "synth/recording.h"
 #include "util/buffer.h"
 #include "util/text.h"
@@ -14,7 +15,9 @@ struct origin {
 
 struct reader {
     struct perf_stat_config config;
-    struct recording *recording;
+    struct recording *recording; /* or else the next two */
+    struct job *job;
+    string_list paths;
     struct sampler sampler;
 };
 
@@ -22,10 +25,33 @@ static void reader_free(struct reader *reader)
 {
     sampler_free(&reader->sampler);
     recording_close(reader->recording);
+    job_close(reader->job);
+    string_list_free(&reader->paths);
     shadow_free(reader->config.shadow);
     metrics_free(reader->config.metrics);
     aggregation_free(reader->config.aggregation);
     config_free(&reader->config);
+}
+
+/* A directory is a job, whose runs are the sums of its ranks'. */
+static int open_side(struct reader *reader, struct side *side, const char **definitions,
+                     struct error *err)
+{
+    TRY(job_list_recordings(side->recording, &reader->paths, err));
+    side->is_job = !text_equal(reader->paths.items[0], side->recording);
+    AUTO_FREE char *name = xasprintf("'%s'", side->recording);
+    TRY(side->is_job ? job_open(&reader->job, &reader->paths, name, SCOPE_NONE, &reader->config, err)
+                     : recording_open(&reader->recording, side->recording, NULL, &reader->config, err));
+    *definitions = side->is_job ? job_facts(reader->job).settings.definitions
+                                : recording_settings(reader->recording).definitions;
+    return 0;
+}
+
+static int next_round(struct reader *reader, const struct round **round, struct error *err)
+{
+    if (!reader->job)
+        return recording_next(reader->recording, round, err);
+    return job_next(reader->job, round) ? 1 : job_check(reader->job, err);
 }
 
 static int read_runs(struct reader *reader, struct error *err)
@@ -36,7 +62,7 @@ static int read_runs(struct reader *reader, struct error *err)
     aggr_mode_choose(&config->options, AGGR_GLOBAL);
     TRY(aggregation_new(&config->aggregation, config, err));
     config->shadow = shadow_new();
-    while ((result = recording_next(reader->recording, &round, err)) > 0) {
+    while ((result = next_round(reader, &round, err)) > 0) {
         aggregation_add_round(config->aggregation, round);
         const struct tally *run = config->aggregation->run;
         if (run)
@@ -47,7 +73,7 @@ static int read_runs(struct reader *reader, struct error *err)
 
 static int check_runs(const struct side *side, bool ignore_failure, struct error *err)
 {
-    if (side->runs < 2) {
+    if (side->runs < (side->is_job ? 1U : 2U)) {
         error_format(err, EINVAL, false,
                      "'%s' holds %s run, and a comparison needs at least two on each side",
                      side->recording, side->runs ? "one" : "no whole");
@@ -83,9 +109,9 @@ static int load(struct measure *measure, struct side *side, struct origin *origi
     AUTO(reader_free) struct reader reader = {.config.options = STAT_OPTIONS_DEFAULT};
     struct perf_stat_config *config = &reader.config;
     reader.sampler = (struct sampler){config, side};
-    TRY(recording_open(&reader.recording, side->recording, NULL, config, err));
-    TRY(metrics_replay(config, &measure->metrics.request,
-                       recording_settings(reader.recording).definitions, err));
+    const char *definitions = NULL;
+    TRY(open_side(&reader, side, &definitions, err));
+    TRY(metrics_replay(config, &measure->metrics.request, definitions, err));
     TRY(read_runs(&reader, err));
     list_metrics(config, metrics);
     side->command = xstrdup_or_null(config->target.command);

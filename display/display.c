@@ -48,6 +48,7 @@ struct display *display_new(const struct perf_stat_config *config,
     VEC_EACH (counter, &config->counters) {
         display->report.has_cgroups |= counter->cgroup != NULL;
         display->report.counters_may_grow |= counter->is_pattern;
+        display->report.cgroups_come_and_go |= counter->comes_and_goes;
     }
     return display;
 }

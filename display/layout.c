@@ -15,12 +15,13 @@ static struct layout_column *add_column(layout_column_list *columns, const char 
     return column;
 }
 
-static uint32_t number_cgroup(struct layout *layout, const char *cgroup)
+static uint32_t number_cgroup(struct layout *layout, const counter_list *counters, uint32_t counter)
 {
+    const char *cgroup = counters->items[counter].cgroup;
     for (size_t i = layout->cgroups.length; i-- > 0;)
-        if (text_equal(layout->cgroups.items[i], cgroup))
+        if (text_equal(counters->items[layout->cgroups.items[i]].cgroup, cgroup))
             return (uint32_t)i;
-    *VEC_PUSH(&layout->cgroups) = cgroup;
+    *VEC_PUSH(&layout->cgroups) = counter;
     return (uint32_t)layout->cgroups.length - 1;
 }
 
@@ -97,7 +98,7 @@ static void add_row(struct layout *layout, const struct perf_stat_config *config
     const struct counter *counter = &config->counters.items[index];
     const shadow_binding_list *bindings = &config->shadow->by_host.items[index];
     struct layout_counter row = {.counter = index, .anchor = counter->anchor};
-    row.cgroup = number_cgroup(layout, counter->cgroup);
+    row.cgroup = number_cgroup(layout, &config->counters, index);
     row.column = counter_column(layout, counter, row.cgroup);
     /* Cgroups share the column, and only the summary is sure to watch them all. */
     layout->counters.items[row.column]->series.omits_zeros =

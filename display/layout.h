@@ -30,7 +30,7 @@ typedef VEC(struct layout_column *) layout_column_list;
 struct layout {
     VEC(struct layout_counter) rows; /* in the order shown */
     layout_column_list counters, metrics;
-    VEC(const char *) cgroups;
+    VEC(uint32_t) cgroups; /* the first counter of each, whose cgroup may give way to another */
     size_t counters_seen;
     enum shadow_tier best_tier;
 };

@@ -59,6 +59,8 @@ static bool find_cell(const struct walk *walk, uint32_t index, uint32_t place, s
 {
     const struct counter *counter = &walk->config->counters.items[index];
     const struct cell *found = tally_find(walk->tally, place, index);
+    if (!found && counter->comes_and_goes)
+        return false;
     if (found && walk->is_cut && walk->is_cut[found - walk->tally->cells.items])
         return false;
     if (walk->ranking && !suits_ranked_place(walk, counter, place))

@@ -80,6 +80,37 @@ static int check_cgroups(const struct perf_stat_config *config, struct error *er
     return 0;
 }
 
+/* The collectors of syscalls and calls are told their cgroups once. */
+static const char *find_obstacle_to_following(const struct perf_stat_config *config)
+{
+    if (config->options.control)
+        return "--control";
+    if (config->options.in_passes)
+        return "--no-multiplex";
+    VEC_EACH (counter, &config->counters)
+        if (counter->source != &perf_source && counter->source != &tool_source &&
+            counter->source != &constant_source)
+            return counter->name;
+    return NULL;
+}
+
+static int expand_cgroups(struct perf_stat_config *config, const char *patterns, struct error *err)
+{
+    bool needs_kernel = false;
+    VEC_EACH (counter, &config->counters)
+        needs_kernel |= counter->source == &perf_source;
+    const char *obstacle = find_obstacle_to_following(config);
+    if (config->options.interval_ms && obstacle) {
+        note_add(&config->notes, NOTE_WARNING, 0,
+                 "with %s, cgroups are matched once: those made later are not counted", obstacle);
+    } else if (config->options.interval_ms && needs_kernel) {
+        config->followed_cgroups = patterns;
+        note_add(&config->notes, NOTE_INFO, 0,
+                 "a new cgroup is counted from the end of the interval in which it was made");
+    }
+    return cgroup_expand(config, patterns, err);
+}
+
 int events_complete(struct measure *measure, struct error *err)
 {
     struct perf_stat_config *config = &measure->config;
@@ -96,7 +127,7 @@ int events_complete(struct measure *measure, struct error *err)
     if (wants_syscall_summary(&measure->syscalls))
         syscall_add_summary(config);
     if (settings->each_cgroup)
-        TRY(cgroup_expand(config, settings->each_cgroup, err));
+        TRY(expand_cgroups(config, settings->each_cgroup, err));
     return check_cgroups(config, err);
 }
 

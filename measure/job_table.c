@@ -5,7 +5,7 @@
 
 #include "aggr/aggregation.h"
 #include "display/table.h"
-#include "util/clock.h"
+#include "sources/regions/regions.h"
 
 /* Writers that plot draw no more than this many. */
 #define MOST_PLOTS 48
@@ -267,7 +267,8 @@ static void add_series_row(struct printer *printer, const struct balance_series 
         .is_partial = counter->is_partial,
         .values = printer->values,
     };
-    if (counter->is_elapsed && !is_region)
+    const char *chosen = balance->config->options.region;
+    if (is_region ? chosen && !region_is_picked(row.region, chosen) : counter->is_elapsed)
         return;
     for (size_t unit = 0; unit < series->cells.length; unit++)
         row.by_host |=

@@ -108,7 +108,7 @@ int pipeline_finish(struct measure *measure, struct error *err)
     means_note_missed_runs(&config->aggregation->means, &config->counters, &config->notes);
     note_merged_rows(config);
     histogram_note_missing(config, total);
-    if (total)
+    if (total && !config->has_reused_counters)
         bottleneck_add_note(config, total);
     const int annotated = annotation_tables_show(measure, err);
     TRY(display_close(config->outputs, err));

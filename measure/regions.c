@@ -21,7 +21,8 @@ static int check_rows(const struct stat_options *options, struct error *err)
 {
     if (options->region && !*options->region)
         return error_set(err, EINVAL, "--region needs the name of a region");
-    if (options->region && options->aggregation != AGGR_GLOBAL && options->rows_by != SCOPE_REGION)
+    if (options->region && options->aggregation != AGGR_GLOBAL &&
+        options->rows_by != SCOPE_REGION && !scope_kind_is_of_job(options->rows_by))
         return error_set(err, EINVAL, "--region and rows by %s exclude each other",
                          aggr_modes[options->aggregation].key);
     return 0;

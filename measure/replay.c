@@ -55,6 +55,9 @@ static const char *find_obstacle(const struct replay *replay)
     const struct perf_stat_config *config = &replay->measure->config;
     const enum aggr_mode mode = config->options.aggregation;
     const bool has_cpus = config->target.kind == TARGET_CPUS;
+    if (scope_kind_is_of_job(config->options.rows_by) && !config->options.region &&
+        aggr_modes[replay->recorded_mode].rows_by == SCOPE_REGION)
+        return "it has counts only within regions; choose one with --region NAME";
     if (config->options.rows_by)
         return has_cpus && !config->scopes.all.length
                    ? "it counted CPUs, so it has no counts by thread"
@@ -190,7 +193,7 @@ static int show(struct replay *replay, const struct stat_options *asked, uint32_
     if (!measure->syscalls.top)
         measure->syscalls.top = replay->settings.syscalls_top;
     TRY(check_options(replay, asked, err));
-    TRY(region_options_replay(measure, asked, recording_name(replay->recording), err));
+    TRY(region_options_replay(measure, asked, replay->name, err));
     TRY(choose_rows(replay, asked, err));
     TRY(choose_metrics(replay, err));
     TRY(pipeline_open(measure, replay->started_at_ns, err));

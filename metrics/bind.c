@@ -127,15 +127,26 @@ static bool is_first_of_cgroup(const counter_list *counters, const struct counte
     return true;
 }
 
+bool metrics_bind_new_cgroups(struct metric_set *set)
+{
+    if (!set || !set->metrics.length)
+        return false;
+    const counter_list *counters = &set->config->counters;
+    const size_t first = set->is_own.length, instances = set->instances.length;
+    VEC_RESIZE(&set->is_own, counters->length);
+    for (size_t i = first; i < counters->length; i++)
+        if (is_first_of_cgroup(counters, &counters->items[i]))
+            bind_scope(set, counters->items[i].cgroup);
+    return set->instances.length > instances;
+}
+
 int metrics_bind(struct perf_stat_config *config, struct error *err)
 {
     struct metric_set *set = config->metrics;
     if (!set || !set->metrics.length)
         return 0;
-    VEC_RESIZE(&set->is_own, config->counters.length);
-    VEC_EACH (counter, &config->counters)
-        if (is_first_of_cgroup(&config->counters, counter))
-            bind_scope(set, counter->cgroup);
+    set->is_own.length = 0;
+    metrics_bind_new_cgroups(set);
     VEC_EACH (metric, &set->metrics)
         if (!is_bound(set, *metric))
             return error_set(err, ENOENT,

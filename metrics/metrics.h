@@ -77,6 +77,9 @@ int metrics_add(struct perf_stat_config *config, const struct metric_request *re
                 const struct target_request *target, struct error *err);
 /* Tie the metrics to counters, once the list of those is complete. */
 int metrics_bind(struct perf_stat_config *config, struct error *err);
+/* The same for the cgroups that have appeared since. Returns whether the instances have grown, and
+ * so may have moved. `set` may be NULL. */
+bool metrics_bind_new_cgroups(struct metric_set *set);
 
 /* All that metrics_replay() needs of this machine, as JSON that the caller frees. */
 NEVER_NULL char *metrics_save(struct perf_stat_config *config);

@@ -132,7 +132,8 @@ static void openmetrics_begin_round(struct cstat_output *output, const struct cs
         exposition_free(&state->exposition);
 }
 
-static void add_value(struct openmetrics *state, const struct cstat_counter *counter)
+static void add_value(struct openmetrics *state, const struct cstat_counter *counter,
+                      bool is_fleeting)
 {
     const struct base_unit *base = find_base_unit(counter->unit, &state->labels);
     /* The status gauge lasts for one interval, so the running sum needs a label of its own. */
@@ -152,6 +153,7 @@ static void add_value(struct openmetrics *state, const struct cstat_counter *cou
                           "The sum since cstat started; for the total of -r, the mean of a run.");
     const bool is_mean = value_has_spread(state->line.round);
     const double factor = counter->scale * base->factor;
+    sample->is_fleeting = is_fleeting;
     sample->count += counter->count;
     sample->is_exact = factor == 1 && !is_mean;
     sample->real = is_mean ? counter->value * base->factor : (double)sample->count * factor;
@@ -174,7 +176,7 @@ static void openmetrics_print_counter(struct cstat_output *output,
         set_gauge(state, "cstat_event_spread_ratio",
                   "The standard error over runs, as a share of the mean.", counter->spread / 100);
     if (value_is_known(counter))
-        add_value(state, counter);
+        add_value(state, counter, output->report->cgroups_come_and_go);
     if (counter->status == CSTAT_COUNTED)
         return;
     labels->length = common;

@@ -88,9 +88,18 @@ void named_bind(const struct perf_stat_config *config, uint32_t host, shadow_bin
             .rank = (uint32_t)(instance - instances->items) + 1,
             .compute = compute,
             .host = host,
+            .partners = {(uint32_t)(instance - instances->items)},
             .data = instance,
         };
     }
+}
+
+void named_follow_instances(struct shadow *shadow, const struct perf_stat_config *config)
+{
+    VEC_EACH (bindings, &shadow->by_host)
+        VEC_EACH (binding, bindings)
+            if (binding->compute == compute)
+                binding->data = &metrics_instances(config->metrics)->items[binding->partners[0]];
 }
 
 bool named_has(const struct perf_stat_config *config, const char *name)

@@ -32,6 +32,8 @@ void shadow_free(struct shadow *shadow)
 
 void shadow_bind_new_counters(struct shadow *shadow, const struct perf_stat_config *config)
 {
+    if (metrics_bind_new_cgroups(config->metrics))
+        named_follow_instances(shadow, config);
     for (size_t host = shadow->by_host.length; host < config->counters.length; host++) {
         shadow_binding_list *bindings = VEC_PUSH(&shadow->by_host);
         for (size_t i = 0; i < ARRAY_SIZE(binders); i++)

@@ -83,6 +83,9 @@ void distribution_bind(const struct perf_stat_config *config, uint32_t host,
 void named_bind(const struct perf_stat_config *config, uint32_t host,
                 shadow_binding_list *bindings);
 
+/* After the list of instances has moved. */
+void named_follow_instances(struct shadow *shadow, const struct perf_stat_config *config);
+
 /* Whether a metric of this name was asked for. */
 bool named_has(const struct perf_stat_config *config, const char *name);
 

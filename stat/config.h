@@ -25,6 +25,8 @@ struct perf_stat_config {
     VEC(struct source_offer) sources; /* in the order in which they open */
     counter_list counters;
     uint32_t pass, passes; /* with options.in_passes: the present one, from 1, and how many */
+    const char *followed_cgroups; /* of --for-each-cgroup, if they are matched at each interval */
+    bool has_reused_counters;     /* for other cgroups, so their totals mean nothing */
     bool counters_may_grow; /* even without a pattern among them */
     bool has_elapsed_counter; /* a hidden one, where each row has an elapsed time of its own */
     uint32_t elapsed_counter;
@@ -64,6 +66,15 @@ int cgroup_assign(struct perf_stat_config *config, const char *names, size_t *as
 
 /* --for-each-cgroup: replace the counters by a copy of them all for each name or match. */
 int cgroup_expand(struct perf_stat_config *config, const char *patterns, struct error *err);
+
+struct cgroup_set {
+    struct key_index names;
+    VEC(uint64_t) inodes; /* one that is made anew under the same name has another */
+};
+void cgroup_set_free(struct cgroup_set *set);
+
+/* Those of the names or matches that exist at this moment. */
+int cgroup_find(const char *patterns, struct cgroup_set *found, struct error *err);
 
 /* Open a cgroup's directory, in the hierarchy that perf events use. Returns the descriptor. */
 int cgroup_open(const char *name, struct error *err);

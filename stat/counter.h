@@ -46,7 +46,7 @@ struct counter {
     bool unscaled;         /* runs part of the time by nature, so is never scaled up */
     bool in_summary;       /* a table shows it, for writers that take that table */
     bool comes_and_goes;   /* with its cgroup: it has a row only in rounds with a reading */
-    bool is_dormant;       /* that cgroup is gone, so its source must not read it */
+    bool is_dormant;       /* it has no such cgroup at present */
     bool is_elapsed;       /* of ranks that run side by side: together they have the longest */
     bool is_partial;       /* some ranks of a job lack it, so its sum is in no ratio */
     bool user_only;        /* privilege allowed no more, and its name says so */

@@ -84,6 +84,7 @@ struct cstat_report {
     bool counters_may_grow; /* later rounds may have more counters and metrics */
     const char *place_key;  /* the X of --per-X: "socket", "thread"; NULL for the whole target */
     bool places_overlap;    /* they may lie in each other, so their rows do not add up */
+    bool cgroups_come_and_go; /* one that has no rows in an interval has been removed */
 };
 
 /* Where a writer prints, and the user's wishes for it. */

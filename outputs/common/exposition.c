@@ -92,6 +92,8 @@ void exposition_begin(struct exposition *exposition, uint64_t now_ns)
         if (!is_counter(exposition, i))
             free_samples(family);
         VEC_EACH (sample, &family->samples) {
+            if (sample->is_fleeting && !sample->is_current)
+                sample->expires_ns = 1;
             sample->is_current = false;
             any_expired |= has_expired(sample, now_ns);
         }

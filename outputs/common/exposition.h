@@ -10,6 +10,7 @@
 struct sample {
     bool is_current; /* set since the last exposition_begin() */
     bool is_exact;   /* `count` is the value, and not `real` */
+    bool is_fleeting; /* a counter that is dropped after a round without it */
     uint64_t count;
     double real;
     uint64_t expires_ns; /* when a counter that no longer moves is dropped; 0 for never */

@@ -33,13 +33,14 @@ void regions_keep_chosen(const struct perf_stat_config *config, struct round *ro
     if (!name)
         return;
     VEC_EACH (reading, &round->readings) {
-        if (reading->scope != NO_INDEX) {
+        if (reading->scope != NO_INDEX &&
+            !scope_kind_is_of_job(config->scopes.all.items[reading->scope].kind)) {
             const char *rest = after_match(config->scopes.all.items[reading->scope].name, name);
             if (!rest || (*rest && !has_rows))
                 continue;
         }
         if (!has_rows)
-            reading->scope = NO_INDEX;
+            reading->scope = scope_ancestor(&config->scopes, reading->scope, SCOPE_RANK);
         round->readings.items[kept++] = *reading;
     }
     round->readings.length = kept;

@@ -74,6 +74,7 @@ struct perf_state {
     /* While one software counter of a kind is open, the next needs no patching of kernel text. */
     VEC(int) warm_fds;
     VEC(struct perf_cgroup) cgroups;
+    struct cgroup_slots *cgroup_slots; /* NULL unless they come and go */
     VEC(struct perf_hangup_watch) hangup_watches;
     VEC(uint64_t) read_buffer;
     bool has_run, is_probing;
@@ -128,6 +129,8 @@ int perf_refuse_target(const struct perf_stat_config *config, const struct count
 int perf_open_on_process(struct perf_state *state, pid_t pid, struct error *err);
 int perf_open_on_cpus(struct perf_state *state, struct error *err);
 int perf_open_on_threads(struct perf_state *state, struct error *err);
+/* Open one group on the CPUs during a run, and switch it on. */
+int perf_start_group_on_cpus(struct perf_state *state, uint32_t group, struct error *err);
 void perf_close_handles(struct perf_handles *open);
 
 /* read.c: append the readings to `round`. */
@@ -141,6 +144,11 @@ bool perf_fell_behind(uint64_t enabled_ns, const struct round *round);
 void perf_stop_handle(struct perf_state *state, struct perf_handle *handle,
                       const struct round *round);
 void perf_check_cpus(struct perf_state *state, const struct round *round);
+
+/* cgroups.c: start once the groups are open, and follow after each read. */
+void perf_cgroups_start(struct perf_state *state);
+void perf_cgroups_follow(struct perf_state *state, struct round *round);
+void perf_cgroups_free(struct perf_state *state);
 
 /* detach.c: if the kernel took the counters off the command, mend the readings from `first` on. */
 void perf_check_detached(struct perf_state *state, struct round *round, size_t first);

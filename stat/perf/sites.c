@@ -172,6 +172,27 @@ int perf_open_on_cpus(struct perf_state *state, struct error *err)
     return visit_cpus(state, &descriptors, err);
 }
 
+/* A CPU that has gone offline has been reported already. */
+int perf_start_group_on_cpus(struct perf_state *state, uint32_t index, struct error *err)
+{
+    const struct perf_group *group = &state->groups.items[index];
+    VEC_EACH (cpu, &state->config->target.cpus) {
+        for (uint32_t instance = 0; instance < instances_of(state, group); instance++) {
+            const struct perf_site site = {.pid = -1, .cpu = *cpu, .instance = instance};
+            const int result =
+                perf_group_runs_on(state, group, site) ? open_group(state, group, site, err) : -ENODEV;
+            if (result == -ENODEV)
+                continue;
+            TRY(result);
+            struct perf_handle *handle = &state->open.handles.items[state->open.handles.length - 1];
+            if (ioctl(state->open.slots.items[handle->first_slot].fd, PERF_EVENT_IOC_ENABLE, 0) < 0)
+                return error_system(err, errno, "cannot enable %s", perf_member(state, group, 0)->name);
+            handle->is_on = true;
+        }
+    }
+    return 0;
+}
+
 /* A thread that is gone before counting begins has nothing to count. */
 static int open_on_each(struct perf_state *state, const pid_list *tids, struct error *err)
 {

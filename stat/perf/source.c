@@ -40,8 +40,12 @@ static int perf_open(struct source *source, struct error *err)
         note_add(&config->notes, NOTE_INFO, 0, "%s", INHERITED_COUNTS_NOTE);
     if (is_launched(state))
         return 0;
-    if (config->target.kind == TARGET_CPUS)
-        return open_pass_on_cpus(state, err);
+    if (config->target.kind == TARGET_CPUS) {
+        TRY(open_pass_on_cpus(state, err));
+        if (config->followed_cgroups)
+            perf_cgroups_start(state);
+        return 0;
+    }
     TRY(perf_open_on_threads(state, err));
     perf_open_hangup_watches(source);
     return 0;
@@ -51,6 +55,7 @@ static void perf_close(struct source *source)
 {
     struct perf_state *state = source->state;
     perf_close_hangup_watches(source);
+    perf_cgroups_free(state);
     perf_close_handles(&state->open);
     VEC_EACH (fd, &state->warm_fds)
         close_fd(fd);
@@ -142,6 +147,8 @@ static int perf_read(struct source *source, struct round *round, struct error *e
     perf_mark_detached_tasks(state, round, first);
     if (!is_launched(state) && config_names_threads(config))
         perf_drop_ended_threads(state, round, first);
+    if (state->cgroup_slots)
+        perf_cgroups_follow(state, round);
     return 0;
 }
 

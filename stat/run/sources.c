@@ -115,11 +115,23 @@ static void mark_what_was_off(struct source_set *set, struct round *round)
         state->was_on = state->is_on;
 }
 
+/* Only the kernel's counters are closed when their cgroup goes. */
+static void drop_dormant_readings(const counter_list *counters, struct round *round)
+{
+    size_t kept = 0;
+    VEC_EACH (reading, &round->readings)
+        if (!counters->items[reading->counter].is_dormant)
+            round->readings.items[kept++] = *reading;
+    round->readings.length = kept;
+}
+
 int sources_read(struct source_set *set, struct round *round, struct error *err)
 {
     VEC_EACH (source, &set->open)
         TRY(source->ops->read(source, round, err));
     mark_what_was_off(set, round);
+    if (set->config->followed_cgroups)
+        drop_dormant_readings(&set->config->counters, round);
     return 0;
 }
 

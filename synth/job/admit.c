@@ -157,12 +157,38 @@ static void take_first_config(struct job *job, struct input *input)
     config->target.title = xstrdup(input->config.target.title);
     config->target.command = xstrdup_or_null(input->config.target.command);
     SWAP(config->machine, input->config.machine);
-    SWAP(config->conditions, input->config.conditions);
+    VEC_EACH (condition, &input->config.conditions)
+        condition_set(&config->conditions, condition->key, condition->value, condition->counter,
+                      condition->is_fatal);
     VEC_EACH (cpu, &config->machine.topology)
         *VEC_PUSH(&input->config.machine.topology) = *cpu;
     job->facts.settings = recording_settings(input->recording);
     job->facts.settings.definitions = xstrdup_or_null(job->facts.settings.definitions);
     job->facts.settings.rank = rank;
+}
+
+static void list_differences(const condition_list *these, const condition_list *others,
+                             string_list *keys)
+{
+    VEC_EACH (condition, these) {
+        const struct condition *other = condition_find(others, condition->key, condition->counter);
+        if (condition->is_fatal && !condition->counter &&
+            !(other && text_equal(other->value, condition->value)) &&
+            !string_list_has(keys, condition->key))
+            string_list_add(keys, condition->key);
+    }
+}
+
+static void compare_conditions(struct job *job, struct member *member)
+{
+    const struct perf_stat_config *ours = job->config, *its = &member->input->config;
+    AUTO(string_list_free) string_list keys = {0};
+    list_differences(&ours->conditions, &its->conditions, &keys);
+    list_differences(&its->conditions, &ours->conditions, &keys);
+    if (ours->options.in_regions != its->options.in_regions && !keys.length)
+        string_list_add(&keys, "--per-region");
+    VEC_EACH (key, &keys)
+        job_fault(job, member, "was counted otherwise than the first: they differ in %s", *key);
 }
 
 static void compare_targets(struct job *job, struct member *member)
@@ -196,6 +222,7 @@ static void admit(struct job *job, struct member *member)
     if (!job->admitted)
         take_first_config(job, member->input);
     compare_targets(job, member);
+    compare_conditions(job, member);
     struct host *host = find_host(job, member->host);
     const int32_t number = job->facts.has_ranks ? member->rank.rank : (int32_t)job->admitted;
     member->host_scope = host->scope;

@@ -90,7 +90,7 @@ struct remark {
 
 struct job {
     struct perf_stat_config *config;
-    const char *name;
+    char *name;
     enum scope_kind rows_by;
     VEC(struct member) all;
     member_list members; /* the same, by rank */

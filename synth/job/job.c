@@ -128,7 +128,7 @@ int job_open(struct job **result, const string_list *paths, const char *name,
 {
     struct job *job = *result = xcalloc(1, sizeof(*job));
     job->config = config;
-    job->name = name;
+    job->name = xstrdup(name);
     job->rows_by = rows_by;
     VEC_EACH (path, paths)
         VEC_PUSH(&job->all)->path = *path;
@@ -184,6 +184,7 @@ void job_close(struct job *job)
     job_free_remarks(job);
     free(job->facts.settings.definitions);
     free(job->facts.settings.rank.job);
+    free(job->name);
     free(job);
 }
 
@@ -201,7 +202,7 @@ int job_check(const struct job *job, struct error *err)
 {
     if (!job->facts.is_partial)
         return 0;
-    error_format(err, ENODATA, false, "the report of %s is partial", job->name);
+    error_format(err, ENODATA, false, "the counts of %s are partial", job->name);
     VEC_EACH (note, &job->config->notes)
         if (note->kind == NOTE_LOST)
             return error_hint(err, "%s", note->text);

@@ -70,7 +70,8 @@ static void add_readings(const struct job *job, struct member *member, const str
     const bool sums_cpus = job->facts.has_several_hosts && member->is_alone_on_host;
     const bool sums_intervals = member->interval_ms && !interval_ns(job);
     VEC_EACH (own, &round->readings) {
-        if (!count_has_value(member->input->config.counters.items[own->counter].status))
+        const struct counter *counter = &member->input->config.counters.items[own->counter];
+        if (!count_has_value(counter->status) && !own->not_counted)
             continue;
         struct reading reading = translate(job, member, *own);
         if (sums_cpus)
