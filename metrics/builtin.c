@@ -36,6 +36,7 @@ static const struct rule {
     /* A guest's sysfs has no topdown events, from Linux 6.11 on. */
     {"", "", GOLDEN_COVE_SERVERS, {"intel/goldencove", "intel/slots"}},
     {"", "", "GenuineIntel-6-(6A|6C|7D|7E|8C|8D|A7)", {"intel/icelake", "intel/slots"}},
+    {"", "", "GenuineIntel-6-(4E|5E|55|8E|9E|A5|A6)", {"intel/skylake", "intel/four-wide"}},
     {"", "", "AuthenticAMD-23-([12][0-9A-F]|[0-9A-F])", {"amd/zen1"}},
     {"", "", "HygonGenuine-24-[[:xdigit:]]+", {"amd/zen1"}},
     {"", "", "AuthenticAMD-23-[[:xdigit:]]+", {"amd/zen2"}},

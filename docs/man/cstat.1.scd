@@ -22,7 +22,7 @@ It takes the options of *perf stat* and prints the same formats. Under the name
 
 A value is measured, or its row says _<not supported>_ or _<not counted>_. A
 count that was scaled, because its counter had to take turns, shows the share of
-the time that it ran. Without privilege, CPU time, context switches and page
+the time that it ran; *--no-multiplex* reruns the command instead. Without privilege, CPU time, context switches and page
 faults of a command come from the kernel's resource accounting.
 
 # OPTIONS
@@ -42,7 +42,8 @@ _pmu_/_term_=_value_,.../
 
 _event_:_modifiers_, {_event_,...}:_modifiers_
 	*u* and *k* count user space and the kernel only. Braces make a group that
-	counts together; with *W* it may be broken up if it does not fit.
+	counts together; with *W* it may be broken up if it does not fit. The cycles
+	of this machine's guests are left out unless *G* is given; *GH* counts both.
 
 _system_:_name_, *mem*:_address_[/_length_][:*rwx*]
 	A tracepoint or a breakpoint.

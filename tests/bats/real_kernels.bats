@@ -41,6 +41,9 @@ group_sizes() {
     assert_shares skylakex-guest 40.0,10.0,20.0,30.0, -a
     run -0 on_machine skylakex-guest cstat --topdown true
     assert_contains "$output" "estimated from each thread's own events"
+    copy_machine skylakex-guest
+    rm machine/sys/bus/event_source/devices/cpu/events/topdown-*
+    assert_shares ./machine 40.0,10.0,20.0,30.0,
 }
 
 @test "AnyThread goes by the kernel's answer, not by the user id" {
