@@ -49,7 +49,8 @@ static struct aggr_id by_task(const struct aggr_mode_info *mode,
                               const struct perf_stat_config *config, uint32_t scope, int32_t cpu)
 {
     struct aggr_id id = by_name(mode, config, scope, cpu);
-    const bool reruns = config->target.kind == TARGET_COMMAND && (config->options.repeat != 1 || config->options.in_passes);
+    const bool reruns = config->target.kind == TARGET_COMMAND &&
+                        (config->options.repeat != 1 || config->options.in_passes);
     id.members = reruns ? SAME_NAME_IN_RUNS : SAME_SCOPE;
     return id;
 }

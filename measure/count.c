@@ -88,7 +88,8 @@ static void note_wider_usage(struct measure *measure)
 int count_run(struct measure *measure, const struct command *command,
               const struct count_listener *listener, struct error *err)
 {
-    struct counting counting = {.measure = measure, .listener = listener, .passes.measure = measure};
+    struct counting counting = {
+        .measure = measure, .listener = listener, .passes.measure = measure};
     struct run_hooks hooks = {
         .context = &counting, .started = on_started, .round = on_round, .say = measure_say};
     TRY(measure_prepare(measure, command, command != NULL, err));

@@ -207,7 +207,7 @@ static void form_groups(struct planner *planner, bool with_witness)
 /* Several passes each count instructions too, if that does not make them many more. */
 static void form_fewest_groups(struct planner *planner)
 {
-    AUTO_CLOSE int held = planner->wishes.length > 1 ? perf_hold_pmu() : -1;
+    __attribute__((unused)) AUTO_CLOSE int held = planner->wishes.length > 1 ? perf_hold_pmu() : -1;
     form_groups(planner, false);
     const size_t without = planner->groups.length;
     if (!planner->in_passes || without < 2)

@@ -128,7 +128,8 @@ static double elapsed_ns_of(const struct shadow_row *row, uint32_t counter)
     if (row->config->options.in_regions)
         return region_elapsed_ns(row);
     double of_rank = 0;
-    if (row->config->has_elapsed_counter && shadow_count(row, row->config->elapsed_counter, &of_rank))
+    if (row->config->has_elapsed_counter &&
+        shadow_count(row, row->config->elapsed_counter, &of_rank))
         return of_rank;
     const struct cell *cell = tally_find(row->tally, row->place, counter);
     return cell && cell->own_elapsed_ns > 0 ? cell->own_elapsed_ns : (double)row->tally->elapsed_ns;

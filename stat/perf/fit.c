@@ -45,9 +45,9 @@ bool perf_watchdog_is_on(void)
 
 int perf_hold_pmu(void)
 {
-    return perf_open_trial(&(struct event_encoding){.type = PERF_TYPE_HARDWARE,
-                                                    .config = {PERF_COUNT_HW_CPU_CYCLES}},
-                           -1);
+    return perf_open_trial(
+        &(struct event_encoding){.type = PERF_TYPE_HARDWARE, .config = {PERF_COUNT_HW_CPU_CYCLES}},
+        -1);
 }
 
 bool perf_competes(const struct counter *counter)

@@ -89,7 +89,7 @@ void perf_plan_passes(struct perf_state *state)
 {
     struct perf_stat_config *config = state->config;
     const uint32_t first = config->passes + 1;
-    AUTO_CLOSE int held = perf_hold_pmu();
+    __attribute__((unused)) AUTO_CLOSE int held = perf_hold_pmu();
     uint32_t last = pack(state, false);
     const bool has_witness = (last > 1 || config->options.drilldown) &&
                              !perf_try_event(PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS);

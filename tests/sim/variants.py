@@ -188,7 +188,8 @@ def graniterapids():
             files[f"events/cas_count_read_sch{channel}"] = f"event={5 + channel},umask=0xcf"
             files[f"events/cas_count_write_sch{channel}"] = f"event={5 + channel},umask=0xf0"
         machine["sysfs_pmus"][pmu] = files
-        machine["counts"] += counts(int(files["type"]), {0xcf05: 3, 0xcf06: 5, 0xf005: 1, 0xf006: 2})
+        machine["counts"] += counts(int(files["type"]),
+                                    {0xcf05: 3, 0xcf06: 5, 0xf005: 1, 0xf006: 2})
     return machine
 
 

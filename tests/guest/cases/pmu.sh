@@ -69,16 +69,17 @@ test_a_group_too_large_is_explained() {
 
 # The driver skips a leader that no exec will enable. Such a group would open, and fail each fork.
 test_a_group_too_large_leaves_forks_alone() {
-    run 0 cstat -D 1 -e "{$SEVEN,r8:u}" sh -c 'sleep 0.01; loop && loop && echo forked'
+    local group=instructions:u,r8:u,r8:u,r8:u,r8:u,r8:u,r8:u
+    run 0 cstat -D 1 -e "{$group}" sh -c 'sleep 0.01; loop && loop && echo forked'
     assert_contains "$output" forked
     assert_contains "$output" "does not fit the PMU"
-    run 0 cstat -a -e "{$SEVEN,r8:u}" loop
+    run 0 cstat -a -e "{$group}" loop
     assert_contains "$output" "does not fit the PMU"
     mkfifo go
     start sh -c 'read -r line <go; loop && loop && echo forked >result'
-    run 0 cstat -x, -p "$PID" -e "{$SEVEN,r8:u}:W" sh -c 'echo >go; sleep 5'
+    run 0 cstat -x, -p "$PID" -e "{$group}:W" sh -c 'echo >go; sleep 5'
     assert_equal "$(cat result)" forked
-    assert_matches "$(count_of cycles:u)" '^[1-9]'
+    assert_matches "$(count_of instructions:u)" '^[1-9]'
 }
 
 # QEMU has no event 0x21, and lists the stall events but never counts them.
