@@ -27,8 +27,10 @@ static char *spell_event(const char *text, size_t length)
     uint64_t config = 0;
     if (generic_event_find(event, &type, &config))
         return xasprintf("%u/%" PRIx64, type, config);
-    /* The names of functions differ by case. */
-    for (char *letter = event; *letter && !text_starts_with(event, "call:"); letter++)
+    /* The names of functions, probes and regions differ by case. */
+    const bool keeps_case = text_starts_with(event, "call:") || text_starts_with(event, "sdt:") ||
+                            text_starts_with(event, "region.");
+    for (char *letter = event; *letter && !keeps_case; letter++)
         *letter = (char)tolower((unsigned char)*letter);
     return xstrdup(text_equal(event, "topdown.slots") ? "slots" : event);
 }

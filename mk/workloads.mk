@@ -21,3 +21,13 @@ $(BUILD)/tests/i386/program: tests/workloads/i386/program.S
 	@mkdir -p $(@D)
 	$(QUIET)$(CC) -m32 -nostdlib -static -o $@ $<
 endif
+
+# <sys/sdt.h> is the same for every architecture, so a cross build takes this machine's.
+$(BUILD)/tests/timed: WORKLOAD_FLAGS = -static -idirafter /usr/include/$(shell uname -m)-linux-gnu
+
+PACKAGES += binutils g++ systemtap-sdt-dev
+TEST_FILES += $(BUILD)/tests/names/program
+
+$(BUILD)/tests/names/program: tests/workloads/names/program.cc
+	@mkdir -p $(@D)
+	$(QUIET)g++ -O2 -o $@ $<

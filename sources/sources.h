@@ -10,7 +10,7 @@ extern const struct source_ops tool_source;
 /* Returns 1 if `text` is that tool event, as NAME or tool/NAME/ and with any modifiers; else 0. */
 int tool_match(const char *text, const char *name, struct error *err);
 
-/* call:FUNCTION */
+/* call:FUNCTION and sdt:PROVIDER:NAME */
 extern const struct source_ops call_source;
 
 /* syscall.NAME. The offer's settings are a struct syscall_settings. */

@@ -1,15 +1,7 @@
-/* symbols.h - look up a symbol in an ELF file, through libelf, which is loaded on first use. */
+/* symbols.h - look up a symbol in an ELF file by its name. */
 #pragma once
 
-#include "util/alloc.h"
-#include "util/error.h"
-
-enum symbol_kind {
-    SYMBOL_DATA,
-    SYMBOL_FUNCTION,
-    SYMBOL_INDIRECT_FUNCTION, /* an IFUNC: the address is that of its resolver */
-    SYMBOL_THREAD_LOCAL,
-};
+#include "util/elf_file.h"
 
 struct symbol {
     enum symbol_kind kind;
@@ -25,11 +17,5 @@ struct symbol {
  * -ENOEXEC that it is not an ELF file. */
 int symbol_find(const char *path, const char *name, struct symbol *symbol, struct error *err);
 
-typedef VEC(struct symbol) symbol_list;
-
-/* The same, for every definition of the name: one for each address. */
-int symbol_find_all(const char *path, const char *name, symbol_list *symbols, struct error *err);
-void symbol_list_free(symbol_list *symbols);
-
-/* The path of a program's dynamic linker, for the caller to free; or NULL. */
-char *program_dynamic_linker(const char *path);
+/* Fill in that error for an open file. */
+int symbol_refuse_unknown(const struct elf_file *file, const char *name, struct error *err);

@@ -72,12 +72,12 @@ struct bpf_iter__task {
 
 #ifdef __TARGET_ARCH_x86
 struct pt_regs {
-    unsigned long bp, bx, r10, r9, r8, ax, cx, dx, si, di, orig_ax;
+    unsigned long bp, bx, r10, r9, r8, ax, cx, dx, si, di, orig_ax, sp;
 };
 #else
 struct pt_regs {
     uint64_t regs[31];
-    uint64_t orig_x0;
+    uint64_t sp, orig_x0;
     int32_t syscallno;
 };
 #endif

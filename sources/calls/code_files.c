@@ -1,11 +1,9 @@
 #include "sources/calls/probes.h"
 
 #include <fcntl.h>
-#include <spawn.h>
-#include <sys/wait.h>
 
+#include "util/elf_file.h"
 #include "util/file.h"
-#include "util/symbols.h"
 #include "util/text.h"
 
 #define LONGEST_LISTING ((size_t)64 << 20)
@@ -26,28 +24,6 @@ static char *script_interpreter(const char *path)
         return NULL;
     const char *start = line + 2 + strspn(line + 2, " \t");
     return xstrndup(start, strcspn(start, " \t\n"));
-}
-
-/* Only the dynamic linker knows where it will find each library, so ask it, as ldd does. */
-static void ask_linker(const char *linker, const char *program, struct buffer *listing)
-{
-    int ends[2];
-    if (pipe2(ends, O_CLOEXEC) < 0)
-        return;
-    AUTO_CLOSE int from_linker = ends[0];
-    char *const argv[] = {(char *)linker, (char *)"--list", (char *)program, NULL};
-    posix_spawn_file_actions_t actions;
-    pid_t pid = 0;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
-    const int failed = posix_spawn(&pid, linker, &actions, NULL, argv, environ);
-    posix_spawn_file_actions_destroy(&actions);
-    close(ends[1]);
-    char bytes[4096];
-    for (ssize_t size; (size = read(from_linker, bytes, sizeof(bytes))) > 0;)
-        buffer_append(listing, bytes, (size_t)size);
-    if (!failed)
-        waitpid(pid, NULL, 0);
 }
 
 /* "\tNAME => PATH (ADDRESS)" or "\tPATH (ADDRESS)" */
@@ -73,8 +49,9 @@ void code_files_of_program(const char *path, string_list *files)
     AUTO_FREE char *linker = program_dynamic_linker(program);
     AUTO_BUFFER struct buffer listing = {0};
     AUTO(string_list_free) string_list lines = {0};
+    /* Only the dynamic linker knows where it will find each library, so ask it, as ldd does. */
     if (linker)
-        ask_linker(linker, program, &listing);
+        program_capture((const char *const[]){linker, "--list", program, NULL}, NULL, &listing);
     text_split(buffer_text(&listing), '\n', &lines);
     VEC_EACH (line, &lines)
         add_listed_library(files, *line);

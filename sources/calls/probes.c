@@ -9,7 +9,9 @@
 #include "util/file.h"
 
 #define ATTACH_UPROBE_MULTI 48 /* BPF_TRACE_UPROBE_MULTI, from Linux 6.6 */
+#define PROBE_RETURNS 1         /* BPF_F_UPROBE_MULTI_RETURN */
 #define KERNEL_ENOTSUPP 524
+#define PROGRAM "count_hit"
 
 /* The part of union bpf_attr that older headers lack. */
 struct uprobe_link_request {
@@ -18,9 +20,9 @@ struct uprobe_link_request {
     uint32_t count, probe_flags, pid, unused;
 };
 
-void probes_prepare(struct loader *loader, const char *program)
+void probes_prepare(struct loader *loader)
 {
-    loader->api.bpf_program__set_expected_attach_type(loader_program(loader, program),
+    loader->api.bpf_program__set_expected_attach_type(loader_program(loader, PROGRAM),
                                                       (enum bpf_attach_type)ATTACH_UPROBE_MULTI);
 }
 
@@ -29,18 +31,21 @@ void probes_prepare(struct loader *loader, const char *program)
 static int attach(struct probe *probe, struct loader *loader, const struct bpf_program *program,
                   const char *path)
 {
+    const bool returns = probe->cookie.role == PROBE_AFTER_RETURN;
     const struct uprobe_link_request request = {
         .program_fd = (uint32_t)loader->api.bpf_program__fd(program),
         .attach_type = ATTACH_UPROBE_MULTI,
         .path = (uintptr_t)path,
         .offsets = (uintptr_t)&probe->offset,
+        .reference_offsets = (uintptr_t)&probe->semaphore,
         .cookies = (uintptr_t)&probe->cookie,
         .count = 1,
+        .probe_flags = returns ? PROBE_RETURNS : 0,
     };
     probe->link_fd = (int)syscall(SYS_bpf, BPF_LINK_CREATE, &request, sizeof(request));
     if (probe->link_fd >= 0 || errno != EINVAL)
         return probe->link_fd < 0 ? errno : 0;
-    const struct bpf_uprobe_opts options = {.sz = sizeof(options), .bpf_cookie = probe->cookie};
+    const struct bpf_uprobe_opts options = {.sz = sizeof(options), .ref_ctr_offset = probe->semaphore, .bpf_cookie = probe->cookie.word, .retprobe = returns};
     struct bpf_link *link =
         loader->api.bpf_program__attach_uprobe_opts(program, -1, path, probe->offset, &options);
     if (!link)
@@ -53,7 +58,7 @@ static bool has_probe(const probe_list *probes, const struct probe *wanted)
 {
     VEC_EACH (probe, probes)
         if (probe->device == wanted->device && probe->inode == wanted->inode &&
-            probe->offset == wanted->offset && probe->cookie == wanted->cookie)
+            probe->offset == wanted->offset && probe->cookie.word == wanted->cookie.word)
             return true;
     return false;
 }
@@ -71,24 +76,26 @@ static int explain_refusal(const char *path, uint64_t offset, int code, struct e
     return error_result(err);
 }
 
-int probes_add(probe_list *probes, struct loader *loader, const char *program, const char *path,
-               uint64_t offset, uint64_t cookie, struct error *err)
+int probes_add(probe_list *probes, struct loader *loader, const char *path, struct probe probe,
+               struct error *err)
 {
     struct stat file;
     AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
     if (fd < 0 || fstat(fd, &file) < 0)
         return error_system(err, errno, "cannot read %s", path);
-    struct probe probe = {file.st_dev, file.st_ino, offset, cookie, .link_fd = -1};
+    probe.device = file.st_dev;
+    probe.inode = file.st_ino;
+    probe.link_fd = -1;
     if (has_probe(probes, &probe))
         return 0;
     /* The kernel looks at the instruction only where the file is mapped. One that it could not
      * probe would otherwise count 0 without a word. */
     void *mapping = mmap(NULL, (size_t)file.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
-    const int code = attach(&probe, loader, loader_program(loader, program), path);
+    const int code = attach(&probe, loader, loader_program(loader, PROGRAM), path);
     if (mapping != MAP_FAILED)
         munmap(mapping, (size_t)file.st_size);
     if (code)
-        return explain_refusal(path, offset, code, err);
+        return explain_refusal(path, probe.offset, code, err);
     *VEC_PUSH(probes) = probe;
     return 0;
 }

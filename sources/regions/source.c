@@ -3,7 +3,6 @@
 
 #include "sources/regions/plan.h"
 #include "sources/regions/reader.h"
-#include "measure/measure.h"
 #include "stat/perf/source.h"
 #include "util/text.h"
 
@@ -127,7 +126,7 @@ static int take_all_counters(struct regions *regions, struct error *err)
     counter_list *counters = &regions->config->counters;
     TRY(region_plan(regions->config, &regions->head, &regions->words, err));
     VEC_EACH (counter, counters) {
-        if (counter->source == &constant_source)
+        if (counter->whole_target) /* such as the number of CPUs */
             continue;
         if (counter->source != &region_source && counter->source != &perf_source)
             counter_set_status(counter, COUNT_NOT_SUPPORTED,

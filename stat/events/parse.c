@@ -25,10 +25,21 @@ static char *peek(const struct parser *parser, size_t length)
     return text;
 }
 
+/* To the next comma or brace, but for those in the brackets of a name such as f(int, int). */
+static size_t name_length(const char *text)
+{
+    size_t depth = 0, length = 0;
+    for (; text[length] && (depth || !strchr(",{}", text[length])); length++) {
+        depth += text[length] == '(' || text[length] == '<';
+        depth -= depth && (text[length] == ')' || text[length] == '>');
+    }
+    return depth ? strcspn(text, ",{}") : length;
+}
+
 /* Returns 1 if a source other than perf_event took the name. */
 static int offer_to_sources(struct parser *parser)
 {
-    const size_t length = strcspn(parser->at, ",{}");
+    const size_t length = name_length(parser->at);
     AUTO_FREE char *name = peek(parser, length);
     VEC_EACH (offer, &parser->config->sources) {
         const int claimed =

@@ -85,7 +85,6 @@ is_clean() { ! is_patched "$1"; }
     needs_uprobes
     assert_refused "did you mean 'target'?"$'\n'"  for one in a child's" -e call:targte ./functions
     assert_refused "did you mean 'versioned'?" -e call:./libversioned.so:versiond ./program
-    assert_refused "is an IFUNC" -e call:chosen_later ./functions
     assert_refused "is not a function" -e call:some_data ./functions
     assert_refused "cannot probe the instruction" -e call:unprobeable ./functions
     assert_refused "cannot read ./missing" -e call:./missing:target ./functions
