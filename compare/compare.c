@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 
 #include "compare/compare.h"
+#include "compare/simulated.h"
 #include "compare/streams.h"
 #include "util/clock.h"
 #include "util/file.h"
@@ -109,6 +110,7 @@ static void name_report(struct target *target, const struct compare_session *ses
 static int prepare(struct compare_session *session, struct error *err)
 {
     struct measure *measure = session->measure;
+    simulated_ask(measure, session->settings, &session->comparison);
     TRY(session->live ? live_prepare(session->live, err) : outputs_check(&measure->outputs, err));
 
     if (session->has_recording)
@@ -121,6 +123,10 @@ static int prepare(struct compare_session *session, struct error *err)
     if (session->live)
         TRY(live_open(session->live, err));
     fairness_check(&session->comparison, &measure->config);
+    simulated_choose_goal(&session->comparison);
+    if ((session->settings->lists_functions || session->settings->top_functions) &&
+        !session->comparison.is_simulated)
+        return error_set(err, EINVAL, "--per-function and --top need --simulate on every side");
     return comparison_bind_gates(&session->comparison, err);
 }
 
@@ -195,7 +201,9 @@ static void add_notes(struct compare_session *session)
     if (!session->live && has_options_for_commands(session))
         note_add(notes, NOTE_WARNING, 0,
                  "options such as -e and -r are for commands, and change nothing in recordings");
-    note_drift(comparison, notes);
+    if (!comparison->is_simulated)
+        note_drift(comparison, notes);
+    simulated_add_notes(comparison, notes);
     VEC_EACH (side, &comparison->sides)
         if (side_count_failed(side))
             note_add(notes, NOTE_WARNING, 0, "%u of %u runs of '%s' failed, and are included",
@@ -221,6 +229,7 @@ static int report(struct compare_session *session, struct error *err)
     pipeline_start(session->measure);
     comparison_display(config->outputs, &session->comparison,
                        has_chosen_counters(session->measure));
+    functions_table_show(config->outputs, &session->comparison, session->settings);
     TRY(display_close(config->outputs, err));
     TRY(live_check_cleanups(session->live, err));
     TRY(comparison_check_gates(&session->comparison, err));

@@ -31,6 +31,7 @@ struct comparison {
     VEC(struct gate) gates;
     char *goal; /* what makes one side better than another; NULL for the elapsed time */
     bool maximizes;
+    bool is_simulated;               /* every side ran under valgrind */
     bool is_sequential;              /* the commands ran one after the other */
     double drift;                    /* in percent: of the machine's speed between unpaired sides */
     bool stopped_early;              /* because the result looked clear */

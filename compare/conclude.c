@@ -152,6 +152,10 @@ static void add_quantity(struct comparison *comparison, const char *name, omissi
     const bool is_wanted = decides(comparison, name);
     if (!model || (model->kind == SERIES_DETAIL && !is_wanted))
         return;
+    /* Valgrind's own times would only distract. */
+    if (comparison->is_simulated && model->distorted && !is_wanted &&
+        !counter_name_is_simulated(name))
+        return;
     struct side_result *by_side = xcalloc(comparison->sides.length, sizeof(*by_side));
     for (size_t side = 0; side < comparison->sides.length; side++)
         by_side[side] = result_of(comparison, side, name);

@@ -100,7 +100,11 @@ static const char *caveat_of(const struct comparison *comparison, size_t side)
     const struct quantity *goal = comparison_find(comparison, comparison_goal(comparison));
     if (side_count_cut(&comparison->sides.items[side]) || side_count_cut(comparison->sides.items))
         return " That is only up to where runs were cut off.";
-    return goal && is_distorted(goal, side) ? " That includes the cost of tracing." : "";
+    if (!goal || !is_distorted(goal, side))
+        return "";
+    if (counter_name_is_simulated(goal->name))
+        return " The counts are partial.";
+    return comparison->is_simulated ? " That is under valgrind." : " That includes the cost of tracing.";
 }
 
 char *conclusion_sentence(const struct comparison *comparison, size_t side)

@@ -66,7 +66,7 @@ static void check_pair(const struct pair *pair, note_list *notes)
             if (notes)
                 note_add(notes, NOTE_WARNING, 0, "%s; %s", text,
                          condition->is_fatal ? "these are not the same measure"
-                                             : "that alone can change the times");
+                                             : "that alone can change the results");
         }
     }
 }

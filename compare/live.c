@@ -5,6 +5,7 @@
 
 #include "compare/commands.h"
 #include "compare/schedule.h"
+#include "compare/simulated.h"
 #include "measure/progress.h"
 #include "util/clock.h"
 #include "util/text.h"
@@ -12,7 +13,6 @@
 #define FEWEST_TURNS 2
 #define DEFAULT_SECONDS 10 /* or as many as there are commands */
 #define TRIM_EVERY_MS 200
-#define RUN_VARIABLE "CSTAT_RUN"
 
 /* A run that kept more of its stderr than this is made again, unless it was long enough for that
  * not to matter: even written byte by byte, keeping it then cost under a hundredth of the time. */
@@ -171,6 +171,7 @@ static int take_round(void *context, const struct round *round, struct error *er
         return 0;
     aggregation_add_round(aggregation, round);
     sampler_add_run(&live->side->sampler, aggregation->run);
+    function_counts_add_run(&live->side->sampler.side->functions, &live->measure->config, round);
     return 0;
 }
 
@@ -307,6 +308,9 @@ static int run_turns(struct live *live, struct batch *batch, struct error *err)
     const uint32_t most = cap ? (uint32_t)cap : UINT32_MAX;
     const uint32_t least =
         MIN(most, (uint32_t)MAX(settings->runs + settings->min_runs, FEWEST_TURNS));
+    /* The default time is too short for more than a few runs under valgrind. */
+    const bool is_slow = live->comparison->is_simulated && settings->max_seconds <= 0;
+    const uint32_t despite_time = is_slow ? FEWEST_SCATTERED_TURNS : 1;
     const double budget_ns = seconds_for(live, batch) * NS_PER_SECOND;
     const uint64_t start_ns = clock_now_ns();
     struct schedule schedule = schedule_new(batch->count, start_ns);
@@ -315,8 +319,10 @@ static int run_turns(struct live *live, struct batch *batch, struct error *err)
     restart_progress(live);
     for (double done = 0; done < 1 && !is_interrupted(live);) {
         TRY(run_turn(live, batch, &schedule, done, err));
-        const bool is_clear = !settings->runs && schedule_may_stop(&schedule, live->comparison);
-        const double spent = is_clear ? 1 : (double)(clock_now_ns() - start_ns) / budget_ns;
+        const bool is_clear = !settings->runs && (simulated_runs_agree(live->comparison) ||
+                                                  schedule_may_stop(&schedule, live->comparison));
+        const double by_time = (double)(clock_now_ns() - start_ns) / budget_ns;
+        const double spent = is_clear ? 1 : MIN(by_time, (double)batch->turns / despite_time);
         done = MIN((double)batch->turns / least, MAX(spent, (double)batch->turns / most));
     }
     return 0;

@@ -67,6 +67,7 @@ static int read_runs(struct reader *reader, struct error *err)
         const struct tally *run = config->aggregation->run;
         if (run)
             sampler_add_run(&reader->sampler, run);
+        function_counts_add_run(&reader->sampler.side->functions, config, round);
     }
     return result;
 }

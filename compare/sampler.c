@@ -3,7 +3,7 @@
 #include <math.h>
 #include <signal.h>
 
-#include "metrics/metrics.h"
+#include "measure/measure.h"
 #include "util/text.h"
 
 /* These need no counter, and come first on every side. */
@@ -126,6 +126,11 @@ void sampler_update(struct sampler *sampler)
         if (counter->status == COUNT_DISTORTED &&
             (encoding_is_clock(&counter->encoding) || text_equal(counter->name, ELAPSED_NAME)))
             copy_status(&side->series.items[ELAPSED_SERIES], counter);
+    if (!simulated_has_counter(&config->counters))
+        return;
+    const struct counter of_valgrind = {.status = COUNT_DISTORTED, .reason = (char *)"it is valgrind's"};
+    copy_status(&side->series.items[ELAPSED_SERIES], &of_valgrind);
+    copy_status(&side->series.items[PEAK_MEMORY_SERIES], &of_valgrind);
 }
 
 static double read_count(const struct shadow_row *row, uint32_t counter)

@@ -33,6 +33,8 @@ struct compare_settings {
     int32_t runs;               /* 0 lets the results decide */
     int32_t min_runs, max_runs; /* 0 if not given */
     double max_seconds;         /* 0 if not given */
+    bool lists_functions;
+    int32_t top_functions; /* 0 if not given */
     const char *goal;           /* the counter of --minimize or --maximize, or NULL */
     bool maximizes;
     bool has_drift;

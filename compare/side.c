@@ -99,6 +99,7 @@ void side_free(struct side *side)
     }
     VEC_FREE(&side->series);
     VEC_FREE(&side->ends);
+    function_counts_free(&side->functions);
     condition_list_free(&side->conditions);
     string_list_free(&side->patterns);
     free(side->name);

@@ -1,6 +1,7 @@
 /* side.h - what every run of one command or recording measured. */
 #pragma once
 
+#include "compare/functions.h"
 #include "compare/statistics.h"
 #include "stat/conditions.h"
 
@@ -55,6 +56,7 @@ struct side {
     VEC(struct run_end) ends;
     condition_list conditions; /* of a recording */
     VEC(struct series) series;
+    struct function_counts functions;
     string_list patterns; /* such as "syscall.*": a counter that they cover is 0 if it is absent */
 };
 

@@ -105,6 +105,9 @@ int count_run(struct measure *measure, const struct command *command,
     TRY(ranking_check_key(&measure->config, err));
     note_wider_usage(measure);
     simulated_suggest(&measure->config);
+    /* Each variable costs instructions, and a recording may become a comparison's baseline. */
+    if (simulated_has_counter(&measure->config.counters))
+        runner_set_variable(measure->runner, RUN_VARIABLE "=0");
     TRY(TELL(listener, opened, err));
     return measure_conclude(measure, run_and_finish(&counting, err));
 }

@@ -11,6 +11,9 @@
 #include "sources/syscalls/settings.h"
 #include "stat/run/runner.h"
 
+/* The number of a run, in the environment of the commands of a comparison. */
+#define RUN_VARIABLE "CSTAT_RUN"
+
 struct aux_files;
 
 enum event_step_kind { STEP_EVENTS, STEP_LIBPFM_EVENTS, STEP_FILTER, STEP_CGROUPS };

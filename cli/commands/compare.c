@@ -129,6 +129,14 @@ static const struct option_group compare_options = {"Comparing", (const struct o
     {0},
 }, .is_subcommands_own = true};
 
+static const struct option_group function_options = {"Functions", (const struct option_spec[]){
+    {"per-function", .kind = OPTION_FLAG, .offset = offsetof(struct compare_settings, lists_functions),
+     .help = "list the functions whose simulated counts moved most"},
+    {"top", 0, "N", .kind = OPTION_INTEGER, .offset = offsetof(struct compare_settings, top_functions),
+     .least = 1, .help = "list N of them (default 10)"},
+    {0},
+}, .is_subcommands_own = true};
+
 static const struct option_group scan_options = {"Scans", (const struct option_spec[]){
     {"parameter-scan", 'P', "NAME MIN MAX", .further_args = 2, .kind = OPTION_CALL,
      .set = add_parameter_word, .help = "run with each number from MIN to MAX in place of {NAME}"},
@@ -208,6 +216,8 @@ const struct subcommand compare_command = {
                              "group all-user all-kernel require "},
             {&metric_options,
              " metrics define-metric metrics-file metric-no-group metric-no-merge "},
+            {&simulation_options, " simulate "},
+            {&function_options},
             {&syscall_options, " syscalls errno-summary syscall-collector "},
             {&run_options, " warmup pin sync wait-descendants "},
             {&time_options, " timeout "},

@@ -26,7 +26,7 @@ enum form {
 };
 
 static const struct listing_layout {
-    char table[16];
+    char table[20];
     struct part {
         enum form form;
         char id[12], title[24];
@@ -77,6 +77,15 @@ static const struct listing_layout {
       {FORM_NAME, "counter", "counter"},
       {FORM_CHANGE, "", "change (95% interval)"},
       {FORM_AMOUNT, "difference", "difference"}}},
+    {"compare_functions",
+     {{FORM_TEXT, "side", "side"},
+      {FORM_NAME, "function", "function"},
+      {FORM_NAME, "object", "object"},
+      {FORM_NAME, "counter", "counter"},
+      {FORM_PLAIN, "before", "before"},
+      {FORM_PLAIN, "after", "after"},
+      {FORM_PLAIN, "difference", "difference"},
+      {FORM_PLAIN, "of_total", "of the total (%)"}}},
     {"compare_gates",
      {{FORM_NAME, "gate", "gate"},
       {FORM_TEXT, "side", "side"},

@@ -305,6 +305,43 @@ void page_print_compare_movers(struct cstat_output *output, const struct cstat_t
     print_block(output, &block);
 }
 
+static void add_whole(struct columns *block, struct row row, const char *id)
+{
+    AUTO_BUFFER struct buffer text = {0};
+    append_number(&text, row.page, number_of(row, id), 0);
+    columns_add(block, "%s", buffer_text(&text));
+}
+
+/* The names come last, as those of C++ can be very long. */
+void page_print_compare_functions(struct cstat_output *output, const struct cstat_table *table)
+{
+    static const char *const headings[] = {"", "difference", "of all", "before", "after", "function"};
+    struct columns block = {.layout = "   <  >  >  >  >  <"};
+    const char *side = "";
+    for (struct row row = first_row(output, table); exists(row); row.index++) {
+        AUTO_BUFFER struct buffer difference = {0}, share = {0};
+        const char *object = text_of(row, "object");
+        if (!text_equal(side, text_of(row, "side"))) {
+            side = text_of(row, "side");
+            columns_add_line(&block, " The functions of %s whose %s moved most:", side,
+                             text_of(row, "counter"));
+            for (size_t i = 0; i < ARRAY_SIZE(headings); i++)
+                columns_add(&block, "%s", headings[i]);
+        }
+        append_signed(&difference, row.page, number_of(row, "difference"), 0);
+        if (isfinite(number_of(row, "of_total")))
+            append_signed(&share, row.page, number_of(row, "of_total"), 2);
+        columns_add(&block, "%s", side);
+        columns_add(&block, "%s", buffer_text(&difference));
+        columns_add(&block, "%s%s", buffer_text(&share), share.length ? "%" : "");
+        add_whole(&block, row, "before");
+        add_whole(&block, row, "after");
+        columns_add(&block, "%s%s%s%s", text_of(row, "function"), *object ? " [" : "", object,
+                    *object ? "]" : "");
+    }
+    print_block(output, &block);
+}
+
 static const char *colour_of_verdict(const char *verdict)
 {
     if (text_equal(verdict, "undecided"))

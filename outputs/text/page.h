@@ -73,6 +73,7 @@ void page_print_compare_sides(struct cstat_output *output, const struct cstat_ta
 void page_print_compare(struct cstat_output *output, const struct cstat_table *table);
 void page_print_compare_summary(struct cstat_output *output, const struct cstat_table *table);
 void page_print_compare_movers(struct cstat_output *output, const struct cstat_table *table);
+void page_print_compare_functions(struct cstat_output *output, const struct cstat_table *table);
 void page_print_compare_gates(struct cstat_output *output, const struct cstat_table *table);
 
 /* scan.c */

@@ -26,6 +26,7 @@ static const struct {
     {"compare_usage", NULL},
     {"compare_summary", page_print_compare_summary},
     {"compare_movers", page_print_compare_movers},
+    {"compare_functions", page_print_compare_functions},
     {"compare_gates", page_print_compare_gates},
 };
 

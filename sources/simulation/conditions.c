@@ -1,5 +1,5 @@
-/* conditions.c - what simulated counts depend on besides the program: valgrind, the C library, and
- * those features of the CPU that valgrind passes on, by which libraries choose their code. */
+/* conditions.c - what simulated counts depend on besides the program: valgrind, the C library, the
+ * environment, and the CPU features that valgrind passes on, by which libraries choose their code. */
 #include <link.h>
 
 #include "sources/simulation/valgrind.h"
@@ -80,11 +80,22 @@ static char *describe_cpu_features(void)
     return buffer_release(&text);
 }
 
+/* A C library spends some 500 instructions on each. */
+static char *count_variables(void)
+{
+    size_t count = 0;
+    while (environ && environ[count])
+        count++;
+    return xasprintf("%zu", count);
+}
+
 void valgrind_set_conditions(const struct valgrind *valgrind, condition_list *conditions)
 {
     AUTO_FREE char *version = describe_valgrind(valgrind);
     AUTO_FREE char *library = describe_c_library();
     AUTO_FREE char *cpu = describe_cpu_features();
+    AUTO_FREE char *variables = count_variables();
+    condition_set(conditions, "the number of environment variables", variables, NULL, false);
     condition_set(conditions, "the version of valgrind", version, NULL, false);
     condition_set(conditions, "the C library", library, NULL, false);
     condition_set(conditions, "the CPU's features", cpu, NULL, false);
