@@ -52,7 +52,10 @@ void perf_describe_for_thread(const struct counter *counter, bool leads, uint64_
 {
     union attr_buffer buffer;
     memset(&buffer, 0, sizeof(buffer));
-    set_encoding(&buffer, &counter->encoding);
+    /* The thread has one try, and the PMU's own event opens on every kernel. */
+    struct event_encoding native;
+    set_encoding(&buffer,
+                 perf_find_native(&counter->encoding, &native) ? &native : &counter->encoding);
     set_exclusions(&buffer.attr, counter);
     buffer.attr.read_format =
         PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING | PERF_FORMAT_GROUP;

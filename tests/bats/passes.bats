@@ -184,6 +184,23 @@ END
     done
 }
 
+@test "a drilldown without privilege is of user space, in every format" {
+    strict_copy sapphirerapids
+    echo 2 >machine/proc/sys/kernel/perf_event_paranoid
+    run -0 on_machine ./machine cstat record -o r.data --drilldown --export ndjson:out.ndjson true
+    assert_matches "$output" 'tma_memory_bound +21\.6%[^(]*bottleneck.*leave out the kernel'
+    assert_equal "$(cstat report -i r.data 2>&1)" "$output"
+    assert_contains "$(cat out.ndjson)" tma_memory_bound
+}
+
+@test "an interrupt ends the passes, and keeps those that are done" {
+    run on_machine amdzen4 cstat -x, --no-multiplex -e $EIGHT \
+        sh -c 'mkdir once 2>/dev/null || { kill -TERM $PPID; exec sleep 60; }'
+    assert_equal "$status $(count_of ra2d6)" "143 <not counted>"
+    assert_matches "$(count_of rc1)" '^[1-9]'
+    assert_contains "$output" "stopped after pass 1"
+}
+
 @test "a drilldown is recorded, and reports as it ran" {
     write_tree
     run -0 on_machine sapphirerapids-guest cstat record -o r.data --pmu-events tables --drilldown true
