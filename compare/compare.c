@@ -69,6 +69,7 @@ static int read_settings(struct compare_session *session, struct error *err)
     struct comparison *comparison = &session->comparison;
     bool has_command = false;
     TRY(compare_settings_check(settings, err));
+    compare_ask_for_tree(&session->measure->metrics.request);
     VEC_EACH (text, &settings->gates)
         TRY(gate_parse(VEC_PUSH(&comparison->gates), *text, err));
     TRY(expand_sides(comparison, settings, err));

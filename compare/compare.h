@@ -56,3 +56,7 @@ NEVER_NULL char *conclusion_of_scan(const struct comparison *comparison, size_t 
 /* Fill `movers` with the counters whose change is surest to be large. Returns how many. */
 size_t conclusion_movers(const struct comparison *comparison, size_t side,
                          const struct quantity *movers[MOST_MOVERS]);
+
+/* topdown.c: --topdown, --td-level and --td-tree all ask for the tree, whose shares get a table. */
+void compare_ask_for_tree(struct metric_request *request);
+void comparison_display_topdown(struct display *display, const struct comparison *comparison);

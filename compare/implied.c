@@ -51,7 +51,7 @@ static void compute_as_recorded(struct measure *measure, const struct metric_req
     const struct metric_request *asked = &measure->metrics.request;
     const size_t known = config->counters.length;
     struct error fault;
-    if (asked->lists.length || asked->definitions.length || asked->files.length ||
+    if (asked->lists.length || asked->definitions.length || asked->files.length || asked->tree ||
         (!recorded->lists.length && !recorded->definitions.length))
         return;
     if (metrics_add(config, recorded, &measure->target, &fault) >= 0 &&

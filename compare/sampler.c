@@ -35,7 +35,11 @@ static void add_metric_source(struct series *series, const struct counter *count
 static void add_metric_sources(struct series *series, const struct perf_stat_config *config,
                                const struct shadow_binding *binding)
 {
-    VEC_EACH (instance, metrics_instances(config->metrics)) {
+    const metric_instance_list *instances = metrics_instances(config->metrics);
+    VEC_EACH (instance, instances) {
+        if (instance == binding->data)
+            series->node = (struct series_node){instance->metric->node.level,
+                                                (uint32_t)(instance - instances->items)};
         for (size_t i = 0; instance == binding->data && i < instance->metric->value_inputs; i++) {
             const struct counter *input = &config->counters.items[instance->counters[i]];
             add_metric_source(series, input);
@@ -99,9 +103,12 @@ static void add_counter_input(struct sampler *sampler, uint32_t index)
                                            : xstrdup(counter->name);
     if (counter->is_pattern && strpbrk(name, "*?["))
         add_pattern(sampler->side, counter);
-    if (!counter->hidden && !side_find(sampler->side, name))
-        add_input(sampler, index, NO_INDEX, name, counter->encoding.unit, counter->sparse ? 0 : NAN)
-            ->hide_zero = counter->hide_zero;
+    if (!counter->hidden && !side_find(sampler->side, name)) {
+        struct series *series = add_input(sampler, index, NO_INDEX, name, counter->encoding.unit, counter->sparse ? 0 : NAN);
+        series->hide_zero = counter->hide_zero;
+        if (metrics_only_tree_needs(sampler->config->metrics, index) && !encoding_is_clock(&counter->encoding))
+            series->kind = SERIES_DETAIL;
+    }
     for (uint32_t i = 0; i < bindings->length; i++)
         add_metric_input(sampler, index, i, name);
 }

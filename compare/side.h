@@ -16,6 +16,12 @@ enum series_kind {
     SERIES_DETAIL, /* a rate per second or a syscall's quickest call: shown only if it is gated */
 };
 
+/* A metric's place in the topdown tree, whose positions rise depth first. */
+struct series_node {
+    uint32_t level; /* 0 if it is no node */
+    uint32_t position;
+};
+
 /* One counter or metric. */
 struct series {
     char *name, *unit;
@@ -27,6 +33,7 @@ struct series {
     char *mismatch;     /* how it was counted otherwise than the baseline's; or NULL */
     string_list inputs; /* the counters that a metric is made of */
     value_list values;  /* by run */
+    struct series_node node;
 };
 
 /* Whether a counter or metric of that name and unit is a time, a rate or a number of cycles. */

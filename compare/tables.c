@@ -356,6 +356,7 @@ void comparison_display(struct display *display, const struct comparison *compar
     show_results(display, comparison);
     show_runs(display, comparison);
     show_usage(display, comparison);
+    comparison_display_topdown(display, comparison);
     show_sentences(display, comparison);
     if (!comparison->parameters.length)
         show_movers(display, comparison);

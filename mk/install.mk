@@ -11,10 +11,14 @@ DOCDIR ?= $(DATADIR)/doc/cstat
 # To be put on PATH. Its perf is a copy, since some callers resolve a link before they run it.
 PERFDIR ?= $(PREFIX)/lib/cstat/bin
 ZSHDIR ?= $(DATADIR)/zsh/site-functions
+# A directory with copies or archives of the vendors' repositories, for machines that are offline.
+VENDOR_TABLES ?=
+override VENDOR_TABLES := $(patsubst ~/%,$(HOME)/%,$(VENDOR_TABLES))
+TABLESDIR = $(DATADIR)/cstat/pmu-events
 # The manual's options come from this program's --help; a cross build names a native one.
 HELP_CSTAT ?= $(BUILD)/cstat
 
-PACKAGES += scdoc
+PACKAGES += scdoc curl
 ALL_PACKAGES += build-essential debhelper lintian git man-db zsh fish bash-completion
 .PHONY: man install uninstall dist deb
 
@@ -42,6 +46,7 @@ $(BUILD)/man/%: docs/man/%.scd scripts/fill-man-page $(HELP_CSTAT)
 
 install: ## install under PREFIX (/usr/local), staged under DESTDIR
 	+@$(SUBMAKE) -s $(BUILD)/cstat $(MAN_PAGES)
+	$(if $(VENDOR_TABLES),scripts/install-vendor-tables '$(VENDOR_TABLES)' '$(DESTDIR)$(TABLESDIR)')
 	install -D -m 755 $(BUILD)/cstat '$(DESTDIR)$(BINDIR)/cstat'
 	install -D -m 755 $(BUILD)/cstat '$(DESTDIR)$(PERFDIR)/perf'
 	install -d '$(DESTDIR)$(PLUGINDIR)'

@@ -56,6 +56,9 @@ void page_print_annotation(struct cstat_output *output, const struct cstat_table
 /* doctor_table.c */
 void page_print_findings(struct cstat_output *output, const struct cstat_table *table);
 
+/* compare_topdown.c */
+void page_print_compare_topdown(struct cstat_output *output, const struct cstat_table *table);
+
 /* topdown_tree.c */
 void page_print_topdown_tree(struct cstat_output *output, const struct cstat_table *table);
 

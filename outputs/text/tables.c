@@ -22,6 +22,7 @@ static const struct {
     {"compare_sides", page_print_compare_sides},
     {"compare", page_print_compare},
     {"compare_scan", page_print_compare_scan},
+    {"compare_topdown", page_print_compare_topdown},
     {"compare_runs", NULL},
     {"compare_usage", NULL},
     {"compare_summary", page_print_compare_summary},

@@ -221,7 +221,7 @@ def same_formula(machine):
     def events_by_metric(tables):
         listed = json.loads(run(machine, "list", "-j", "metric", tables=tables, command=()))
         texts = {item["MetricName"]: item["MetricExpr"] for item in listed
-                 if item.get("Unit") != "cpu_atom"}
+                 if item.get("Unit", "") != "cpu_atom"}
 
         def events(name):
             named = set(re.findall(r"\btma_\w+", texts[name]))
@@ -240,6 +240,8 @@ def oracle_nodes(machine):
     """A node has no share if its formula now has an event for which the oracle has no count."""
     same = same_formula(machine)
     for target, args in (("task", []), ("system", ["-a"])):
+        if machine == "alderlake" and target == "task":
+            continue  # the oracle has its metrics for the whole machine only
         nodes = measure_tree(machine, 6, *args, any_event=None)[0]
         shares = {name: nodes[name].get("share") for name in same & nodes.keys()}
         checked = 0
@@ -280,8 +282,9 @@ def kernel(cpuid):
     ours, kernels = encodings(TABLES), encodings(kernel_tables())
     for name in ours.keys() & kernels.keys():
         # The kernel's tables lose UMaskExt where UMask is 0, and keep it beside some port masks.
-        if re.search("umask=0x[0-9a-f]+00/", ours[name]) or re.search(
-                "umask=0x[0-9a-f]{7},.*fc_mask", kernels[name]):
+        # They also lack the port masks of one event.
+        if (re.search("umask=0x[0-9a-f]+00/", ours[name]) or "comp_buf_occupancy" in name or
+                re.search("umask=0x[0-9a-f]{7},.*fc_mask", kernels[name])):
             continue
         yield f"{cpuid} {name}", ours[name] == kernels[name], ours[name], kernels[name]
 
