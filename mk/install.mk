@@ -55,7 +55,10 @@ install: ## install under PREFIX (/usr/local), staged under DESTDIR
 uninstall: ## remove what `make install` put there
 	rm -f '$(DESTDIR)$(BINDIR)/cstat' '$(DESTDIR)$(PERFDIR)/perf'
 	@set -e; $(call each_data_file,remove_file)
-	@for directory in '$(PERFDIR)' '$(PLUGINDIR)' '$(PREFIX)/lib/cstat' '$(INCLUDEDIR)/cstat' '$(DOCDIR)/docs' \
+	@for copy in intel-perfmon arm-telemetry arm-data perfspect; do \
+		rm -rf '$(DESTDIR)$(TABLESDIR)'/$$copy; done
+	@for directory in '$(TABLESDIR)' '$(DATADIR)/cstat' \
+		'$(PERFDIR)' '$(PLUGINDIR)' '$(PREFIX)/lib/cstat' '$(INCLUDEDIR)/cstat' '$(DOCDIR)/docs' \
 		'$(DOCDIR)/examples' '$(DOCDIR)'; do rmdir '$(DESTDIR)'"$$directory" 2>/dev/null || true; done
 
 dist: ## pack the last commit as build/cstat-VERSION.tar.gz
@@ -66,4 +69,6 @@ dist: ## pack the last commit as build/cstat-VERSION.tar.gz
 deb: dist ## build a Debian package of the last commit in build/deb/
 	rm -rf $(BUILD)/deb && mkdir $(BUILD)/deb
 	tar -C $(BUILD)/deb -xf $(BUILD)/cstat-$(VERSION).tar.gz
-	cd $(BUILD)/deb/cstat-$(VERSION) && env -u MAKEFLAGS -u MAKELEVEL dpkg-buildpackage -b -us -uc
+	tables=$(if $(VENDOR_TABLES),$$(realpath -e -- '$(VENDOR_TABLES)')) && \
+		cd $(BUILD)/deb/cstat-$(VERSION) && \
+		env -u MAKEFLAGS -u MAKELEVEL VENDOR_TABLES="$$tables" dpkg-buildpackage -b -us -uc

@@ -7,6 +7,7 @@
 #include "pmu-events/vendor.h"
 #include "pmu-events/vendors/formats.h"
 #include "util/file.h"
+#include "util/key_index.h"
 #include "util/text.h"
 
 /* Names and texts in turn, each ended by a zero; then an empty name. */
@@ -366,20 +367,38 @@ static int find_in(struct table_set *set, struct table *table, const char *name,
     return 0;
 }
 
+/* Of the events from `first` on, drop those that an earlier one hides. */
+static void drop_hidden(table_entry_list *events, size_t first)
+{
+    AUTO(key_index_free) struct key_index names = {0};
+    size_t kept = first;
+    for (size_t i = 0; first < events->length && i < events->length; i++) {
+        AUTO_FREE char *name = text_lower_case(events->items[i]->event_name);
+        AUTO_FREE char *pmu = table_entry_pmu(events->items[i]);
+        AUTO_FREE char *key = xasprintf("%s/%s", pmu ? pmu : "", name);
+        const uint32_t known = key_index_count(&names);
+        if (key_index_add_name(&names, key) == known && i >= first)
+            events->items[kept++] = events->items[i];
+    }
+    events->length = kept;
+}
+
 static int find_in_all(struct table_set *set, const char *name, table_entry_list *events,
                        struct error *err)
 {
     for (enum origin origin = FROM_USER; origin <= FROM_BUILTIN; origin++) {
         /* The uncore files are most of a server's megabytes. */
         const bool is_last_resort = name && (origin == FROM_UNCORE || origin == FROM_FURTHER);
-        const bool had_any = events->length;
+        const size_t before = events->length;
         VEC_EACH (table, &set->tables) {
-            const bool has_enough = had_any || (events->length && (*table)->content == HAS_EVENTS &&
+            const bool has_enough = before || (events->length && (*table)->content == HAS_EVENTS &&
                                                 origin == FROM_UNCORE);
             if ((*table)->origin == origin && (*table)->content & HAS_EVENTS &&
                 !(is_last_resort && has_enough))
                 TRY(find_in(set, *table, name, events, err));
         }
+        if (origin == FROM_FURTHER)
+            drop_hidden(events, before);
     }
     return 0;
 }

@@ -50,8 +50,8 @@ const char *vendor_cell_of(const string_list *row, size_t column)
     char *cell = text_trim(row->items[column]);
     if (*cell != '"' || !text_ends_with(cell + 1, "\""))
         return cell;
-    cell[strlen(cell) - 1] = '\0';
-    return text_trim(cell + 1);
+    cell[0] = cell[strlen(cell) - 1] = ' ';
+    return text_trim(cell);
 }
 
 /* `*model` is the directory of the first row that covers the CPU, or stays NULL. */
@@ -207,8 +207,9 @@ static void list_data_directories(string_list *directories)
     AUTO_FREE char *users = vendor_user_directory();
     AUTO_FREE char *program = realpath("/proc/self/exe", NULL);
     text_split(text_from_environment("XDG_DATA_DIRS", "/usr/local/share:/usr/share"), ':', &shared);
-    if (program)
-        *VEC_PUSH(&shared) = xasprintf("%s/share", dirname(dirname(program)));
+    char *programs = program ? dirname(program) : NULL;
+    if (programs && text_ends_with(programs, "/bin"))
+        *VEC_PUSH(&shared) = xasprintf("%s/share", dirname(programs));
     if (users)
         string_list_add(directories, users);
     VEC_EACH (data, &shared) {

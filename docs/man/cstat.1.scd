@@ -67,7 +67,8 @@ ended the run. 125 if cstat itself failed, which includes any failed write.
 	_~/.perfconfig_.
 
 *CSTAT_PMU_EVENTS*
-	A directory of vendor event tables.
+	A directory of vendor event tables, in place of those that
+	*cstat doctor --fetch-tables* installs.
 
 *CSTAT_OUTPUT_PATH*
 	Directories of output plug-ins.

@@ -21,14 +21,21 @@ assert_works() {
     assert_between 10 "$(count_of faults)" 500
 }
 
+assert_has_tables() {
+    ls "$1"/share/cstat/pmu-events/{intel-perfmon/LICENSE,arm-telemetry/LICENSE.md,perfspect/NOTICE}
+    assert_matches "$(PERF_CPUID=GenuineIntel-6-8F-8 "$1/bin/cstat" list metric)" tma_l1_bound
+}
+
 @test "make install honours PREFIX, DESTDIR, CC and the flags; uninstall leaves no file" {
     settings=(-C source PREFIX=/opt/it DESTDIR="$PWD/staged here")
+    [[ ! -d $CORPUS/vendor ]] || settings+=(VENDOR_TABLES="$(realpath "$CORPUS/vendor")")
     make -s "${settings[@]}" CC=clang CFLAGS=-O0 LDFLAGS=-Wl,--build-id=0xc0ffee00 install
     tree="$PWD/staged here/opt/it"
     assert_matches "$(readelf -n -p .comment "$tree/bin/cstat")" 'clang.*c0ffee00|c0ffee00.*clang'
     grep -q /opt/it/lib/cstat/outputs "$tree/bin/cstat"
     ls "$tree"/{include/cstat/output.h,share/{zsh/site-functions/_cstat,doc/cstat/docs/recipes.md}}
     assert_contains "$(man -M "$tree/share/man" cstat-compare)" "--fail-if"
+    [[ ! -d $CORPUS/vendor ]] || assert_has_tables "$tree"
     cp -r "$tree/bin" bin
     make -s "${settings[@]}" uninstall
     assert_equal "$(find "staged here" -type f)" ""
@@ -37,7 +44,8 @@ assert_works() {
 }
 
 @test "the Debian package is clean and hardened, and installs into a root of its own" {
-    make -s -C source deb >log 2>&1 || fail "$(tail -30 log)"
+    [[ ! -d $CORPUS/vendor ]] || tables=$(realpath "$CORPUS/vendor")
+    make -s -C source deb VENDOR_TABLES="${tables-}" >log 2>&1 || fail "$(tail -30 log)"
     package=$(echo "$PWD"/source/build/deb/cstat_*.deb)
     lintian --fail-on error --display-info "$package" >log 2>&1 || fail "$(cat log)"
     assert_lacks "$(cat log)" hardening
@@ -45,6 +53,7 @@ assert_works() {
     assert_matches "$(dpkg-deb -f "$package" Recommends)" 'libbpf1.*libelf1.*libpfm4.*libtraceevent1'
     mkdir -p root/var/lib/dpkg
     PATH=$PATH:/usr/sbin:/sbin dpkg --root="$PWD/root" --log=log --force-depends,not-root -i "$package"
+    [[ ! ${tables-} ]] || assert_has_tables root/usr
     assert_works "$PWD/root/usr/bin"
 }
 
