@@ -97,7 +97,7 @@ refused() {
     refused "$bad:1: cannot encode 'BAD': 0x100 is too large for the term 'umask'" -e bad
     echo '[{"EventName": "BAD"}' >$bad
     refused "$bad:2:1: ',' or ']' must follow an entry" -e bad
-    echo '{"Counters": [{"EventName": "bad"}]}' >tables/x86/new/bad.json
+    echo '{"Counters": [{"EventName": "bad"}]}' >$bad
     refused "not perf's schema" -e bad
     python3 -c 'print("[{\"bad\":" + "[" * 100000)' >$bad
     refused "nested more than 2048 deep" -e bad
