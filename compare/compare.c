@@ -105,6 +105,10 @@ static void name_report(struct target *target, const struct compare_session *ses
         buffer_printf(&title, "%s'%s'", i ? " vs " : "", comparison->sides.items[i].pattern);
     free(target->title);
     target->title = buffer_release(&title);
+    if (!comparison->parameters.length)
+        return;
+    free(target->command);
+    target->command = xstrdup(comparison->sides.items[0].pattern);
 }
 
 /* Recordings are read after the launcher has started, whose size would count as the commands'. */

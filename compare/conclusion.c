@@ -49,7 +49,15 @@ static char *describe_difference(const char *subject, const char *object, struct
 static char *refer_to(const struct comparison *comparison, size_t side)
 {
     const char *name = comparison->sides.items[side].name;
-    if (!*name || text_width(name) > LONGEST_NAME)
+    const uint32_t point = comparison->sides.items[side].point;
+    AUTO_BUFFER struct buffer values = {0};
+    VEC_EACH (parameter, &comparison->parameters)
+        if (point != NO_INDEX)
+            buffer_printf(&values, "%s%s = %s", values.length ? ", " : "", parameter->name,
+                          parameter_value(parameter, point));
+    if (text_width(name) > LONGEST_NAME)
+        name = buffer_text(&values);
+    if (!*name)
         return xstrdup(side_label(side).text);
     return xasprintf("%s (%s)", side_label(side).text, name);
 }

@@ -8,6 +8,7 @@
 #include "compare/simulated.h"
 #include "measure/progress.h"
 #include "util/clock.h"
+#include "util/proc.h"
 #include "util/text.h"
 
 #define FEWEST_TURNS 2
@@ -379,6 +380,23 @@ static int note_interrupt(struct live *live, struct error *err)
     return 0;
 }
 
+/* The kernel carries the peak memory across an exec, and many sides make the launcher large. */
+static void note_memory_floor(struct live *live)
+{
+    enum { FEWEST_SIDES_TO_MATTER = 100 };
+    struct perf_stat_config *config = &live->measure->config;
+    if (live->commands.sides.length < FEWEST_SIDES_TO_MATTER)
+        return;
+    AUTO_FREE char *kibibytes = proc_status_field(config->target.launcher, "VmHWM:");
+    const double floor = kibibytes ? 1024 * strtod(kibibytes, NULL) : 0;
+    VEC_EACH (side, &live->commands.sides)
+        if (summary_of(&side_find(side->sampler.side, PEAK_MEMORY_NAME)->values).minimum <= floor)
+            note_add(&config->notes, NOTE_WARNING, 0,
+                     "with so many sides a command starts at %.1f MiB, so a " PEAK_MEMORY_NAME
+                     " up to that is not its own",
+                     floor / 0x1p20);
+}
+
 int live_run(struct live *live, struct error *err)
 {
     const struct outcome *outcome = runner_outcome(live->measure->runner);
@@ -390,9 +408,10 @@ int live_run(struct live *live, struct error *err)
     VEC_EACH (side, &live->commands.sides)
         sampler_update(&side->sampler);
     live->measure->die_by_signal = outcome->interrupt;
-    if (result < 0 && outcome->exec_failed && !*err->hint)
+    if (result < 0 && outcome->exec_failed && live->side && !*err->hint && !live->side->sampler.side->shell)
         return error_hint(err, "each command is one argument: put quotes around its words");
     TRY(result);
+    note_memory_floor(live);
     return outcome->interrupt ? note_interrupt(live, err) : 0;
 }
 

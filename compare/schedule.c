@@ -126,14 +126,16 @@ static bool is_clear(const struct schedule *schedule, const struct comparison *c
     const size_t lone = comparison->sides.length == 1 ? 0 : schedule->lone_side;
     if (lone != NO_INDEX)
         return may_acquit && mean_is_clear(comparison, name, lone);
-    const size_t from = !gate && comparison->parameters.length ? scan_find_best(comparison) : 0;
+    const bool ranks = !gate && comparison->parameters.length;
+    const size_t from = ranks ? scan_find_best(comparison) : 0;
     if (from == NO_INDEX || !has_values(&sides[from], name))
         return true;
+    const double widening = ranks ? scan_widening(comparison, from) : 0;
     for (size_t i = 0; i < comparison->sides.length; i++) {
         if (i == from || !has_values(&sides[i], name) ||
             (sides[from].recording && sides[i].recording))
             continue;
-        const struct change change = comparison_between(comparison, name, from, i, 0);
+        const struct change change = comparison_between(comparison, name, from, i, widening);
         if (!change_is_clear(&change, gate, may_acquit))
             return false;
     }

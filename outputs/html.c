@@ -95,7 +95,9 @@ static void keep_table(struct html *html, const struct cstat_report *report,
             html->tables.items[html->tables.length - 1].position = AFTER_THE_SCAN;
     }
     struct kept_table *kept = &html->tables.items[html->tables.length - 1];
-    const size_t room = (MOST_CELLS - html->table_cells) / MAX(table->column_count, 1);
+    /* The details of a large scan leave room for its verdicts, which come after them. */
+    const size_t cells = (MOST_CELLS - html->table_cells) / (scan_is_detail(table) ? 2 : 1);
+    const size_t room = cells / MAX(table->column_count, 1);
     const uint32_t rows = (uint32_t)MIN(table->row_count, room);
     listing_add_table(&kept->listing, table, rows, report, html->round);
     html->table_cells += (size_t)rows * table->column_count;

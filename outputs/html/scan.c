@@ -145,27 +145,38 @@ static double y_position(const struct axis *axis, double value)
     return fmin(fmax(axis_position(axis, value), PLOT_TOP), PLOT_BOTTOM);
 }
 
+/* An end that lies outside the chart gets no crossbar. */
+static void print_interval(FILE *stream, double x, double low, double high, const struct axis *axis,
+                           bool is_marked)
+{
+    const double ends[] = {low, isnan(high) ? INFINITY : high};
+    fprintf(stream, "<path class=%s d=\"M%.1f %.1fV%.1f", is_marked ? "whisker" : "range", x,
+            y_position(axis, ends[0]), y_position(axis, ends[1]));
+    for (size_t i = 0; is_marked && i < ARRAY_SIZE(ends); i++)
+        if (y_position(axis, ends[i]) == axis_position(axis, ends[i]))
+            fprintf(stream, "M%.1f %.1fh4", x - 2, y_position(axis, ends[i]));
+    fputs("\"/>", stream);
+}
+
+/* A point's standing is about the goal, so the charts of other counters do not show it. */
 static void print_point(FILE *stream, const struct curves *curves, const struct plot *plot,
                         const struct point_ref *point, const struct axis *axis)
 {
     const struct cstat_table *table = curves->table;
-    const char *standing = text_of(table, point->row, "standing");
+    const char *standing = plot->low == NO_INDEX ? "" : text_of(table, point->row, "standing");
     const double value = table_number(table, point->row, plot->value);
     const double low = table_number(table, point->row, plot->low);
-    const double high = table_number(table, point->row, plot->high);
     const double x = x_position(curves, point->x);
     const bool is_marked = curves->points.length <= MOST_MARKED_POINTS * curves->labels.length;
-    const bool leads = text_equal(standing, "best") || text_equal(standing, "tied");
+    const bool is_best = text_equal(standing, "best"), is_tied = text_equal(standing, "tied");
     char number[NUMBER_MAX];
     if (!isnan(low))
-        fprintf(stream, "<path class=%s d=\"M%.1f %.1fh%dm%d 0V%.1fm%d 0h%d\"/>",
-                is_marked ? "whisker" : "range", x - 2 * is_marked, y_position(axis, low),
-                4 * is_marked, -2 * is_marked, isnan(high) ? PLOT_TOP : y_position(axis, high),
-                -2 * is_marked, 4 * is_marked);
-    if (!is_marked && !text_equal(standing, "best"))
+        print_interval(stream, x, low, table_number(table, point->row, plot->high), axis, is_marked);
+    if (!is_marked && !is_best)
         return;
-    fprintf(stream, "<circle class=%s cx=%.1f cy=%.1f r=%g><title>", leads ? standing : "point", x,
-            y_position(axis, value), leads ? 3.2 : 2);
+    fprintf(stream, "<circle class=%s cx=%.1f cy=%.1f r=%g><title>",
+            is_best || is_tied ? standing : "point", x, y_position(axis, value),
+            is_best ? 4.5 : 2.2);
     html_print_element(stream, "", text_of(table, point->row, "name"), ": ");
     fprintf(stream, "%s ", prose_scaled(number, value, axis->scale));
     html_print_element(stream, "", axis->scale.unit, "</title></circle>");

@@ -9,6 +9,8 @@
 
 #define FULL_BAR "####################"
 #define BAR_WIDTH ((int)sizeof(FULL_BAR) - 1)
+#define HOPELESS_RATIO 1000 /* of an interval's ends */
+#define MOST_DECIMALS 6
 
 struct scan_text {
     const struct page *page;
@@ -78,9 +80,13 @@ static void add_speedup(struct scan_text *scan, uint32_t row)
     const struct number_scale scale = {1, "", value < 0.1 ? 3 : 2};
     char first[NUMBER_MAX], second[NUMBER_MAX];
     columns_add(&scan->block, "%s", format(first, scan, value, scale));
-    columns_add(&scan->block, "%s%s%s", format(first, scan, low, scale),
-                isnan(low) ? "" : (isnan(high) ? " or more" : " to "),
-                isnan(low) ? "" : format(second, scan, high, scale));
+    if (isnan(low))
+        columns_add(&scan->block, "%s", "");
+    else if (high > HOPELESS_RATIO * low)
+        columns_add(&scan->block, "(too few runs)");
+    else
+        columns_add(&scan->block, "%s%s%s", format(first, scan, low, scale),
+                    isnan(high) ? " or more" : " to ", format(second, scan, high, scale));
 }
 
 static void add_bar(struct scan_text *scan, uint32_t row)
@@ -121,6 +127,19 @@ static void add_point(struct scan_text *scan, uint32_t row)
                         format(number, scan, table_number(table, row, i), scan->scales[i]));
 }
 
+/* The unit suits the largest value, and the decimals give the smallest three digits. */
+static struct number_scale scale_of(const struct cstat_table *table, uint32_t column,
+                                    const char *unit)
+{
+    struct number_scale scale = number_scale_for(scan_largest(table, column), unit);
+    for (uint32_t row = 0; row < table->row_count; row++) {
+        const double size = fabs(table_number(table, row, column)) / scale.divisor;
+        while (size > 0 && size * pow(10, scale.decimals) < 100 && scale.decimals < MOST_DECIMALS)
+            scale.decimals++;
+    }
+    return scale;
+}
+
 void page_print_compare_scan(struct cstat_output *output, const struct cstat_table *table)
 {
     struct page *page = output->state;
@@ -134,8 +153,8 @@ void page_print_compare_scan(struct cstat_output *output, const struct cstat_tab
     };
     for (uint32_t i = 0; i < table->column_count; i++)
         if (scan_is_counter(table->columns[i]))
-            scales[i] = number_scale_for(scan_largest(table, i), table->columns[i]->unit);
-    scales[table->column_count] = number_scale_for(scan.largest_mean, text_of(&scan, 0, "unit"));
+            scales[i] = scale_of(table, i, table->columns[i]->unit);
+    scales[table->column_count] = scale_of(table, table_find_column(table, "mean"), text_of(&scan, 0, "unit"));
     add_headings(&scan);
     for (uint32_t row = 0; row < table->row_count; row++)
         add_point(&scan, row);

@@ -176,6 +176,36 @@ static void every_command_takes_every_position_in_a_block(void **state)
     }
 }
 
+static void many_commands_run_once_in_each_turn(void **state)
+{
+    struct schedule schedule = schedule_new(MOST_SIDES, 1);
+    uint32_t runs[MOST_SIDES] = {0}, same_successors = 0;
+    uint16_t successors[MOST_SIDES] = {0};
+    for (uint32_t turn = 1; turn <= 3; turn++) {
+        schedule_begin_turn(&schedule);
+        for (uint32_t i = 0; i < MOST_SIDES; i++) {
+            const uint16_t command = schedule.order[i], next = schedule.order[(i + 1) % MOST_SIDES];
+            assert_int_equal(++runs[command], turn);
+            same_successors += successors[command] == next;
+            successors[command] = next;
+        }
+    }
+    assert_true(same_successors < 20);
+    assert_string_equal(side_label(25).text, "Z");
+    assert_string_equal(side_label(26).text, "AA");
+    assert_string_equal(side_label(702).text, "AAA");
+}
+
+/* The values are from the printed tables of Student's t. */
+static void t_is_right_at_any_confidence(void **state)
+{
+    assert_true(fabs(estimate_t(1, 0.99) - 63.657) < 1e-3);
+    assert_true(fabs(estimate_t(2, 0.999) - 31.599) < 1e-3);
+    assert_true(fabs(estimate_t(7, 0.99) - 3.499) < 1e-3);
+    assert_true(fabs(estimate_t(30, 0.999) - 3.646) < 1e-3);
+    assert_true(fabs(estimate_t(100000, 0.95) - 1.962) < 1e-3);
+}
+
 static void assert_words(const char *text, const char *expected)
 {
     AUTO(string_list_free) string_list words = {0};
@@ -218,6 +248,8 @@ int main(void)
         cmocka_unit_test(ties_do_not_feign_certainty),
         cmocka_unit_test(a_gate_judges_the_whole_interval),
         cmocka_unit_test(every_command_takes_every_position_in_a_block),
+        cmocka_unit_test(many_commands_run_once_in_each_turn),
+        cmocka_unit_test(t_is_right_at_any_confidence),
         cmocka_unit_test(commands_are_split_as_a_shell_would),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -38,6 +38,8 @@ struct experiment {
     uint32_t turns;    /* at most */
     bool stops_early;
     bool unpaired; /* all of A, then all of B */
+    double shift;  /* between them the machine's speed changes by a factor of up to 1 + this */
+    double drift;  /* in percent: what the comparison allows for */
 };
 
 struct rates {
@@ -101,6 +103,8 @@ static void run_one_after_the_other(const struct experiment *experiment,
 {
     for (uint32_t side = 0; side < 2; side++) {
         comparison->sides.items[side].recording = xstrdup("recording");
+        if (side && experiment->shift > 0)
+            world->slowness += log1p(experiment->shift) * (2 * uniform(world->seed) - 1);
         for (uint32_t run = 0; run < experiment->turns + side * 3; run++)
             add_run(comparison, side, time_run(experiment, world, side));
     }
@@ -108,7 +112,7 @@ static void run_one_after_the_other(const struct experiment *experiment,
 
 static void run_trial(const struct experiment *experiment, uint64_t *seed, struct rates *sums)
 {
-    AUTO(comparison_free) struct comparison comparison = {0};
+    AUTO(comparison_free) struct comparison comparison = {.drift = experiment->drift};
     AUTO(note_list_free) note_list notes = {0};
     struct error err;
     for (int side = 0; side < 2; side++)
@@ -228,6 +232,86 @@ static void unpaired_intervals_cover_the_truth(void **state)
     }
 }
 
+static struct rates simulate_stored(double percent, double drift)
+{
+    return simulate((struct experiment){&machines[5], percent, .gate = "duration_time>3%",
+                                        .turns = 20, .unpaired = true, .shift = 0.2,
+                                        .drift = drift});
+}
+
+static void a_stored_baseline_bears_drift(void **state)
+{
+    assert_true(simulate_stored(0, 0).failed >= 0.2);
+    const struct rates same = simulate_stored(0, 25), slower = simulate_stored(10, 25);
+    assert_true(same.failed <= 0.005 && same.covered >= LEAST_COVERAGE);
+    assert_true(slower.passed <= 0.005);
+    assert_true(simulate_stored(100, 25).failed >= 0.99);
+}
+
+/* Runs until it is clear, or for long. The sides from `first_slow` on take twice as long. */
+static void run_sides(struct comparison *comparison, const struct machine_model *machine,
+                      uint32_t sides, uint32_t first_slow, uint64_t *seed)
+{
+    enum { MOST_TURNS = 40 };
+    const struct experiment experiment = {machine, 100};
+    struct world world = {seed};
+    struct schedule schedule = schedule_new(sides, unit_random(seed));
+    for (uint32_t side = 0; side < sides; side++)
+        side_add(VEC_PUSH(&comparison->sides), ELAPSED_NAME, "ns", 0);
+    do {
+        schedule_begin_turn(&schedule);
+        for (uint32_t i = 0; i < sides; i++)
+            add_run(comparison, schedule.order[i],
+                    time_run(&experiment, &world, schedule.order[i] >= first_slow));
+    } while (!schedule_may_stop(&schedule, comparison) && schedule.turns < MOST_TURNS);
+}
+
+/* The best of equal points is the luckiest, yet the others must not be called worse for that. */
+static void a_scan_keeps_equal_points_tied(void **state)
+{
+    enum { SCANS = 100, SIDES = 24, EQUAL = 20 };
+    uint64_t seed = 0x9e3779b97f4a7c15;
+    for (size_t i = 0; i < ARRAY_SIZE(machines); i++) {
+        double wronged = 0, found = 0;
+        for (int trial = 0; trial < SCANS; trial++) {
+            AUTO(comparison_free) struct comparison comparison = {0};
+            VEC_PUSH(&comparison.parameters)->stride = 1;
+            run_sides(&comparison, &machines[i], SIDES, EQUAL, &seed);
+            scan_rank(&comparison);
+            for (uint32_t side = 0; side < SIDES; side++)
+                *(side < EQUAL ? &wronged : &found) +=
+                    comparison.sides.items[side].standing == STANDING_WORSE;
+        }
+        wronged /= SCANS * EQUAL;
+        found /= SCANS * (SIDES - EQUAL);
+        printf("%-10s scan: called worse %.3f of the equal points, %.3f of the slow ones\n",
+               machines[i].name, wronged, found);
+        assert_true(wronged <= 0.025 && found >= 0.99);
+    }
+}
+
+/* A drifting machine has no one mean, and rare outliers need more runs than these. */
+static void a_lone_mean_is_covered(void **state)
+{
+    uint64_t seed = 0x9e3779b97f4a7c15;
+    for (size_t i = 0; i < 2; i++) {
+        const double noise = machines[i].noise;
+        const double truth = exp(noise * noise / 2) * (1 + machines[i].queueing);
+        double covered = 0, runs = 0;
+        for (int trial = 0; trial < TRIALS; trial++) {
+            AUTO(comparison_free) struct comparison comparison = {0};
+            run_sides(&comparison, &machines[i], 1, 1, &seed);
+            const struct interval mean = comparison_mean(&comparison, ELAPSED_NAME, 0);
+            covered += mean.low <= truth && truth <= mean.high;
+            runs += comparison.sides.items[0].runs;
+        }
+        printf("%-10s alone: covered %.3f, %5.1f runs\n", machines[i].name, covered / TRIALS,
+               runs / TRIALS);
+        assert_true(covered / TRIALS >= LEAST_COVERAGE);
+        assert_true(i || runs / TRIALS < 28);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -239,6 +323,9 @@ int main(void)
         cmocka_unit_test(stopping_early_does_not_pass_a_slow_tail),
         cmocka_unit_test(an_overloaded_machine_seldom_gives_a_wrong_verdict),
         cmocka_unit_test(unpaired_intervals_cover_the_truth),
+        cmocka_unit_test(a_stored_baseline_bears_drift),
+        cmocka_unit_test(a_scan_keeps_equal_points_tied),
+        cmocka_unit_test(a_lone_mean_is_covered),
     };
 #ifdef __SANITIZE_ADDRESS__
     /* The others run the same code, for long. */
