@@ -6,6 +6,8 @@ int compare_settings_check(const struct compare_settings *settings, struct error
 {
     if (!settings->operands.length) {
         error_format(err, EINVAL, false, "compare needs a command or a recording");
+        if (settings->parameters.length)
+            return error_hint(err, "-P takes NAME MIN MAX, and -L NAME a,b,c, besides the command");
         return error_hint(err, "as in: cstat compare 'gzip -1 -c file' 'gzip -6 -c file'");
     }
     const bool compares = settings->operands.length > 1 || settings->gates.length;

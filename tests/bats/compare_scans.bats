@@ -114,7 +114,8 @@ assert load("bars").count("<span class=bar>") == 2 and report(load("bars"))'
     assert_refused "2500 combinations" compare -P a 1 50 -P b 1 50 "$command"
     assert_refused "has 99999999999 values" compare -P a 1 99999999999 "$command"
     assert_refused "at most 2000 sides, not 3000" compare -P a 1 1500 "$command" true
-    assert_refused "'touch ran {a} {b}' is not a decimal number" compare -P a 1 "$command"
+    assert_refused "'1e3' is not a decimal number" compare -P a 1 1e3 "$command"
+    assert_refused "-P takes NAME MIN MAX" compare -P a 1 "$command"
     assert_refused "needs 3 values" compare "$command" -P a 1
     assert_refused "needs --parameter-step-size" compare -P a 0.1 0.5 "$command"
     assert_refused "must be above 0" compare -P a 1 5 --parameter-step-size 0 "$command"

@@ -112,10 +112,10 @@ def report(text):
     """A page that runs nothing, fetches nothing, and draws with finite numbers."""
     page = Page(text)
     assert page.tags <= set("""html head meta title style body header h1 h2 p span small dl dt dd
-        div section details summary figure figcaption svg g path text b i em br
+        div section details summary figure figcaption svg g path circle text b i em br
         table thead tbody tr th td""".split()), page.tags
     assert {name for _, found in page.elements for name in found} <= set("""lang charset name id
-        content http-equiv class role viewbox aria-label d x y style title""".split())
+        content http-equiv class role viewbox aria-label d x y cx cy r style title""".split())
     for value in page.having("d") + page.having("x") + page.having("y") + page.having("style"):
         assert "nan" not in value and "inf" not in value and "url" not in value, value
     assert text.endswith("</html>\n")
