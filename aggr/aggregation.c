@@ -48,6 +48,8 @@ static void fold_reading(struct aggregation *aggregation, const struct round *ro
     uint32_t place = place_of_reading(&aggregation->places, reading);
     if (place == NO_INDEX)
         return;
+    if (counter->whole_target && options->aggregation >= AGGR_PERF_MODES)
+        place = 0;
     if (counter->encoding.percore)
         place = aggregation->places.places.items[place].core_place;
     const bool is_first = !tally_find(&aggregation->round, place, reading->counter);
@@ -72,7 +74,7 @@ static void fold_reading(struct aggregation *aggregation, const struct round *ro
         return;
 
     const bool scales = options->scale && !counter->unscaled;
-    fold_counts(cell, counter->fold, reading->value,
+    fold_counts(cell, counter_fold_over_places(counter), reading->value,
                 scales ? aggregation_scale(reading->value, reading->enabled_ns, reading->running_ns)
                        : reading->value);
     if (reading->distribution != NO_INDEX)

@@ -51,7 +51,8 @@ static struct aggr_id by_task(const struct aggr_mode_info *mode,
     struct aggr_id id = by_name(mode, config, scope, cpu);
     const bool reruns = config->target.kind == TARGET_COMMAND &&
                         (config->options.repeat != 1 || config->options.in_passes);
-    id.members = reruns ? SAME_NAME_IN_RUNS : SAME_SCOPE;
+    const bool is_sum = id.scope != NO_INDEX && config->scopes.all.items[id.scope].id == MANY_IDS;
+    id.members = reruns || is_sum ? SAME_NAME_IN_RUNS : SAME_SCOPE;
     return id;
 }
 
@@ -86,6 +87,7 @@ void aggr_mode_choose(struct stat_options *options, enum aggr_mode mode)
 {
     options->aggregation = mode;
     options->rows_by = aggr_modes[mode].rows_by;
+    options->rows_by_name = aggr_modes[mode].aggr_get_id == by_name;
 }
 
 static void label_scope(struct buffer *label, const struct aggr_id *id, const struct scope *scope)

@@ -65,15 +65,21 @@ uint32_t place_of_reading(struct place_map *map, const struct reading *reading)
 void place_map_follow_renames(struct place_map *map)
 {
     const struct scope_table *scopes = &map->config->scopes;
+    bool has_moved = false;
     for (; map->mode->rows_by && map->renames_seen < scopes->renamed.length; map->renames_seen++) {
         const uint32_t scope = scopes->renamed.items[map->renames_seen];
         const struct aggr_id id = id_of(map, scope, ANY_CPU);
         const uint32_t index = key_index_find(&map->ids, &id, sizeof(id));
+        has_moved |= index == NO_INDEX;
         if (index != NO_INDEX)
             name_place(map, &map->places.items[index]);
         else if (scope < map->of_member.length)
             map->of_member.items[scope] = 0;
     }
+    /* The threads of a process move with it. */
+    for (size_t i = 0; has_moved && scopes->has_processes && i < map->of_member.length; i++)
+        if (scopes->all.items[i].kind != map->mode->rows_by)
+            map->of_member.items[i] = 0;
 }
 
 static void add_cpu_places(struct place_map *map)

@@ -290,6 +290,21 @@ void display_hold_table(struct display *display, const struct cstat_table *table
         OUTPUT_CALL(*output, print_table, table);
 }
 
+bool display_wants(const struct display *display, uint32_t flags)
+{
+    VEC_EACH (output, &display->outputs)
+        if ((*output)->writer.flags & flags)
+            return true;
+    return false;
+}
+
+void display_table_for(struct display *display, uint32_t flags, const struct cstat_table *table)
+{
+    VEC_EACH (output, &display->outputs)
+        if ((*output)->writer.flags & flags)
+            OUTPUT_CALL(*output, print_table, table);
+}
+
 void display_flush(struct display *display)
 {
     VEC_EACH (output, &display->outputs)

@@ -55,6 +55,9 @@ void display_table(struct display *display, const struct cstat_table *table);
 void display_final_tables(struct display *display, struct round_tables tables);
 /* display_table() in two steps, so that many small tables take one write. */
 void display_hold_table(struct display *display, const struct cstat_table *table);
+/* Whether any writer has one of these flags; and a table for those that have. */
+bool display_wants(const struct display *display, uint32_t flags);
+void display_table_for(struct display *display, uint32_t flags, const struct cstat_table *table);
 void display_flush(struct display *display);
 
 /* The errno of a failed write once every output has had one; else 0. */

@@ -169,7 +169,7 @@ static void add_up(struct ranking *ranking, const struct shown_round *shown,
     VEC_EACH (cell, &shown->tally->cells) {
         const struct counter *counter = &config->counters.items[cell->counter];
         const struct entry *entry = &tree->entries[cell->place];
-        const enum counter_fold fold = counter->is_elapsed && !overlaps ? FOLD_MAXIMUM : counter->fold;
+        const enum counter_fold fold = counter->is_elapsed && !overlaps ? FOLD_MAXIMUM : counter_fold_over_places(counter);
         if (counter->whole_target || !overlaps)
             add_to_sum(&ranking->sums, SUM_OF_ALL, cell, fold);
         if (!counter->whole_target && entry->rank && !entry->is_kept &&

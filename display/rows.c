@@ -117,7 +117,8 @@ static struct cstat_counter describe_counter(const struct walk *walk, const stru
         .percent_running = cell->running_ns == cell->enabled_ns || !cell->enabled_ns
                                ? 100
                                : 100 * (double)cell->running_ns / (double)cell->enabled_ns,
-        .is_maximum = counter->fold == FOLD_MAXIMUM || counter->permille,
+        .is_maximum = counter->fold == FOLD_MAXIMUM ||
+                      (counter->fold == FOLD_LEVEL && walk->config->options.interval_ms) || counter->permille,
         .percentile = counter->permille / 10.0,
     };
     describe_status(walk, counter, cell, &row);

@@ -19,6 +19,8 @@ static void offer_sources(struct measure *measure)
     const struct source_offer offers[] = {
         {.ops = &region_source, .settings = &measure->regions}, /* it may take all counters */
         {.ops = &perf_source},
+        {.ops = &task_source, .settings = &measure->tasks.source},
+        {.ops = &tree_rss_source},
         {.ops = &tool_source},
         {.ops = &constant_source, .settings = &measure->target},
         {.ops = &call_source},
@@ -117,13 +119,15 @@ int events_complete(struct measure *measure, struct error *err)
     const struct event_settings *settings = &measure->events;
     TRY(simulated_add_events(measure, err));
     const bool has_named = config->counters.length > settings->implied || settings->steps.length;
-    if (!has_named && !settings->no_defaults)
+    const bool has_defaults = !has_named && !settings->no_defaults;
+    if (has_defaults)
         TRY(events_add_defaults(config, target_request_is_system_wide(&measure->target), err));
     TRY(events_add_details(config, settings->detail, err));
     regions_add_last_counters(config);
     if (settings->one_group)
         VEC_EACH (counter, &config->counters)
             counter->group = 1;
+    TRY(task_options_add_counters(measure, has_defaults, err));
     if (wants_syscall_summary(&measure->syscalls))
         syscall_add_summary(config);
     if (settings->each_cgroup)

@@ -38,6 +38,7 @@ void measure_free(struct measure *measure)
     config_free(&measure->config);
     annotation_free(measure->simulation.annotation);
 
+    profile_free(&measure->tasks.profile);
     string_list_free(&measure->outputs.exports);
     VEC_FREE(&measure->events.steps);
 }

@@ -9,6 +9,7 @@
 #include "sources/regions/memory.h"
 #include "sources/simulation/simulation.h"
 #include "sources/syscalls/settings.h"
+#include "sources/tasks/tasks.h"
 #include "stat/run/runner.h"
 
 /* The number of a run, in the environment of the commands of a comparison. */
@@ -50,6 +51,13 @@ struct output_settings {
     bool imitates_perf; /* cstat runs under that name */
 };
 
+struct task_options {
+    bool waits, explain;
+    size_t topdown_counters; /* the first counters, which --explain has added */
+    struct task_settings source;
+    struct profile profile;
+};
+
 struct measure {
     struct perf_stat_config config;
     struct runner *runner;
@@ -63,6 +71,7 @@ struct measure {
     struct syscall_settings syscalls;
     struct simulation_settings simulation;
     struct region_memory regions;
+    struct task_options tasks;
     enum aggr_mode asked_mode; /* AGGR_GLOBAL unless measure_ask_mode() was called */
     bool no_merge;
 
@@ -182,6 +191,20 @@ int region_options_replay(struct measure *measure, const struct stat_options *as
                           const char *recording, struct error *err);
 int region_take_replayed(struct measure *measure, const struct round *round, struct error *err);
 int region_check_replayed(const struct measure *measure, struct error *err);
+
+/* tasks.c: the options that follow threads. The steps are those of measure_prepare(). */
+
+int task_options_check(struct measure *measure, struct error *err);
+/* After the other events. `has_defaults` says that the user named none. */
+int task_options_add_counters(struct measure *measure, bool has_defaults, struct error *err);
+/* Once the outputs are open: keep a profile if anything will show it. */
+void task_options_choose_profile(struct measure *measure);
+
+/* The tables of the blocked time by syscall, and of --explain, as round_tables. */
+void blocked_table_print(const void *measure, const struct shown_round *shown);
+void explain_print(const void *measure, const struct shown_round *shown);
+/* profile_tables.c: for the writers with CSTAT_WANTS_TIMELINE, after the last round. */
+void timeline_tables_print(const struct measure *measure);
 
 /* outputs.c: from the output options to the active writers. */
 

@@ -3,6 +3,7 @@
 
 #include <fcntl.h>
 
+#include "pmu-events/pmu.h"
 #include "util/file.h"
 #include "util/text.h"
 
@@ -55,12 +56,28 @@ static void apply_implications(struct measure *measure)
         metric_options_prefer_columns(measure);
 }
 
+/* --explain shows the shares in a table of its own, and does without them where there are none. */
+static void add_topdown_if_offered(struct measure *measure)
+{
+    struct perf_stat_config *config = &measure->config;
+    AUTO(pmu_list_free) pmu_list cores = {0};
+    struct error err;
+    pmu_find_cores(&config->catalog.pmus, &cores);
+    if (cores.length &&
+        metrics_add(config, &(struct metric_request){.topdown = true}, &measure->target, &err) < 0)
+        note_add(&config->notes, NOTE_INFO, 0, "%s", err.what);
+    measure->tasks.topdown_counters = config->counters.length;
+}
+
 int metric_options_add(struct measure *measure, struct error *err)
 {
     apply_implications(measure);
     if (measure->metrics.request.smi_cost)
         TRY(freeze_counters_on_smi(measure, err));
-    return metrics_add(&measure->config, &measure->metrics.request, &measure->target, err);
+    TRY(metrics_add(&measure->config, &measure->metrics.request, &measure->target, err));
+    if (measure->tasks.explain && !measure->config.counters.length)
+        add_topdown_if_offered(measure);
+    return 0;
 }
 
 int metric_options_replay(struct measure *measure, const char *saved, struct error *err)

@@ -36,6 +36,8 @@ int pipeline_open(struct measure *measure, uint64_t started_at_ns, struct error 
     display_add_tables(config->outputs, (struct round_tables){.print = tree_tables_print});
     display_add_tables(config->outputs,
                        (struct round_tables){&measure->syscalls, histogram_tables_print});
+    display_add_tables(config->outputs, (struct round_tables){measure, blocked_table_print});
+    display_add_tables(config->outputs, (struct round_tables){measure, explain_print});
     display_add_tables(config->outputs, (struct round_tables){.print = runs_table_print});
     return 0;
 }
@@ -105,6 +107,7 @@ int pipeline_finish(struct measure *measure, struct error *err)
     const struct tally *total = aggregation_total(config->aggregation);
     if (total && pipeline_shows_total(measure))
         display_round(config->outputs, total, CSTAT_ROUND_TOTAL);
+    timeline_tables_print(measure);
     means_note_missed_runs(&config->aggregation->means, &config->counters, &config->notes);
     note_merged_rows(config);
     histogram_note_missing(config, total);

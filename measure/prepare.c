@@ -85,6 +85,7 @@ int measure_prepare(struct measure *measure, const struct command *commands, siz
     TRY(check_options(measure, count > 0, err));
     TRY(region_options_prepare(measure, err));
     TRY(passes_prepare(measure, count > 0, err));
+    TRY(task_options_check(measure, err));
     TRY(runner_new(&measure->runner, &measure->config, commands, count, err));
     region_memory_withdraw(&measure->regions);
     /* Failed writes are errors like any other. The launcher has kept the caller's settings. */

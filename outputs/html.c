@@ -31,6 +31,7 @@ struct html {
     struct histograms histograms;
     struct spool notes, scan, compared_runs;
     struct spool job_charts;
+    struct run_timeline timeline;
     struct spool trees;
     size_t tree_count;
 };
@@ -117,6 +118,8 @@ static void html_print_table(struct cstat_output *output, const struct cstat_tab
         return;
     if (text_equal(table->id, "job_values"))
         return html_print_job_chart(spool_stream(&html->job_charts), table);
+    if (html_take_timeline(&html->timeline, table))
+        return;
     if (text_equal(table->id, "syscalls"))
         syscall_sums_add(&html->syscalls, table);
     if (text_equal(table->id, "compare_scan"))
@@ -210,6 +213,7 @@ static void print_page(FILE *stream, const struct cstat_report *report, struct h
     fputs(buffer_text(spool_content(&html->scan)), stream);
     print_tables(stream, html, AFTER_THE_SCAN);
     html_print_job_section(stream, buffer_text(spool_content(&html->job_charts)));
+    html_print_run_timeline(stream, &html->timeline, report);
     html_print_topdown(stream, whole, intervals);
     fputs(buffer_text(spool_content(&html->trees)), stream);
     html_print_timeline(stream, intervals);
@@ -244,6 +248,7 @@ static int html_close(struct cstat_output *output)
     spool_free(&html->notes);
     spool_free(&html->scan);
     spool_free(&html->job_charts);
+    spool_free(&html->timeline.charts);
     spool_free(&html->compared_runs);
     spool_free(&html->trees);
     return 0;
@@ -254,7 +259,7 @@ const struct cstat_writer html_writer = {
     .name = "html",
     .help = "a report with charts, in one self-contained page",
     .flags =
-        CSTAT_PLOTS_JOBS | CSTAT_WANTS_RUNS | CSTAT_WANTS_MACHINE | CSTAT_WANTS_SYSCALL_TABLE | CSTAT_SUMS_INTERVALS,
+        CSTAT_PLOTS_JOBS | CSTAT_WANTS_TIMELINE | CSTAT_WANTS_RUNS | CSTAT_WANTS_MACHINE | CSTAT_WANTS_SYSCALL_TABLE | CSTAT_SUMS_INTERVALS,
     .state_size = sizeof(struct html),
     .close = html_close,
     .begin_round = html_begin_round,

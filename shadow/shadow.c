@@ -8,6 +8,7 @@ static void (*const binders[])(const struct perf_stat_config *config, uint32_t h
     named_bind,
     distribution_bind,
     builtin_bind,
+    sampling_bind,
 };
 
 struct shadow *shadow_new(void)

@@ -79,6 +79,10 @@ void builtin_bind(const struct perf_stat_config *config, uint32_t host,
 void distribution_bind(const struct perf_stat_config *config, uint32_t host,
                        shadow_binding_list *bindings);
 
+/* sampling.c: the row of a sampled counter says so, with the time between samples. */
+void sampling_bind(const struct perf_stat_config *config, uint32_t host,
+                   shadow_binding_list *bindings);
+
 /* named.c: the metrics that the user asked for by name or by formula. */
 void named_bind(const struct perf_stat_config *config, uint32_t host,
                 shadow_binding_list *bindings);

@@ -10,6 +10,8 @@ struct lives {
     VEC(uint32_t) seen;    /* by number in `tids` */
 };
 
+/* How many earlier ones had this id. */
+uint32_t lives_number(struct lives *lives, pid_t tid, uint32_t serial);
 /* As scope_of_thread(). */
 uint32_t lives_scope(struct lives *lives, struct perf_stat_config *config, pid_t tid,
                      uint32_t serial, const char *comm);

@@ -29,7 +29,7 @@ bool config_counts_whole_runs(const struct perf_stat_config *config)
 
 bool config_names_threads(const struct perf_stat_config *config)
 {
-    return config->options.rows_by == SCOPE_THREAD ||
+    return config->options.rows_by == SCOPE_THREAD || config->options.rows_by == SCOPE_PROCESS ||
            (config->options.name_threads && config->target.kind != TARGET_CPUS);
 }
 

@@ -36,6 +36,7 @@ struct perf_stat_config {
     struct aggregation *aggregation; /* aggr/ */
     struct shadow *shadow;           /* shadow/ */
     struct display *outputs;         /* display/ */
+    struct perf_state *lent_events;  /* stat/perf/, with options.counts_by_task */
     struct tracer *tracer;           /* sources/ptrace/ */
 };
 

@@ -12,7 +12,11 @@ enum count_status {
     COUNT_DISTORTED, /* it has a value, which measuring has inflated */
 };
 
-enum counter_fold { FOLD_SUM, FOLD_MAXIMUM };
+enum counter_fold {
+    FOLD_SUM,
+    FOLD_MAXIMUM,
+    FOLD_LEVEL, /* adds up over places; of several intervals, the largest counts */
+};
 
 struct counter {
     char *name;
@@ -34,6 +38,7 @@ struct counter {
     char *reason; /* a sentence, unless the status is COUNT_OK */
 
     enum counter_fold fold;
+    uint32_t sampled_every_ms; /* if its value comes from samples; else 0 */
     /* 990 for a 99th percentile, else 0. Its readings are sums of durations, with their buckets,
      * from which aggr/ takes the value. */
     uint32_t permille;
@@ -71,6 +76,11 @@ uint32_t counter_new_group(const counter_list *counters);
 
 /* Told by the name, so that it holds for recordings and comparisons too. */
 bool counter_name_is_simulated(const char *name);
+
+static inline enum counter_fold counter_fold_over_places(const struct counter *counter)
+{
+    return counter->fold == FOLD_LEVEL ? FOLD_SUM : counter->fold;
+}
 
 static inline bool count_has_value(enum count_status status)
 {

@@ -39,11 +39,13 @@ struct stat_options {
     bool drilldown;    /* add passes for the children of each topdown bottleneck */
     bool hybrid_merge; /* one counter for an event on all kinds of core */
     bool name_threads; /* read threads' names even when no row shows them */
+    bool counts_by_task; /* a source follows each thread, and counts the perf events too */
     int32_t verbosity;
 
     /* Results */
     enum aggr_mode aggregation; /* set with aggr_mode_choose() */
     enum scope_kind rows_by;    /* the kind of scope that its rows stand for, or SCOPE_NONE */
+    bool rows_by_name;          /* a row stands for all of them that have one name */
     int32_t cache_level;        /* for AGGR_CACHE; 0 is the last level */
     bool scale;                 /* correct for multiplexing */
     bool summary, table;

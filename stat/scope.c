@@ -39,16 +39,47 @@ void scope_table_free(struct scope_table *table)
     scope_forget_tasks(table);
 }
 
-uint32_t scope_of_thread(struct scope_table *table, pid_t tid, uint32_t life, const char *comm)
+static uint32_t find_task(const struct scope_table *table, enum scope_kind kind, pid_t id,
+                          uint32_t life)
 {
-    const uint32_t key[] = {SCOPE_THREAD, (uint32_t)tid, life};
+    const uint32_t key[] = {kind, (uint32_t)id, life};
+    const uint32_t number = key_index_find(&table->task_keys, key, sizeof(key));
+    return number == NO_INDEX ? NO_INDEX : table->task_scopes.items[number];
+}
+
+static uint32_t scope_of_task(struct scope_table *table, struct scope task)
+{
+    const uint32_t key[] = {task.kind, (uint32_t)task.id, task.life};
     const uint32_t number = key_index_add(&table->task_keys, key, sizeof(key));
     if (number == table->task_scopes.length) {
-        AUTO_FREE char *name = comm ? xstrdup(comm) : proc_name(tid);
-        *VEC_PUSH(&table->task_scopes) =
-            scope_add(table, (struct scope){SCOPE_THREAD, name, tid, life, NO_INDEX});
+        AUTO_FREE char *name = task.name ? NULL : proc_name(task.id);
+        task.name = task.name ? task.name : name;
+        *VEC_PUSH(&table->task_scopes) = scope_add(table, task);
     }
     return table->task_scopes.items[number];
+}
+
+uint32_t scope_of_process(struct scope_table *table, pid_t pid, uint32_t life, const char *comm)
+{
+    return scope_of_task(table, (struct scope){SCOPE_PROCESS, (char *)comm, pid, life, NO_INDEX});
+}
+
+uint32_t scope_of_thread_in(struct scope_table *table, uint32_t process, pid_t tid, uint32_t life,
+                            const char *comm)
+{
+    return scope_of_task(table, (struct scope){SCOPE_THREAD, (char *)comm, tid, life, process});
+}
+
+uint32_t scope_of_thread(struct scope_table *table, pid_t tid, uint32_t life, const char *comm)
+{
+    const bool needs_process =
+        table->has_processes && find_task(table, SCOPE_THREAD, tid, life) == NO_INDEX;
+    const pid_t pid = needs_process ? proc_process_of(tid) : 0;
+    uint32_t latest = 0;
+    while (pid && find_task(table, SCOPE_PROCESS, pid, latest + 1) != NO_INDEX)
+        latest++;
+    return scope_of_thread_in(table, pid ? scope_of_process(table, pid, latest, NULL) : NO_INDEX,
+                              tid, life, comm);
 }
 
 void scope_forget_tasks(struct scope_table *table)

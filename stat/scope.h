@@ -23,6 +23,9 @@ struct scope_kind_info {
 };
 extern const struct scope_kind_info scope_kinds[SCOPE_KINDS];
 
+/* The id of a scope that sums all of one name. */
+#define MANY_IDS (-1)
+
 struct scope {
     enum scope_kind kind;
     char *name;
@@ -37,6 +40,7 @@ struct scope_table {
     VEC(uint32_t) renamed; /* only grows: each reader remembers how far it has read */
     struct key_index task_keys;
     VEC(uint32_t) task_scopes; /* by number in `task_keys` */
+    bool has_processes;        /* each thread's parent is its process */
 };
 
 /* Append a scope, with a copy of its name, and return its index. */
@@ -47,6 +51,10 @@ void scope_table_free(struct scope_table *table);
 /* A thread's scope, which is added if it is new. All sources get the same one for the same life.
  * A NULL `comm` is read from /proc. */
 uint32_t scope_of_thread(struct scope_table *table, pid_t tid, uint32_t life, const char *comm);
+/* The same, for a source that knows the scope of the thread's process. */
+uint32_t scope_of_thread_in(struct scope_table *table, uint32_t process, pid_t tid, uint32_t life,
+                            const char *comm);
+uint32_t scope_of_process(struct scope_table *table, pid_t pid, uint32_t life, const char *comm);
 
 /* Call before each run of a command: its tasks are new, whatever their ids. */
 void scope_forget_tasks(struct scope_table *table);

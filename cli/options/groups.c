@@ -145,11 +145,21 @@ const struct option_group simulation_options = {"Simulation", (const struct opti
     {0},
 }};
 
+const struct option_group wait_options = {"Waits", (const struct option_spec[]){
+    {"waits", CLI_VALUE(OPTION_FLAG, tasks.waits),
+     .help = "add the time spent waiting for a CPU, blocked, and in I/O"},
+    {"explain", CLI_VALUE(OPTION_FLAG, tasks.explain),
+     .help = "show where the elapsed time went, and name the largest cause"},
+    {0},
+}};
+
 const struct option_group target_options = {"Target", (const struct option_spec[]){
     {"pid", 'p', "LIST", FROM_PERF, CLI_VALUE(OPTION_TEXT, target.pids),
      .help = "attach to running processes"},
     {"tid", 't', "LIST", FROM_PERF, CLI_VALUE(OPTION_TEXT, target.tids),
      .help = "attach to running threads"},
+    {"children", CLI_VALUE(OPTION_FLAG, target.children),
+     .help = "with -p, include the descendants that are already running"},
     {"all-cpus", 'a', FROM_PERF, CLI_VALUE(OPTION_FLAG, target.all_cpus),
      .help = "count on all CPUs (the default without a command)"},
     {"cpu", 'C', "LIST", FROM_PERF, CLI_VALUE(OPTION_TEXT, target.cpus),

@@ -7,6 +7,7 @@
 extern const struct option_group event_options, metric_options, target_options, run_options,
     time_options, aggregation_options, syscall_options, output_options, general_options,
     perf_only_options;
+extern const struct option_group wait_options;
 
 extern const struct option_group simulation_options;
 
@@ -23,7 +24,7 @@ void foreign_explain_failure(const struct measure *measure, bool has_recording, 
 
 /* The rows of an option_use list that give a subcommand all of counting's options. */
 #define COUNTING_OPTIONS                                                                           \
-    {&event_options}, {&metric_options}, {&syscall_options}, {&target_options}, {&run_options},    \
+    {&event_options}, {&metric_options}, {&syscall_options}, {&wait_options}, {&target_options}, {&run_options},    \
         {&time_options}, {&aggregation_options}, {&output_options}, {&general_options},            \
         {&simulation_options},                                                                     \
     {                                                                                              \

@@ -295,6 +295,9 @@ enum cstat_writer_flag {
      * counters, and those of the whole target. With this flag it also has the sums. */
     CSTAT_WANTS_TOTAL_ROW = 1 << 9,
     CSTAT_PLOTS_JOBS = 1 << 10, /* before the table "job", a table "job_values" for its rows */
+    /* Where cstat follows threads, the last run as the tables "timeline_processes",
+     * "timeline_cpus" and "timeline_split". */
+    CSTAT_WANTS_TIMELINE = 1 << 11,
 };
 
 struct cstat_writer {

@@ -3,6 +3,7 @@
 
 #include "outputs/common/histograms.h"
 #include "outputs/html/markup.h"
+#include "util/spool.h"
 
 /* timeline.c: a chart of each series over the intervals, and the axis that such charts share. */
 void html_print_timeline(FILE *stream, const struct dataset *intervals);
@@ -51,3 +52,13 @@ struct syscall_sums {
 void syscall_sums_add(struct syscall_sums *sums, const struct cstat_table *table);
 void syscall_sums_free(struct syscall_sums *sums);
 void html_print_syscalls(FILE *stream, struct syscall_sums *sums);
+
+/* processes.c: the tables of CSTAT_WANTS_TIMELINE, and the sentence of --explain. */
+struct run_timeline {
+    struct spool charts;
+    double seconds;
+};
+/* Returns false for a table that it has no use for. */
+bool html_take_timeline(struct run_timeline *timeline, const struct cstat_table *table);
+void html_print_run_timeline(FILE *stream, struct run_timeline *timeline,
+                             const struct cstat_report *report);

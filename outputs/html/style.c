@@ -43,6 +43,8 @@ const char html_style[] =
     ".whisker{fill:none;stroke:var(--c)}.point{fill:var(--c)}.tied{fill:var(--card);stroke:var(--c)"
     "}"
     ".best{fill:var(--c);stroke:var(--ink);stroke-width:1.5}\n"
+    "#time>*{margin-top:10px}.life{fill:var(--c);opacity:.25}.ran{fill:var(--c)}"
+    "text.on{fill:var(--on)}text.ink{fill:var(--ink)}g:hover .life{opacity:.7}\n"
     ".box{fill:var(--c);opacity:.16}.median{stroke:var(--ink);stroke-width:1.5}\n"
     ".h0{--h:.04}.h1{--h:.12}.h2{--h:.22}.h3{--h:.32}.h4{--h:.43}.h5{--h:.54}.h6{--h:.65}"
     ".h7{--h:.76}.h8{--h:.88}\n"

@@ -75,6 +75,8 @@ void page_end_round(struct cstat_output *output, const struct cstat_round *round
     if (!page->is_under_heading && !(output->imitates_perf && !round->counter_columns))
         fputc('\n', output->stream);
     page->is_under_heading = false;
+    if (page->ending.length)
+        return;
     print_elapsed(output, round);
     fputc('\n', output->stream);
     if (shows_usage)

@@ -23,6 +23,9 @@ int page_close(struct cstat_output *output)
     string_list_free(&page->explained);
     if (page->owes_blank_line)
         putc_unlocked('\n', output->stream);
+    if (page->ending.length)
+        fprintf(output->stream, "%s\n", buffer_text(&page->ending));
+    buffer_free(&page->ending);
     return line_close(output);
 }
 

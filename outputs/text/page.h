@@ -14,6 +14,7 @@ struct page {
     uint32_t intervals;          /* printed so far */
     bool is_under_heading;       /* the elapsed time follows without a blank line */
     bool owes_blank_line;        /* perf's ending, which notes come before */
+    struct buffer ending;        /* the sentence of --explain, which takes the footer's place */
     bool has_tree;               /* a topdown tree has been printed */
     string_list explained;       /* the bottlenecks that have been */
 };
@@ -52,6 +53,9 @@ void page_print_runs(struct cstat_output *output, const struct cstat_table *tabl
 
 /* annotation.c */
 void page_print_annotation(struct cstat_output *output, const struct cstat_table *table);
+
+/* explain.c */
+void page_print_explanation(struct cstat_output *output, const struct cstat_table *table);
 
 /* doctor_table.c */
 void page_print_findings(struct cstat_output *output, const struct cstat_table *table);

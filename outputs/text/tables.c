@@ -13,6 +13,11 @@ static const struct {
 } forms[] = {
     {"runs", page_print_runs},
     {"annotation", page_print_annotation},
+    {"explain_split", page_print_explanation},
+    {"explain_cpus", page_print_explanation},
+    {"explain_top", page_print_explanation},
+    {"explain_topdown", page_print_explanation},
+    {"explain", page_print_explanation},
     {"doctor", page_print_findings},
     {"syscalls", page_print_syscalls},
     {"percentiles", page_print_percentiles},

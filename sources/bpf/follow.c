@@ -75,13 +75,19 @@ int follow_configure(struct follow *follow, struct loader *loader, struct perf_s
     return 0;
 }
 
-static int store(const struct follow *follow, const char *map, const void *key, const void *value)
+static int store_as(const struct follow *follow, const char *map, const void *key,
+                    const void *value, uint64_t flags)
 {
     const struct loader *loader = follow->loader;
-    return loader->api.bpf_map_update_elem(loader_map_fd(loader, map), key, value, BPF_ANY);
+    return loader->api.bpf_map_update_elem(loader_map_fd(loader, map), key, value, flags);
 }
 
-/* A process that has ended needs no mark. */
+static int store(const struct follow *follow, const char *map, const void *key, const void *value)
+{
+    return store_as(follow, map, key, value, BPF_ANY);
+}
+
+/* A process that has ended needs no mark, and one that is followed keeps its own. */
 static int mark_process(const struct follow *follow, pid_t pid, struct follow_mark mark,
                         struct error *err)
 {
@@ -91,8 +97,8 @@ static int mark_process(const struct follow *follow, pid_t pid, struct follow_ma
     *value = mark;
     value->run = follow->control->run;
     AUTO_CLOSE int fd = (int)syscall(SYS_pidfd_open, pid, 0);
-    const int code = fd < 0 ? errno : -store(follow, "follow_tasks", &fd, value);
-    if (code && code != ESRCH && code != ENOENT)
+    const int code = fd < 0 ? errno : -store_as(follow, "follow_tasks", &fd, value, mark.adopts ? BPF_NOEXIST : BPF_ANY);
+    if (code && code != ESRCH && code != ENOENT && code != EEXIST)
         return error_system(err, code, "cannot follow process %d with BPF", pid);
     return 0;
 }
@@ -107,6 +113,20 @@ static int mark_targets(const struct follow *follow, struct error *err)
             return error_system(err, -stored, "cannot follow thread %d with BPF", *id);
         if (process)
             TRY(mark_process(follow, process, (struct follow_mark){.adopts = true}, err));
+    }
+    return 0;
+}
+
+/* Once the programs are attached, a marked process passes its mark on. One that was not yet marked
+ * may have had a child meanwhile, which the second pass finds. */
+static int mark_descendants(const struct follow *follow, struct error *err)
+{
+    const struct target *target = &follow->config->target;
+    AUTO(pid_list_free) pid_list family = {0};
+    for (int pass = 0; target->with_children && pass < 2; pass++) {
+        target_list_family(target, &(pid_list){0}, &family);
+        VEC_EACH (pid, &family)
+            TRY(mark_process(follow, *pid, (struct follow_mark){.adopts = true}, err));
     }
     return 0;
 }
@@ -128,7 +148,8 @@ int follow_start(struct follow *follow, struct error *err)
     TRY(number_cgroups(follow, err));
     TRY(mark_targets(follow, err));
     TRY(mark_process(follow, getpid(), (struct follow_mark){.state = FOLLOW_OUT}, err));
-    return loader_attach(follow->loader, err);
+    TRY(loader_attach(follow->loader, err));
+    return mark_descendants(follow, err);
 }
 
 void follow_free(struct follow *follow)

@@ -26,7 +26,12 @@ struct bpf_uprobe_opts {
     uint64_t bpf_cookie;
     bool retprobe;
 };
+struct bpf_test_run_opts {
+    size_t sz;
+    uint32_t flags, cpu;
+};
 
+int bpf_prog_test_run_opts(int, struct bpf_test_run_opts *);
 void *libbpf_set_print(void *);
 int libbpf_num_possible_cpus(void);
 struct bpf_object *bpf_object__open_mem(const void *, size_t, const void *);

@@ -138,6 +138,13 @@ int loader_attach(struct loader *loader, struct error *err)
 
 int loader_iterate(struct loader *loader, const char *program, struct error *err)
 {
+    AUTO_BUFFER struct buffer unused = {0};
+    return loader_iterate_into(loader, program, &unused, err);
+}
+
+int loader_iterate_into(struct loader *loader, const char *program, struct buffer *written,
+                        struct error *err)
+{
     const struct libbpf *api = &loader->api;
     struct bpf_link *link = api->bpf_program__attach(loader_program(loader, program));
     if (!link)
@@ -146,9 +153,14 @@ int loader_iterate(struct loader *loader, const char *program, struct error *err
     api->bpf_link__destroy(link);
     if (fd < 0)
         return explain_refusal(loader, -fd, err);
-    for (char unused; read(fd, &unused, 1) < 0;)
-        if (errno != EAGAIN && errno != EINTR)
+    char chunk[16384];
+    written->length = 0;
+    for (ssize_t size; (size = read(fd, chunk, sizeof(chunk))) != 0;) {
+        if (size > 0)
+            buffer_append(written, chunk, (size_t)size);
+        else if (errno != EAGAIN && errno != EINTR)
             return explain_refusal(loader, errno, err);
+    }
     return 0;
 }
 

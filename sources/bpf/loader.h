@@ -7,7 +7,7 @@
 #pragma once
 
 #include "sources/bpf/libbpf.h"
-#include "util/alloc.h"
+#include "util/buffer.h"
 #include "util/library.h"
 
 #define LIBBPF_FUNCTIONS(EACH)                                                                     \
@@ -28,6 +28,10 @@
     EACH(bpf_program__fd)                                                                          \
     EACH(bpf_link__fd)                                                                             \
     EACH(bpf_link__destroy)                                                                        \
+    EACH(ring_buffer__new) \
+    EACH(ring_buffer__consume) \
+    EACH(ring_buffer__free) \
+    EACH(bpf_prog_test_run_opts) \
     EACH(bpf_iter_create)                                                                          \
     EACH(bpf_obj_get_info_by_fd)                                                                   \
     EACH(bpf_map__fd)                                                                              \
@@ -76,6 +80,9 @@ int loader_load(struct loader *loader, struct error *err);
 int loader_attach(struct loader *loader, struct error *err);
 /* Run a task iterator ("iter/task") over all tasks, for its effects. */
 int loader_iterate(struct loader *loader, const char *program, struct error *err);
+/* The same, for what it writes. */
+int loader_iterate_into(struct loader *loader, const char *program, struct buffer *written,
+                        struct error *err);
 
 struct bpf_program *loader_program(const struct loader *loader, const char *name);
 struct bpf_map *loader_map(const struct loader *loader, const char *name);

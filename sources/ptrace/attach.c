@@ -7,6 +7,8 @@
 int attach_seize(const struct tracer *tracer, pid_t tid)
 {
     long options = PTRACE_O_TRACESYSGOOD | PTRACE_O_TRACEEXEC;
+    if (tracer->stops_at_exits)
+        options |= PTRACE_O_TRACEEXIT;
     if (tracer->config->options.inherit)
         options |= PTRACE_O_TRACECLONE | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK;
     return ptrace(PTRACE_SEIZE, tid, NULL, options) < 0 ? errno : 0;

@@ -3,6 +3,11 @@
 
 #include "sources/ptrace/tracee.h"
 
+struct program_verdict {
+    const char *reason; /* to leave it alone, or NULL */
+    bool adds_privilege;
+};
+
 struct tracer {
     struct perf_stat_config *config;
     struct observer_set observers;
@@ -13,7 +18,13 @@ struct tracer {
     pid_t command;      /* or 0 */
     uint64_t attached_at_ns;
     uint64_t reaped_work; /* see was_own_child() */
+    bool stops_at_calls, stops_at_exits;
+    struct key_index programs; /* that aside.c has looked at */
+    VEC(struct program_verdict) verdicts;
 };
+
+/* aside.c: why a process that has just made an exec must be let go at once, or NULL. */
+const char *aside_reason(struct tracer *tracer, pid_t pid);
 
 /* tracees.c */
 struct tracee *tracees_find(const struct tracer *tracer, pid_t tid);

@@ -34,8 +34,33 @@ static struct tracee *on_exec(struct tracer *tracer, struct tracee *leader)
     if (tracee->is_armed)
         tracee_begin_exec(tracee, tracer->attached_at_ns);
     tracee->is_armed = false;
-    distortion_check_privilege(tracer->config, tracee->tid);
+    if (tracer->stops_at_calls)
+        distortion_check_privilege(tracer->config, tracee->tid);
     return tracee;
+}
+
+static void tell_of_life(const struct tracer *tracer, const struct traced_life *life)
+{
+    VEC_EACH (observer, &tracer->observers.all)
+        if (observer->on_life)
+            observer->on_life(observer->context, life);
+}
+
+/* Without syscalls to follow, nothing more is wanted of a thread once it exits. */
+static void follow_life(struct tracer *tracer, struct tracee *tracee, int event, pid_t former_tid)
+{
+    struct traced_life life = {event == PTRACE_EVENT_EXIT ? LIFE_EXIT : LIFE_STOP, tracee->tid,
+                               tracee->pid, former_tid};
+    if (tracee->is_armed || tracee->is_released)
+        return;
+    if (event == PTRACE_EVENT_EXEC && !tracer->stops_at_calls)
+        life.reason = aside_reason(tracer, tracee->tid);
+    if (life.reason)
+        life.event = LIFE_LET_GO;
+    tell_of_life(tracer, &life);
+    tracee->is_released = life.event != LIFE_STOP && !tracer->stops_at_calls;
+    if (tracee->is_released && tracee->tid == tracer->command)
+        job_control_hold(false);
 }
 
 static void stay_stopped(struct tracer *tracer, struct tracee *tracee, int signal_number)
@@ -53,16 +78,26 @@ static bool is_birth(int event)
     return event == PTRACE_EVENT_CLONE || event == PTRACE_EVENT_FORK || event == PTRACE_EVENT_VFORK;
 }
 
+/* A child may have come, exited and been let go before its parent's stop is seen. */
+static bool is_traced(const struct tracer *tracer, pid_t tid)
+{
+    siginfo_t info;
+    return tracer->stops_at_calls ||
+           waitid(P_PID, (id_t)tid, &info, WEXITED | WNOHANG | WNOWAIT | __WALL) == 0;
+}
+
 static void on_stop(struct tracer *tracer, pid_t tid, int status)
 {
     struct tracee *tracee = tracees_find_or_add(tracer, tid);
     const int event = status >> 16, signal_number = WSTOPSIG(status);
     const long delivered = event || signal_number == SYSCALL_STOP ? 0 : signal_number;
     attach_note_first_stop(tracer, tracee);
-    if (is_birth(event) && event_message(tracee))
+    if (is_birth(event) && event_message(tracee) && is_traced(tracer, event_message(tracee)))
         tracees_find_or_add(tracer, event_message(tracee))->is_released |= tracee->is_released;
+    const pid_t former_tid = event == PTRACE_EVENT_EXEC ? event_message(tracee) : tid;
     if (event == PTRACE_EVENT_EXEC)
         tracee = on_exec(tracer, tracee);
+    follow_life(tracer, tracee, event, former_tid);
     if (tracee->is_released) {
         ptrace(PTRACE_DETACH, tid, NULL, delivered);
         tracees_forget(tracer, tracee);
@@ -78,7 +113,8 @@ static void on_stop(struct tracer *tracer, pid_t tid, int status)
         tracee_on_signal(tracee, &tracer->observers, signal_number);
     if (signal_number == SYSCALL_STOP && tracee->in_call && !tracee->call.returned)
         distortion_check_clone(tracer->config, &tracee->call);
-    ptrace(tracee->is_armed ? PTRACE_CONT : PTRACE_SYSCALL, tid, NULL, delivered);
+    ptrace(tracee->is_armed || !tracer->stops_at_calls ? PTRACE_CONT : PTRACE_SYSCALL, tid, NULL,
+           delivered);
 }
 
 /* A tracee's death is reported to its tracer and then to its parent, which gets its resource usage.
@@ -99,8 +135,10 @@ static bool take_status(struct tracer *tracer, pid_t pid, int status)
         return true;
     }
     struct tracee *tracee = tracees_find(tracer, pid);
-    if (tracee && !tracee->is_released)
+    if (tracee && !tracee->is_released) {
         tracee_on_death(tracee, &tracer->observers);
+        tell_of_life(tracer, &(struct traced_life){LIFE_DEATH, pid, tracee->pid, pid});
+    }
     if (tracee)
         tracees_forget(tracer, tracee);
     return !was_own_child(tracer);
@@ -148,6 +186,8 @@ int tracer_observe(struct perf_stat_config *config, const struct tracer_observer
     if (!config->tracer)
         config->tracer = xcalloc(1, sizeof(struct tracer));
     config->tracer->config = config;
+    config->tracer->stops_at_calls |= observer->on_entry || observer->on_exit;
+    config->tracer->stops_at_exits |= observer->on_life != NULL;
     *VEC_PUSH(&config->tracer->observers.all) = *observer;
     return 0;
 }
@@ -176,6 +216,8 @@ void tracer_free(struct perf_stat_config *config)
         return;
     tdestroy(tracer->tracees, free);
     VEC_FREE(&tracer->observers.all);
+    key_index_free(&tracer->programs);
+    VEC_FREE(&tracer->verdicts);
     free(tracer);
     config->tracer = NULL;
 }
@@ -187,7 +229,8 @@ static int tracer_open(struct source *source, struct error *err)
     if (!source->state)
         return 0;
     source->needs_held_child = config->target.kind == TARGET_COMMAND;
-    distortion_mark_counters(config);
+    if (config->tracer->stops_at_calls)
+        distortion_mark_counters(config);
     return 0;
 }
 

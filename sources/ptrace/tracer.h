@@ -28,6 +28,19 @@ struct traced_call {
     int32_t interrupted;    /* the number of the last call that a signal handler interrupted */
 };
 
+/* A thread is stopped, and /proc has it, at all of these but LIFE_DEATH. */
+struct traced_life {
+    enum {
+        LIFE_STOP,   /* any other stop. The first is at its birth, or at the command's exec. */
+        LIFE_LET_GO, /* an exec of a program that would not work under ptrace */
+        LIFE_EXIT,
+        LIFE_DEATH, /* a thread that is killed may come here without LIFE_EXIT */
+    } event;
+    pid_t tid, pid;
+    pid_t former_tid;   /* differs after an exec by a thread that was not the leader */
+    const char *reason; /* for LIFE_LET_GO: "may use ptrace itself" */
+};
+
 /* Each may be NULL. In the first two the thread is stopped, so its memory can be read, unless it
  * has ended. While counting is disabled there is no on_entry(), and on_exit() only if was_entered.
  */
@@ -35,6 +48,8 @@ struct tracer_observer {
     void *context;
     void (*on_entry)(void *context, const struct traced_call *call);
     void (*on_exit)(void *context, const struct traced_call *call);
+    /* If no observer has more than this, syscalls do not stop. */
+    void (*on_life)(void *context, const struct traced_life *life);
 };
 
 extern const struct source_ops tracer_source;

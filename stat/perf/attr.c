@@ -128,6 +128,10 @@ int perf_open_member(const struct perf_state *state, const struct perf_group *gr
     /* Arm's check of a group skips a leader that nothing will enable. A group with one event too
      * many would then open, never count, and make its task's fork() fail. */
     attr->enable_on_exec = leads && (config_starts_at_exec(config) || state->is_probing);
+    if (site.use != SITE_OF_TARGET) {
+        attr->inherit = site.use == SITE_WITH_HEIRS;
+        attr->disabled = attr->enable_on_exec = false;
+    }
     attr->pinned = leads && counter->modifiers.flags & MODIFIER_PINNED;
     attr->exclusive = leads && counter->modifiers.flags & MODIFIER_EXCLUSIVE;
     /* Precision concerns samples only, so `p` and `P` are left out: they could only fail. */

@@ -15,11 +15,18 @@ struct perf_group {
     int cgroup_fd;         /* borrowed; -1 without a cgroup */
 };
 
+enum perf_site_use {
+    SITE_OF_TARGET, /* it is inherited and switched on as the options say */
+    SITE_ALONE,     /* it counts at once, and is not inherited */
+    SITE_WITH_HEIRS,
+};
+
 /* Where a counter is opened. */
 struct perf_site {
     pid_t pid; /* -1 for a CPU */
     int32_t cpu;
     uint32_t instance;
+    enum perf_site_use use;
 };
 
 /* One group, open at one site. */
@@ -132,9 +139,15 @@ int perf_open_on_threads(struct perf_state *state, struct error *err);
 /* Open one group on the CPUs during a run, and switch it on. */
 int perf_start_group_on_cpus(struct perf_state *state, uint32_t group, struct error *err);
 void perf_close_handles(struct perf_handles *open);
+/* For the source that counts by task: open one group on a task or a CPU, into its own handles. */
+int perf_lend_group(struct perf_state *state, const struct perf_group *group, struct perf_site site,
+                    struct perf_handles *handles, struct error *err);
 
 /* read.c: append the readings to `round`. */
 int perf_read_handles(struct perf_state *state, struct round *round, struct error *err);
+/* The same for lent handles of one task. */
+int perf_read_lent(struct perf_state *state, struct perf_handles *handles, struct round *round,
+                   struct error *err);
 void perf_drop_ended_threads(const struct perf_state *state, struct round *round, size_t first);
 
 /* hotplug.c. Counters in a cgroup or under --control keep no wall time, so they need sentinels. */

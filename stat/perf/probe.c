@@ -47,8 +47,8 @@ static bool hand_to_accounting(struct perf_stat_config *config, struct counter *
 {
     bool is_taken = false;
     VEC_EACH (offer, &config->sources)
-        if (!is_taken && offer->ops->take_over && config_counts_whole_runs(config) &&
-            !config->options.in_regions)
+        if (!is_taken && offer->ops->take_over && !config->options.in_regions &&
+            (config_counts_whole_runs(config) || config->options.counts_by_task))
             is_taken = offer->ops->take_over(counter);
     if (!is_taken)
         return false;

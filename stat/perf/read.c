@@ -178,3 +178,14 @@ void perf_drop_ended_threads(const struct perf_state *state, struct round *round
     }
     round->readings.length = kept;
 }
+
+int perf_read_lent(struct perf_state *state, struct perf_handles *handles, struct round *round,
+                   struct error *err)
+{
+    state->open = *handles;
+    const int result = perf_read_handles(state, round, err);
+    if (result == 0)
+        perf_mend_hybrid(state, round, 0);
+    state->open = (struct perf_handles){0};
+    return result;
+}

@@ -250,3 +250,19 @@ int perf_open_on_threads(struct perf_state *state, struct error *err)
         handle->scope = scope_of_thread(&config->scopes, handle->site.pid, 0, comm);
     return 0;
 }
+
+int perf_lend_group(struct perf_state *state, const struct perf_group *group, struct perf_site site,
+                    struct perf_handles *handles, struct error *err)
+{
+    int result = 0;
+    state->open = *handles;
+    for (; result == 0 && site.instance < instances_of(state, group); site.instance++) {
+        if (site.pid >= 0)
+            result = open_on_chosen_cpus(state, group, site, err);
+        else if (perf_group_runs_on(state, group, site))
+            result = open_group(state, group, site, err);
+    }
+    *handles = state->open;
+    state->open = (struct perf_handles){0};
+    return result;
+}

@@ -34,6 +34,10 @@ static int perf_open(struct source *source, struct error *err)
     state->config = config;
     perf_raise_descriptor_limit();
     TRY(take_new_counters(state, err));
+    if (config->options.counts_by_task) {
+        config->lent_events = state;
+        return 0;
+    }
     /* Otherwise the command inherits them from the launcher, and its exec switches them on. */
     source->needs_held_child = is_launched(state) && !config_covers_command(config);
     if (config->options.rows_by == SCOPE_THREAD && config->options.inherit && state->groups.length)
@@ -113,6 +117,8 @@ static int restart(struct perf_state *state, struct error *err)
 static int perf_attach(struct source *source, pid_t pid, struct error *err)
 {
     struct perf_state *state = source->state;
+    if (source->config->lent_events)
+        return 0;
     if (source->config->pass > source->config->passes)
         TRY(take_new_counters(state, err));
     if (is_launched(state))
@@ -137,6 +143,8 @@ static int perf_read(struct source *source, struct round *round, struct error *e
     struct perf_state *state = source->state;
     struct perf_stat_config *config = source->config;
     const size_t first = round->readings.length;
+    if (config->lent_events)
+        return 0;
     if (is_launched(state))
         VEC_EACH (handle, &state->open.handles)
             handle->scope = config_main_scope(config);

@@ -10,3 +10,10 @@
     "thread that made them"
 
 extern const struct source_ops perf_source;
+
+/* Whether counting it on whole CPUs costs other tasks next to nothing, and misses none of a task's. */
+static inline bool perf_suits_whole_cpus(const struct counter *counter)
+{
+    return counter->encoding.type == PERF_TYPE_SOFTWARE ||
+           (encoding_is_core_event(&counter->encoding) && !counter->encoding.cpu_count);
+}

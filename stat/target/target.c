@@ -3,6 +3,7 @@
 #include <limits.h>
 #include <stdio.h>
 
+#include "util/file.h"
 #include "util/number.h"
 #include "util/proc.h"
 #include "util/text.h"
@@ -13,7 +14,7 @@ static int compare_pids(const void *a, const void *b)
 }
 
 /* A repeated id would be counted twice. */
-static void sort_without_repeats(pid_list *list)
+void pid_list_sort(pid_list *list)
 {
     if (!list->length)
         return;
@@ -56,8 +57,9 @@ static int init_tasks(struct target *target, const char *ids, struct error *err)
     text_split(ids, ',', &pieces);
     VEC_EACH (piece, &pieces)
         TRY(add_task(target, text_trim(*piece), noun, err));
-    sort_without_repeats(&target->ids);
-    target->title = xasprintf("%s id '%s'", noun, ids);
+    pid_list_sort(&target->ids);
+    target->title =
+        xasprintf("%s id '%s'%s", noun, ids, target->with_children ? " and descendants" : "");
     return 0;
 }
 
@@ -93,6 +95,11 @@ int target_init(struct target *target, const struct target_request *request,
                 struct machine *machine, struct error *err)
 {
     target->cgroup = request->cgroup;
+    target->with_children = request->children;
+    if (request->children && !request->pids)
+        return error_set(err, EINVAL, "--children needs -p; a command's children count anyway");
+    if (request->children && !file_exists("/proc/self/task/%d/children", getpid()))
+        return error_set(err, ENOENT, "--children needs /proc to list the children of a process");
     if (request->argv)
         target->command = text_join_words(request->argv);
     if (request->pids || request->tids) {
@@ -136,6 +143,35 @@ static void add_threads_of(const pid_list *processes, pid_list *tids)
     }
 }
 
+static void add_children_of(pid_t pid, const pid_list *excluded, pid_list *processes)
+{
+    AUTO(pid_list_free) pid_list tids = {0};
+    add_threads_of(&(pid_list){&pid, 1}, &tids);
+    VEC_EACH (tid, &tids) {
+        AUTO_FREE char *text = file_read_text("/proc/%d/task/%d/children", pid, *tid);
+        for (char *at = text, *end = NULL; at; at = end) {
+            const pid_t child = (pid_t)strtol(at, &end, 10);
+            if (end == at)
+                break;
+            if (child != getpid() && !pid_list_has(excluded, child))
+                *VEC_PUSH(processes) = child;
+        }
+    }
+}
+
+void target_list_family(const struct target *target, const pid_list *excluded, pid_list *processes)
+{
+    AUTO(pid_list_free) pid_list family = {0};
+    VEC_EACH (id, &target->ids)
+        *VEC_PUSH(&family) = *id;
+    for (size_t i = 0; i < family.length; i++)
+        add_children_of(family.items[i], excluded, &family);
+    pid_list_sort(&family);
+    const pid_list former = *processes;
+    *processes = family;
+    family = former;
+}
+
 void target_list_threads(const struct target *target, pid_list *tids)
 {
     AUTO(pid_list_free) pid_list everyone = {0};
@@ -147,6 +183,8 @@ void target_list_threads(const struct target *target, pid_list *tids)
     }
     if (target->kind == TARGET_ALL_THREADS)
         add_numbered_entries("/proc", &everyone);
-    add_threads_of(target->kind == TARGET_ALL_THREADS ? &everyone : &target->ids, tids);
-    sort_without_repeats(tids);
+    if (target->with_children)
+        target_list_family(target, &(pid_list){0}, &everyone);
+    add_threads_of(everyone.length ? &everyone : &target->ids, tids);
+    pid_list_sort(tids);
 }

@@ -29,6 +29,7 @@ struct target {
     pid_list ids;  /* of -p or -t, ascending */
     cpu_list cpus; /* for TARGET_CPUS */
     bool all_cpus; /* -a without -C */
+    bool with_children; /* -p includes the descendants that are already running */
     const char *cgroup; /* borrowed; of `cstat trace -G`, as counters have their own */
 
     /* The command of the current run. */
@@ -41,7 +42,7 @@ struct target {
 struct target_request {
     const char *pids, *tids, *cpus, *cgroup;
     bool all_cpus;
-    bool per_thread;
+    bool per_thread, children;
     bool sources_name_threads; /* even on CPUs, so rows by thread need no list of all threads */
     char *const *argv;
 };
@@ -56,6 +57,11 @@ bool target_request_is_system_wide(const struct target_request *request);
 /* The threads that the target has at this moment, ascending. */
 void target_list_threads(const struct target *target, pid_list *tids);
 
+/* The processes of -p and their descendants, ascending, but for cstat's own and for the families
+ * of the `excluded` descendants, whose list is ascending too. */
+void target_list_family(const struct target *target, const pid_list *excluded, pid_list *processes);
+
+void pid_list_sort(pid_list *list); /* and drop repeats */
 bool pid_list_has(const pid_list *sorted, pid_t pid);
 void pid_list_free(pid_list *list);
 

@@ -95,7 +95,7 @@ static const struct field counter_fields[] = {
     NUMBER(18, "anchor", counter.anchor),
     UP_TO(19, "status", counter.status, COUNT_DISTORTED),
     TEXT(20, "reason", counter.reason),
-    UP_TO(21, "fold", counter.fold, FOLD_MAXIMUM),
+    UP_TO(21, "fold", counter.fold, FOLD_LEVEL),
     FLAG(22, "hidden", counter.hidden),
     FLAG(23, "hide_zero", counter.hide_zero),
     FLAG(24, "sparse", counter.sparse),
@@ -110,6 +110,7 @@ static const struct field counter_fields[] = {
     UP_TO(33, "permille", counter.permille, 999),
     FLAG(34, "per_package", counter.encoding.per_package),
     FLAG(35, "comes_and_goes", counter.comes_and_goes),
+    NUMBER(36, "sampled_every_ms", counter.sampled_every_ms),
 };
 #undef OWNER
 
