@@ -23,7 +23,7 @@ int task_options_check(struct measure *measure, struct error *err)
          "--explain tells of one whole run, so it takes no -r, -I or passes"},
         {explains && measure->outputs.metric_only, "--explain and --metric-only exclude each other"},
         {by_process && is_wide && target->cpus, "rows by process and -C exclude each other"},
-        {by_process && (options->in_passes || options->drilldown),
+        {by_process && options->in_passes,
          "rows by process need one run, and passes take several"},
     };
     for (size_t i = 0; i < ARRAY_SIZE(faults); i++)
@@ -57,25 +57,27 @@ static int add_missing(struct perf_stat_config *config, const char *const *names
     return 0;
 }
 
-/* perf's own --per-thread, on running tasks, changes only where no count gets worse by it. */
-static bool counts_by_task(const struct measure *measure)
+/* perf's own --per-thread, on running tasks, changes only where no count gets worse by it: with BPF,
+ * which misses no thread and stops none. */
+static void choose_who_counts(struct perf_stat_config *config)
 {
-    const struct perf_stat_config *config = &measure->config;
-    const struct stat_options *options = &config->options;
+    struct stat_options *options = &config->options;
     bool has_sums = false, has_own = false, suits_bpf = geteuid() == 0;
-    if (options->rows_by != SCOPE_THREAD)
-        return options->rows_by == SCOPE_PROCESS;
+    options->counts_by_task = options->rows_by == SCOPE_PROCESS;
+    if (options->rows_by != SCOPE_THREAD || options->in_passes || options->in_regions ||
+        config->target.kind == TARGET_ALL_THREADS)
+        return;
     VEC_EACH (counter, &config->counters) {
         has_own |= counter->source == &task_source;
         has_sums |= counter->source == &perf_source ||
-                    (counter->source == &tool_source && strcasecmp(counter->name, "duration_time"));
+                    (counter->source == &tool_source && strcasecmp(counter->name, "duration_time") != 0);
         suits_bpf &= counter->source != &perf_source || perf_suits_whole_cpus(counter);
     }
-    if (options->in_passes || options->drilldown || config->target.kind == TARGET_ALL_THREADS)
-        return false;
-    const bool is_new_use = options->sort || options->top || config->target.with_children;
-    return has_own || (has_sums && options->inherit &&
-                       (config->target.kind == TARGET_COMMAND || suits_bpf || is_new_use));
+    const bool is_new_use = config->target.kind == TARGET_COMMAND || options->sort || options->top ||
+                            config->target.with_children;
+    has_sums &= options->inherit;
+    options->may_keep_sums = !has_own && has_sums && !is_new_use && suits_bpf;
+    options->counts_by_task = has_own || (has_sums && is_new_use) || options->may_keep_sums;
 }
 
 static int add_explain_counters(struct measure *measure, struct error *err)
@@ -112,7 +114,7 @@ int task_options_add_counters(struct measure *measure, bool has_defaults, struct
     if (options->interval_ms && options->summary && has_counter(config, PROCESS_COUNT))
         note_add(&config->notes, NOTE_INFO, 0,
                  "in the summary, " PROCESS_COUNT " is the most that one interval had");
-    config->options.counts_by_task = counts_by_task(measure);
+    choose_who_counts(config);
     return 0;
 }
 

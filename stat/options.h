@@ -40,6 +40,7 @@ struct stat_options {
     bool hybrid_merge; /* one counter for an event on all kinds of core */
     bool name_threads; /* read threads' names even when no row shows them */
     bool counts_by_task; /* a source follows each thread, and counts the perf events too */
+    bool may_keep_sums;  /* but only if it can have BPF */
     int32_t verbosity;
 
     /* Results */

@@ -84,6 +84,11 @@ as_nobody() {
     setpriv --reuid 65534 --regid 65534 --clear-groups env PATH="$SCRATCH/.bin:/usr/bin:/bin" "$@"
 }
 
+# Root keeps its other privileges.
+without_bpf() {
+    if ((EUID == 0)); then setpriv --bounding-set=-bpf,-sys_admin "$@"; else "$@"; fi
+}
+
 paranoid_level() { cat /proc/sys/kernel/perf_event_paranoid; }
 needs_root() { ((EUID == 0)) || skip "needs root"; }
 # A container may refuse even root, so these ask the kernel.

@@ -34,7 +34,7 @@ struct task_io_accounting {
 };
 
 struct task_struct___accounting {
-    int on_cpu, exit_state;
+    int exit_state;
     unsigned in_iowait : 1;
     uint64_t utime, stime, start_time;
     unsigned long min_flt, maj_flt;
@@ -220,6 +220,7 @@ int account_switch(const uint64_t *arguments)
     }
     if (!leaving)
         return 0;
+    leaving->report.state = TASK_ON_CPU;
     task_report_settle(&leaving->report, now);
     const unsigned int state = task->__state;
     if (state == KERNEL_TASK_DEAD) {
@@ -303,13 +304,16 @@ int account_exit(const uint64_t *arguments)
     return 0;
 }
 
-/* cstat runs this on each CPU, to bring the counts of the thread there up to date. */
+/* cstat runs this on each CPU, to bring the counts of the thread there up to date, and to learn
+ * which of the threads that it has taken on are running. */
 SEC("raw_tp")
 int account_flush(void *context)
 {
     struct task_data *data = accounted(bpf_get_current_task_btf());
-    if (data)
-        hand_over_counters(data, data->report.serial);
+    if (!data)
+        return 0;
+    data->report.state = TASK_ON_CPU;
+    hand_over_counters(data, data->report.serial);
     return 0;
 }
 
@@ -325,8 +329,8 @@ int account_living(struct bpf_iter__task___with_meta *context)
     if (report->state == TASK_UNSEEN) {
         if (ACCOUNTING(task)->exit_state || follow_settings.mode == FOLLOW_COMMAND)
             return 0;
-        begin(self, task, ACCOUNTING(task)->on_cpu ? TASK_ON_CPU : TASK_RUNNABLE);
-        if (!ACCOUNTING(task)->on_cpu && task->__state)
+        begin(self, task, TASK_RUNNABLE);
+        if (task->__state)
             block_task(report, task);
     }
     if (!report->is_exiting)

@@ -95,11 +95,7 @@ static int open_events(struct tasks *tasks, struct error *err)
                 TRY(perf_lend_group(tasks->perf, group,
                                     (struct perf_site){.pid = -1, .cpu = *cpu, .use = SITE_ALONE},
                                     &bpf->events, err));
-    TRY(store_events(tasks, err));
-    /* Here each kind of core has its own enabled time, so scaling is right. */
-    VEC_EACH (column, &tasks->columns)
-        tasks->config->counters.items[column->counter].unscaled = false;
-    return 0;
+    return store_events(tasks, err);
 }
 
 static void configure(struct tasks *tasks)
@@ -116,6 +112,19 @@ static void configure(struct tasks *tasks)
     loader_set_entries(&bpf->loader, "ended", RING_BYTES);
     loader_set_entries(&bpf->loader, "events",
                        (uint32_t)(cpus->items[cpus->length - 1] + 1) * tasks->counts);
+}
+
+/* A thread that has not left its CPU since the last round has yet to get its counts. */
+static void flush_counters(const struct tasks *tasks)
+{
+    const struct bpf_state *bpf = tasks->collector_state;
+    const struct libbpf *api = &bpf->loader.api;
+    const int program = api->bpf_program__fd(loader_program(&bpf->loader, "account_flush"));
+    VEC_EACH (cpu, &tasks->config->machine.online)
+        api->bpf_prog_test_run_opts(
+            program, &(struct bpf_test_run_opts){.sz = sizeof(struct bpf_test_run_opts),
+                                                 .flags = BPF_F_TEST_RUN_ON_CPU,
+                                                 .cpu = (uint32_t)*cpu});
 }
 
 static int bpf_open(struct tasks *tasks, struct error *err)
@@ -137,14 +146,19 @@ static int bpf_open(struct tasks *tasks, struct error *err)
                                 &(struct epoll_event){.events = EPOLLIN | EPOLLET}) < 0)
         return error_system(err, errno, PURPOSE " needs a BPF ring, which cannot be mapped");
     TRY(follow_start(&bpf->follow, err));
+    /* Here each kind of core has its own enabled time, so scaling is right. */
+    VEC_EACH (column, &tasks->columns)
+        config->counters.items[column->counter].unscaled = false;
     if (tasks->profile)
         tasks->profile->sees_blockers = true;
     if (config->target.kind == TARGET_CPUS && config->options.rows_by)
         note_add(&config->notes, NOTE_INFO, 0,
                  "the rows leave out idle CPUs, threads that did not run, and cstat itself");
-    return config->target.kind == TARGET_COMMAND
-               ? 0
-               : loader_iterate_into(loader, "account_living", &bpf->living, err);
+    if (config->target.kind == TARGET_COMMAND)
+        return 0;
+    TRY(loader_iterate(loader, "account_living", err));
+    flush_counters(tasks);
+    return 0;
 }
 
 static void bpf_close(struct tasks *tasks)
@@ -193,19 +207,6 @@ static void await_last_switches(const struct tasks *tasks)
     while (__atomic_load_n(&bpf->control->exiting, __ATOMIC_ACQUIRE) > 0 &&
            clock_now_ns() < deadline)
         usleep(100);
-}
-
-/* A thread that has not left its CPU since the last round has yet to get its counts. */
-static void flush_counters(const struct tasks *tasks)
-{
-    const struct bpf_state *bpf = tasks->collector_state;
-    const struct libbpf *api = &bpf->loader.api;
-    const int program = api->bpf_program__fd(loader_program(&bpf->loader, "account_flush"));
-    VEC_EACH (cpu, &tasks->config->machine.online)
-        api->bpf_prog_test_run_opts(
-            program, &(struct bpf_test_run_opts){.sz = sizeof(struct bpf_test_run_opts),
-                                                 .flags = BPF_F_TEST_RUN_ON_CPU,
-                                                 .cpu = (uint32_t)*cpu});
 }
 
 static void note_losses(const struct tasks *tasks, const struct round *round)

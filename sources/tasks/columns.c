@@ -83,6 +83,7 @@ static enum task_figure figure_of_event(const struct counter *counter, bool was_
 static void add_column(struct tasks *tasks, uint32_t counter, struct task_column column)
 {
     column.counter = counter;
+    column.former_source = tasks->config->counters.items[counter].source;
     *VEC_PUSH(&tasks->columns) = column;
     tasks->config->counters.items[counter].source = &task_source;
 }

@@ -9,6 +9,7 @@
 /* One counter of this source. */
 struct task_column {
     uint32_t counter;
+    const struct source_ops *former_source;
     enum { COLUMN_FIGURE, COLUMN_EVENT, COLUMN_PROCESSES } kind;
     uint32_t index; /* of the figure, or among a report's counts */
     bool is_on;

@@ -45,7 +45,7 @@ static int ptrace_open(struct tasks *tasks, struct error *err)
 {
     TRY(watch_list_open(tasks->collector_state, tasks, err));
     note_add(&tasks->config->notes, NOTE_INFO, 0,
-             "without root, ptrace stops each thread briefly at its birth, exec and exit");
+             "without BPF, ptrace stops each thread briefly at its birth, exec and exit");
     return tracer_observe(tasks->config,
                           &(struct tracer_observer){.context = tasks, .on_life = on_life}, err);
 }

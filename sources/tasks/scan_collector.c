@@ -81,8 +81,8 @@ static int scan_open(struct tasks *tasks, struct error *err)
         target_list_family(target, &(pid_list){0}, &scan->excluded);
     look_for_threads(tasks);
     note_add(&tasks->config->notes, NOTE_INFO, 0,
-             "without root, cstat looks for threads in /proc every %d ms or more, and misses what "
-             "they do between the last look and their end",
+             "without BPF, cstat looks for threads in /proc every %d ms or more, so it can miss "
+             "brief ones",
              tasks->profile ? PROFILE_STEP_MS : LOOK_EVERY_MS);
     return 0;
 }
@@ -138,7 +138,11 @@ static int scan_report_all(struct tasks *tasks, const struct round *round, struc
     if (tasks->occasion != FOR_PROFILE)
         read_clocks(tasks);
     look_for_threads(tasks);
+    const size_t known = scan->list.all.length;
     watch_list_report(&scan->list, tasks, false);
+    if (scan->list.all.length < known && tasks->is_on)
+        note_add(&tasks->config->notes, NOTE_LOST, 0,
+                 "threads ended between two looks at /proc, so their last moments are missing");
     if (round)
         make_up_cpu_time(tasks);
     return 0;

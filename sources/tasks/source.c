@@ -27,7 +27,9 @@ static int choose_collector(struct tasks *tasks, struct error *err)
     struct perf_stat_config *config = tasks->config;
     const int result = open_collector(tasks, &task_bpf_collector, err);
     const bool is_command = config->target.kind == TARGET_COMMAND;
-    if (result == 0 || (!is_command && !config->target.ids.length))
+    if (result == 0 && tasks->perf)
+        perf_close_handles(&tasks->perf->open);
+    if (result == 0 || config->options.may_keep_sums || (!is_command && !config->target.ids.length))
         return result;
     if (err->code != EPERM || geteuid() == 0)
         note_add(&config->notes, NOTE_INFO, 0, "%s; %s was used", err->what,
@@ -42,6 +44,34 @@ static bool other_source_names_threads(const struct perf_stat_config *config)
         if (counter->source == &syscall_source || counter->source == &call_source)
             return config_names_threads(config);
     return false;
+}
+
+static void tasks_close(struct source *source)
+{
+    struct tasks *tasks = source->state;
+    if (!tasks)
+        return;
+    if (tasks->collector)
+        tasks->collector->close(tasks);
+    close_fd(&tasks->timer);
+    close_fd(&source->poll_fd);
+    rows_free(&tasks->rows);
+    VEC_FREE(&tasks->columns);
+    free(tasks->collector_state);
+    free(tasks);
+    source->state = NULL;
+}
+
+/* Give the counters back to the sources that have them as sums over each thread's descendants. */
+static void keep_sums(const struct tasks *tasks)
+{
+    struct perf_stat_config *config = tasks->config;
+    VEC_EACH (column, &tasks->columns)
+        config->counters.items[column->counter].source = column->former_source;
+    if (config->lent_events)
+        note_add(&config->notes, NOTE_INFO, 0, "%s", INHERITED_COUNTS_NOTE);
+    config->lent_events = NULL;
+    config->options.counts_by_task = config->scopes.has_processes = false;
 }
 
 static int tasks_open(struct source *source, struct error *err)
@@ -65,22 +95,13 @@ static int tasks_open(struct source *source, struct error *err)
     if (epoll_ctl(source->poll_fd, EPOLL_CTL_ADD, tasks->timer,
                   &(struct epoll_event){.events = EPOLLIN}) < 0)
         return error_system(err, errno, "cannot make a timer to follow threads");
-    return choose_collector(tasks, err);
-}
-
-static void tasks_close(struct source *source)
-{
-    struct tasks *tasks = source->state;
-    if (!tasks)
-        return;
-    if (tasks->collector)
-        tasks->collector->close(tasks);
-    close_fd(&tasks->timer);
-    close_fd(&source->poll_fd);
-    rows_free(&tasks->rows);
-    VEC_FREE(&tasks->columns);
-    free(tasks->collector_state);
-    free(tasks);
+    const int result = choose_collector(tasks, err);
+    if (result == 0 || !config->options.may_keep_sums)
+        return result;
+    keep_sums(tasks);
+    tasks_close(source);
+    *err = (struct error){0};
+    return 0;
 }
 
 static void set_timer(const struct tasks *tasks, uint64_t last_cost_ns)

@@ -48,7 +48,8 @@ static bool hand_to_accounting(struct perf_stat_config *config, struct counter *
     bool is_taken = false;
     VEC_EACH (offer, &config->sources)
         if (!is_taken && offer->ops->take_over && !config->options.in_regions &&
-            (config_counts_whole_runs(config) || config->options.counts_by_task))
+            (config_counts_whole_runs(config) ||
+             (config->options.counts_by_task && !config->options.may_keep_sums)))
             is_taken = offer->ops->take_over(counter);
     if (!is_taken)
         return false;

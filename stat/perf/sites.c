@@ -254,6 +254,7 @@ int perf_open_on_threads(struct perf_state *state, struct error *err)
 int perf_lend_group(struct perf_state *state, const struct perf_group *group, struct perf_site site,
                     struct perf_handles *handles, struct error *err)
 {
+    const struct perf_handles own = state->open;
     int result = 0;
     state->open = *handles;
     for (; result == 0 && site.instance < instances_of(state, group); site.instance++) {
@@ -263,6 +264,6 @@ int perf_lend_group(struct perf_state *state, const struct perf_group *group, st
             result = open_group(state, group, site, err);
     }
     *handles = state->open;
-    state->open = (struct perf_handles){0};
+    state->open = own;
     return result;
 }

@@ -34,13 +34,13 @@ static int perf_open(struct source *source, struct error *err)
     state->config = config;
     perf_raise_descriptor_limit();
     TRY(take_new_counters(state, err));
-    if (config->options.counts_by_task) {
-        config->lent_events = state;
+    config->lent_events = config->options.counts_by_task ? state : NULL;
+    if (config->lent_events && !config->options.may_keep_sums)
         return 0;
-    }
     /* Otherwise the command inherits them from the launcher, and its exec switches them on. */
     source->needs_held_child = is_launched(state) && !config_covers_command(config);
-    if (config->options.rows_by == SCOPE_THREAD && config->options.inherit && state->groups.length)
+    if (config->options.rows_by == SCOPE_THREAD && config->options.inherit && state->groups.length &&
+        !config->lent_events)
         note_add(&config->notes, NOTE_INFO, 0, "%s", INHERITED_COUNTS_NOTE);
     if (is_launched(state))
         return 0;

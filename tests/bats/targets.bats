@@ -114,9 +114,9 @@ CUE=(sh -c 'touch cue; exec sleep 100')
     assert_equal "$(cut -d, -f2,3,6,7 <<<"$output")" "$(printf '%s\n' "$expected"{,,})"
 }
 
-@test "later threads count in the row of their creator, as std's footer says" {
+@test "later threads count in the row of their creator, as std's footer says, without BPF" {
     start_ready sh -c 'echo ready; until test -e cue; do :; done; exec work births 10 cue'
-    run -0 cstat --per-thread -e faults:u -p "$PID" "${CUE[@]}"
+    run -0 without_bpf cstat --per-thread -e faults:u -p "$PID" "${CUE[@]}"
     assert_matches "$output" "sh-$PID +1[01][0-9][0-9] +faults:u"
     assert_contains "$output" "count in the row of the thread that made them"
 }
