@@ -4,7 +4,6 @@
 #include <jansson.h>
 #include <strings.h>
 
-#include "util/file.h"
 #include "util/text.h"
 
 #define FIELD(key, member)                                                                         \
@@ -228,20 +227,6 @@ static int read_lone_object(struct reader *reader)
     return 0;
 }
 
-int table_file_read(const char *path, struct buffer *text, struct error *err)
-{
-    const int result = file_read_all(path, TABLE_SIZE_LIMIT, text);
-    if (result == -EFBIG)
-        return error_set(err, EFBIG, "%s is larger than a table may be, %u MiB", path,
-                         TABLE_SIZE_LIMIT >> 20);
-    /* To callers, ENOENT means an unknown name. */
-    if (result < 0)
-        return error_set(err, EIO, "cannot read %s: %s", path, strerror(-result));
-    if (strlen(buffer_text(text)) != text->length)
-        return error_set(err, EINVAL, "%s is not UTF-8 text: it holds zero bytes", path);
-    return 0;
-}
-
 int table_file_parse(struct table_file *file, const char *path, const char *text, size_t length,
                      struct error *err)
 {
@@ -258,6 +243,9 @@ int table_file_parse(struct table_file *file, const char *path, const char *text
 
 void table_file_free(struct table_file *file)
 {
+    VEC_EACH (event, &file->index)
+        free(event->entry);
+    VEC_FREE(&file->index);
     VEC_FREE(&file->entries);
     VEC_FREE(&file->groups);
     string_list_free(&file->strings);

@@ -1,7 +1,7 @@
 /* table_file.h - one JSON file in perf's pmu-events schema. */
 #pragma once
 
-#include "util/buffer.h"
+#include "util/alloc.h"
 #include "util/error.h"
 
 #define TABLE_SIZE_LIMIT (32U << 20)
@@ -11,7 +11,6 @@
 struct table_entry {
     const char *file;
     uint32_t line;
-    size_t unread_at;  /* if not 0, only the name is known, and the rest is at this offset */
     bool is_converted; /* the expression was made from a vendor's formula, and may be long */
 
     const char *unit;   /* as written; see table_entry_pmu() */
@@ -38,17 +37,31 @@ struct group_description {
     const char *name, *description;
 };
 
+/* An event of a large file, which is parsed only once it is asked for. */
+struct indexed_event {
+    const char *name, *retire_latency;
+    size_t offset;             /* of a place within its object */
+    struct table_entry *entry; /* owned; NULL until then */
+};
+
 /* An array of entries; or, as metricgroups.json is, one object that describes groups. */
 struct table_file {
     VEC(struct table_entry) entries;
+    VEC(struct indexed_event) index;
     VEC(struct group_description) groups;
     string_list strings;
     size_t counted_to; /* the vendors' readers have counted the lines before this offset */
     uint32_t lines_counted;
 };
 
-/* Read a table's text, which must be UTF-8. */
-int table_file_read(const char *path, struct buffer *text, struct error *err);
+/* table_text.c: a file's bytes, which end with a zero and have no other. All zeros is no text. */
+struct table_text {
+    char *bytes;
+    size_t length;
+    bool is_mapped;
+};
+int table_text_read(const char *path, struct table_text *text, struct error *err);
+void table_text_free(struct table_text *text);
 
 /* `path` is for messages, and must outlive the file. Free the file after a failure too. */
 int table_file_parse(struct table_file *file, const char *path, const char *text, size_t length,

@@ -26,7 +26,7 @@ struct table {
     enum origin origin;
     enum content content;
     const char *unit;
-    struct buffer text; /* in perf's schema, kept only until it is parsed */
+    struct table_text text; /* in perf's schema, kept only until it is parsed */
     bool is_read, is_parsed, is_listed;
     struct table_file file;
     /* A file in a vendor's own format has its events apart, and only the metrics in `file`. */
@@ -59,7 +59,7 @@ void tables_free(struct table_set *set)
     VEC_EACH (table, &set->tables) {
         table_file_free(&(*table)->file);
         table_file_free(&(*table)->events);
-        buffer_free(&(*table)->text);
+        table_text_free(&(*table)->text);
         free((*table)->companion);
         free((*table)->path);
         free(*table);
@@ -137,18 +137,17 @@ int tables_have_vendor(struct event_catalog *catalog, struct error *err)
     return set->has_vendor;
 }
 
-static struct vendor_text source_of(struct table *table)
+static struct vendor_text source_of(const struct table *table)
 {
-    const char *text = buffer_text(&table->text);
-    return (struct vendor_text){table->path, text, table->text.length, table->companion};
+    return (struct vendor_text){table->path, table->text.bytes, table->text.length,
+                                table->companion};
 }
 
 static int read_text(struct table *table, struct error *err)
 {
     if (table->is_read)
         return 0;
-    buffer_free(&table->text);
-    TRY(table_file_read(table->path, &table->text, err));
+    TRY(table_text_read(table->path, &table->text, err));
     const struct vendor_text source = source_of(table);
     table->format = vendor_format_of(&source);
     table->is_read = true;
@@ -234,7 +233,7 @@ static int parse(struct table_set *set, struct table *table, const char *word, s
     if (!table->is_parsed)
         table_file_free(&table->file);
     else if (!table->format)
-        buffer_free(&table->text);
+        table_text_free(&table->text);
     return result;
 }
 
@@ -304,7 +303,7 @@ int tables_read_builtin(struct event_catalog *catalog, const char *name, struct 
     AUTO_FREE char *path = xasprintf("built-in %s.json", name);
     struct table *builtin = table_for(set_of(catalog), path, FROM_BUILTIN, NULL);
     if (!builtin->is_read)
-        buffer_append_text(&builtin->text, text);
+        builtin->text = (struct table_text){xstrdup(text), strlen(text)};
     builtin->is_read = true;
     builtin->content = HAS_BOTH;
     TRY(parse(catalog->tables, builtin, NULL, err));
@@ -335,21 +334,26 @@ static int list_vendors_events(struct table *table, const struct vendor_text *so
     return result;
 }
 
+static void offer(const struct table *table, struct table_entry *entry, table_entry_list *events)
+{
+    entry->unit = entry->unit ? entry->unit : table->unit;
+    if (entry->event_name)
+        *VEC_PUSH(events) = entry;
+}
+
 static int find_in_vendors_own(struct table *table, const char *name, table_entry_list *events,
                                struct error *err)
 {
     const struct vendor_text source = source_of(table);
     TRY(list_vendors_events(table, &source, err));
-    VEC_EACH (entry, &table->events.entries) {
-        if (name && !is_named(entry->event_name, name))
+    VEC_EACH (entry, &table->events.entries)
+        if (!name || is_named(entry->event_name, name))
+            offer(table, entry, events);
+    VEC_EACH (event, &table->events.index) {
+        if (name && !is_named(event->name, name))
             continue;
-        struct table_entry read = *entry;
-        if (entry->unread_at)
-            TRY(table->format->read_event(&table->events, &source, &read, err));
-        *entry = read;
-        entry->unit = entry->unit ? entry->unit : table->unit;
-        if (entry->event_name)
-            *VEC_PUSH(events) = entry;
+        TRY(vendor_read_indexed(table->format, &table->events, &source, event, err));
+        offer(table, event->entry, events);
     }
     return 0;
 }
@@ -392,7 +396,7 @@ static int find_in_all(struct table_set *set, const char *name, table_entry_list
         const size_t before = events->length;
         VEC_EACH (table, &set->tables) {
             const bool has_enough = before || (events->length && (*table)->content == HAS_EVENTS &&
-                                                origin == FROM_UNCORE);
+                                               origin == FROM_UNCORE);
             if ((*table)->origin == origin && (*table)->content & HAS_EVENTS &&
                 !(is_last_resort && has_enough))
                 TRY(find_in(set, *table, name, events, err));

@@ -14,11 +14,11 @@ ROOT = os.path.join(os.path.dirname(os.path.abspath(__file__)), "../..")
 CASES = [
     ("Sapphire Rapids", "sapphirerapids", None, "uops_issued.any", "r1ae"),
     ("Cascade Lake", "skylakex", "GenuineIntel-6-55-7", "uops_issued.any", "r10e"),
-    ("Ice Lake's uncore", "sapphirerapids", "GenuineIntel-6-6A-6", "unc_m_pre_count.page_miss",
+    ("Ice Lake's uncore", "sapphirerapids", "GenuineIntel-6-6A-6", "unc_m_cas_count.rd",
      "uncore_imc/event=2/"),
     ("Ice Lake's experimental uncore", "sapphirerapids", "GenuineIntel-6-6A-6",
      "unc_m_act_count.byp", "uncore_imc/event=2/"),
-    ("Neoverse V3", "neoverse-v2", "0x00000000410fd840", "op_retired", "r3a"),
+    ("Neoverse V3", "neoverse-v2", "0x00000000410fd840", "stall_backend_rename", "r816d"),
     ("Zen 4", "amdzen4", None, "ex_ret_ops", "rc1"),
 ]
 

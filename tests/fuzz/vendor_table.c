@@ -9,11 +9,11 @@ static void read_events(const struct vendor_format *format, const struct vendor_
     struct error err;
     if (format->list_events(&file, source, &err) < 0)
         return;
-    VEC_EACH (entry, &file.entries) {
+    VEC_EACH (event, &file.index) {
         AUTO_FREE char *terms = NULL;
-        if ((!entry->unread_at || format->read_event(&file, source, entry, &err) == 0) &&
-            entry->event_name)
-            table_event_terms(entry, &terms, &err);
+        if (vendor_read_indexed(format, &file, source, event, &err) == 0 &&
+            event->entry->event_name)
+            table_event_terms(event->entry, &terms, &err);
     }
 }
 
