@@ -170,6 +170,7 @@ static int take_round(void *context, const struct round *round, struct error *er
     TRY(review_errors(live, round->elapsed_ns, err));
     if (live->is_warming_up || live->must_run_again)
         return 0;
+    TRY(region_check_found(&live->measure->config, err));
     aggregation_add_round(aggregation, round);
     sampler_add_run(&live->side->sampler, aggregation->run);
     function_counts_add_run(&live->side->sampler.side->functions, &live->measure->config, round);

@@ -63,7 +63,8 @@ static int read_runs(struct reader *reader, struct error *err)
     TRY(aggregation_new(&config->aggregation, config, err));
     config->shadow = shadow_new();
     while ((result = next_round(reader, &round, err)) > 0) {
-        aggregation_add_round(config->aggregation, round);
+        AUTO(round_free) struct round copy = {0};
+        aggregation_add_round(config->aggregation, region_narrow(config, round, &copy));
         const struct tally *run = config->aggregation->run;
         if (run)
             sampler_add_run(&reader->sampler, run);
@@ -104,6 +105,18 @@ static void list_metrics(const struct perf_stat_config *config, struct metric_re
     }
 }
 
+/* One that was made with --region has the name among its conditions, which are compared. */
+static int choose_region(struct perf_stat_config *config, const char *name, const char *recording,
+                         struct error *err)
+{
+    const bool has_rows = config->options.rows_by == SCOPE_REGION;
+    if (has_rows && !name)
+        return error_set(err, EINVAL, "%s has a row for each region: choose one with --region",
+                         recording);
+    const bool has_one = config->options.in_regions && !has_rows;
+    return name && !has_one ? region_choose_recorded(config, name, recording, err) : 0;
+}
+
 static int load(struct measure *measure, struct side *side, struct origin *origin,
                 struct metric_request *metrics, struct error *err)
 {
@@ -113,7 +126,9 @@ static int load(struct measure *measure, struct side *side, struct origin *origi
     const char *definitions = NULL;
     TRY(open_side(&reader, side, &definitions, err));
     TRY(metrics_replay(config, &measure->metrics.request, definitions, err));
+    TRY(choose_region(config, measure->config.options.region, side->recording, err));
     TRY(read_runs(&reader, err));
+    TRY(region_check_found(config, err));
     list_metrics(config, metrics);
     side->command = xstrdup_or_null(config->target.command);
     VEC_EACH (note, &config->notes)
@@ -170,7 +185,7 @@ static void imply_gated_syscalls(struct comparison *comparison)
             continue;
         const struct counter *counter = &scratch.counters.items[scratch.counters.length - 1];
         VEC_EACH (side, &comparison->sides)
-            if (side->recording && !counter->hidden)
+            if (side->recording && !counter->hidden && !counter->permille)
                 side_add_implied(side, gate->name, counter->encoding.unit);
     }
 }

@@ -85,7 +85,7 @@ static void add_metric_input(struct sampler *sampler, uint32_t host, uint32_t in
 /* That of the syscall summary also stands for each syscall's errors and time. */
 static void add_pattern(struct side *side, const struct counter *pattern)
 {
-    if (!count_has_value(pattern->status) || pattern->cgroup)
+    if (!count_has_value(pattern->status) || pattern->cgroup || pattern->permille)
         return;
     string_list_add(&side->patterns, pattern->name);
     if (!pattern->in_summary)
@@ -148,6 +148,16 @@ static double read_count(const struct shadow_row *row, uint32_t counter)
     return count * row->config->counters.items[counter].encoding.scale;
 }
 
+/* With --region, it is the region's. */
+static double read_elapsed(const struct shadow_row *row)
+{
+    const counter_list *counters = &row->config->counters;
+    for (uint32_t i = 0; row->config->options.in_regions && i < counters->length; i++)
+        if (text_equal(counters->items[i].name, ELAPSED_NAME))
+            return read_count(row, i);
+    return (double)row->tally->elapsed_ns;
+}
+
 static double read_metric(struct shadow_row row, const struct sampler_input *input, bool *distorted)
 {
     const struct shadow_binding *binding =
@@ -182,7 +192,7 @@ void sampler_add_run(struct sampler *sampler, const struct tally *run)
         .config = sampler->config, .tally = run, .accepts_distorted = true};
     sampler_update(sampler);
     struct series *all = sampler->side->series.items;
-    *VEC_PUSH(&all[ELAPSED_SERIES].values) = (double)run->elapsed_ns;
+    *VEC_PUSH(&all[ELAPSED_SERIES].values) = read_elapsed(&row);
     *VEC_PUSH(&all[PEAK_MEMORY_SERIES].values) =
         run->has_usage ? (double)run->usage.max_rss_bytes : NAN;
     VEC_EACH (input, &sampler->inputs) {

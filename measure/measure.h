@@ -186,11 +186,17 @@ int empty_table_check(const struct perf_stat_config *config, const struct tally 
 
 /* Before the launcher starts. */
 int region_options_prepare(struct measure *measure, struct error *err);
-/* For a replay: before the rows are chosen, in place of pipeline_take_round(), and at the end. */
+/* Before a replay's rows are chosen. */
 int region_options_replay(struct measure *measure, const struct stat_options *asked,
                           const char *recording, struct error *err);
-int region_take_replayed(struct measure *measure, const struct round *round, struct error *err);
-int region_check_replayed(const struct measure *measure, struct error *err);
+/* Limit a recording of all regions to one. Its rounds must then pass through region_narrow(), which
+ * returns `round` or `copy`. That starts as zeros, and the caller frees it. */
+int region_choose_recorded(struct perf_stat_config *config, const char *name, const char *recording,
+                           struct error *err);
+const struct round *region_narrow(const struct perf_stat_config *config, const struct round *round,
+                                  struct round *copy);
+/* After some runs: fail if the region of --region has not appeared. */
+int region_check_found(const struct perf_stat_config *config, struct error *err);
 
 /* tasks.c: the options that follow threads. The steps are those of measure_prepare(). */
 

@@ -28,12 +28,32 @@ static int check_rows(const struct stat_options *options, struct error *err)
     return 0;
 }
 
+static int check_companions(const struct measure *measure, struct error *err)
+{
+    const struct stat_options *options = &measure->config.options;
+    const struct syscall_settings *syscalls = &measure->syscalls;
+    const struct {
+        bool is_given;
+        const char *name;
+    } others[] = {
+        {syscalls->summary || syscalls->errno_summary || syscalls->top, "-s"},
+        {measure->simulation.is_asked, "--simulate"},
+        {options->drilldown, "--drilldown"},
+        {options->in_passes, "--no-multiplex"},
+    };
+    for (size_t i = 0; i < ARRAY_SIZE(others); i++)
+        if (others[i].is_given)
+            return error_set(err, EINVAL, "%s counts the whole command, so not with %s",
+                             others[i].name, options->region ? "--region" : "--per-region");
+    return 0;
+}
+
 static void note_region(struct perf_stat_config *config)
 {
     if (config->options.region && config->options.rows_by != SCOPE_REGION)
         note_add(&config->notes, NOTE_INFO, 0,
-                 "the counts and duration_time are of region '%s'; the time elapsed, the user and "
-                 "sys time and the peak memory are of the whole command",
+                 "duration_time and the events are of region '%s'; the other times and the peak "
+                 "memory are of the whole command",
                  config->options.region);
 }
 
@@ -41,12 +61,9 @@ int region_options_prepare(struct measure *measure, struct error *err)
 {
     struct perf_stat_config *config = &measure->config;
     struct stat_options *options = &config->options;
-    const struct syscall_settings *syscalls = &measure->syscalls;
     options->in_regions = options->region || options->rows_by == SCOPE_REGION;
     TRY(check_rows(options, err));
-    if (options->in_regions && (syscalls->summary || syscalls->errno_summary || syscalls->top))
-        return error_set(err, EINVAL, "-s counts the whole command, so not with %s",
-                         options->region ? "--region" : "--per-region");
+    TRY(options->in_regions ? check_companions(measure, err) : 0);
     if (options->region)
         condition_set(&config->conditions, "--region", options->region, NULL, true);
     if (options->in_regions && options->interval_ms)
@@ -57,6 +74,17 @@ int region_options_prepare(struct measure *measure, struct error *err)
     return needs_memory ? region_memory_offer(&measure->regions, err) : 0;
 }
 
+int region_choose_recorded(struct perf_stat_config *config, const char *name, const char *recording,
+                           struct error *err)
+{
+    if (config->options.rows_by != SCOPE_REGION)
+        return error_set(err, EINVAL, "%s has no rows by region; record it with --per-region",
+                         recording);
+    config->options.region = name;
+    condition_set(&config->conditions, "--region", name, NULL, true);
+    return 0;
+}
+
 int region_options_replay(struct measure *measure, const struct stat_options *asked,
                           const char *recording, struct error *err)
 {
@@ -64,33 +92,30 @@ int region_options_replay(struct measure *measure, const struct stat_options *as
     options->histogram |= asked->histogram;
     if (!asked->region)
         return 0;
-    if (options->rows_by != SCOPE_REGION)
-        return error_set(err, EINVAL, "%s has no rows by region; record it with --per-region",
-                         recording);
-    options->region = asked->region;
+    TRY(region_choose_recorded(&measure->config, asked->region, recording, err));
     aggr_mode_choose(options, measure->asked_mode);
     note_region(&measure->config);
     return check_rows(options, err);
 }
 
-int region_take_replayed(struct measure *measure, const struct round *round, struct error *err)
+const struct round *region_narrow(const struct perf_stat_config *config, const struct round *round,
+                                  struct round *copy)
 {
-    const struct perf_stat_config *config = &measure->config;
     if (!config->options.region)
-        return pipeline_take_round(measure, round, err);
-    struct round chosen = *round;
-    chosen.readings = (__typeof__(chosen.readings)){0};
+        return round;
+    *copy = *round;
+    copy->readings = (__typeof__(copy->readings)){0};
+    copy->distributions = (__typeof__(copy->distributions)){0};
     VEC_EACH (reading, &round->readings)
-        *VEC_PUSH(&chosen.readings) = *reading;
-    regions_keep_chosen(config, &chosen);
-    const int result = pipeline_take_round(measure, &chosen, err);
-    VEC_FREE(&chosen.readings);
-    return result;
+        *VEC_PUSH(&copy->readings) = *reading;
+    VEC_EACH (distribution, &round->distributions)
+        distribution_merge(VEC_PUSH(&copy->distributions), distribution);
+    regions_keep_chosen(config, copy);
+    return copy;
 }
 
-int region_check_replayed(const struct measure *measure, struct error *err)
+int region_check_found(const struct perf_stat_config *config, struct error *err)
 {
-    const struct perf_stat_config *config = &measure->config;
     if (!config->options.region)
         return 0;
     VEC_EACH (scope, &config->scopes.all)

@@ -177,9 +177,11 @@ static int show_rounds(struct replay *replay, struct error *err)
     while ((result = next_round(replay, &round, err)) > 0) {
         TRY(check_detail(replay, round, err));
         pipeline_start(replay->measure);
-        TRY(region_take_replayed(replay->measure, round, err));
+        AUTO(round_free) struct round copy = {0};
+        round = region_narrow(&replay->measure->config, round, &copy);
+        TRY(pipeline_take_round(replay->measure, round, err));
     }
-    return result < 0 ? result : region_check_replayed(replay->measure, err);
+    return result < 0 ? result : region_check_found(&replay->measure->config, err);
 }
 
 /* Whatever was whole before a fault is still shown. */

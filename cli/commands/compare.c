@@ -221,6 +221,7 @@ const struct subcommand compare_command = {
             {&syscall_options, " syscalls errno-summary syscall-collector "},
             {&run_options, " warmup pin sync wait-descendants "},
             {&time_options, " timeout "},
+            {&aggregation_options, " region "},
             {&output_options, " format export field-separator json-output output append log-fd "
                               "big-num no-big-num decimal-comma quiet "},
             {&alias_options},

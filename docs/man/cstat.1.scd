@@ -48,8 +48,18 @@ _event_:_modifiers_, {_event_,...}:_modifiers_
 _system_:_name_, *mem*:_address_[/_length_][:*rwx*]
 	A tracepoint or a breakpoint.
 
-*syscall.*_name_[*.errors*|*.time*|._ERRNO_], *call*:[_path_:]_function_
-	System calls and function calls.
+*syscall.*_name_[*.errors*|*.time*|._ERRNO_], *call*:[_path_:]_function_[*.time*]
+	System calls and function calls. A function's name may be as in C++ or Rust.
+
+*sdt*:[_path_:]_provider_:_name_
+	A static probe.
+
+*region.*_name_*.calls*, *region.*_name_*.time*
+	A region that the command marks with *cstat_begin*() and *cstat_end*() of
+	<cstat/region.h>. *--per-region* and *--region* count any events in regions.
+
+*.p50*, *.p90*, *.p99*, *.p999*
+	In place of *.time*: a percentile of the single calls, in nanoseconds.
 
 *duration_time*, *user_time*, *system_time*, *max_rss*, *read_bytes*, *write_bytes*
 	Counters that cstat keeps itself.
@@ -72,6 +82,9 @@ ended the run. 125 if cstat itself failed, which includes any failed write.
 
 *CSTAT_OUTPUT_PATH*
 	Directories of output plug-ins.
+
+*CSTAT_REGIONS*
+	Set by cstat for the command, whose marks find cstat through it.
 
 *TRACEFS_PATH*
 	Where tracefs is mounted.

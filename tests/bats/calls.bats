@@ -7,7 +7,8 @@ load ../syscalls
 
 setup() {
     common_setup
-    cp "$WORKLOADS/functions" "$WORKLOADS"/versioned/* .
+    cp "$WORKLOADS/functions" "$WORKLOADS"/versioned/* "$WORKLOADS/timed" .
+    cp "$WORKLOADS/names/program" names
 }
 
 needs_uprobes() {
@@ -79,6 +80,85 @@ is_clean() { ! is_patched "$1"; }
     is_patched "$TARGET"
     kill -KILL "$COUNTER"
     eventually is_clean "$TARGET"
+}
+
+@test "a time is that of each thread's outermost calls, however deep the recursion" {
+    needs_uprobes
+    measured=$(cstat -x, -o counts -e call:recurse,call:recurse.time,call:recurse.p50 ./timed threads)
+    output=$(<counts)
+    assert_equal "$(count_of call:recurse)" 1212
+    assert_between 120000000 "$(count_of call:recurse.time)" "$measured"
+    assert_between 9700000 "$(count_of call:recurse.p50)" "$((measured / 6))"
+}
+
+@test "a call that never returns is reported, and spoils no later one" {
+    needs_uprobes
+    run -0 cstat -j --histogram -e call:leave.time ./timed longjmp
+    assert_matches "$output" '"counter" ?: ?"call:leave", ?"calls" ?: ?2,'
+    assert_contains "$output" "leaves out 1 of its calls"
+    run -0 cstat -x, -e call:leave.time ./timed exit
+    assert_equal "$(count_of call:leave.time)" "<not counted>"
+}
+
+@test "a symbol that ends in .time is counted" {
+    needs_uprobes
+    run -0 cstat -x, -e call:dotted.time,call:./timed:dotted.time ./timed
+    assert_equal "$(cut -d, -f1,2 <<<"$output" | xargs)" "1, 1,"
+}
+
+@test "IFUNCs count the calls of whichever variant runs" {
+    needs_uprobes
+    run -0 cstat -x, -e call:strlen,call:memcpy ./timed strings 1000
+    more=$output
+    run -0 cstat -x, -e call:strlen,call:memcpy ./timed strings 0
+    assert_equal "$(($(count_of call:strlen "$more") - $(count_of call:strlen)))" 1000
+    assert_equal "$(($(count_of call:memcpy "$more") - $(count_of call:memcpy)))" 1000
+    [[ $(uname -m) != x86_64 ]] || assert_contains "$output" "memcpy shares its code with memmove"
+}
+
+@test "C++ functions go by their names in the source, and timing one breaks no exception" {
+    needs_uprobes
+    run -0 cstat -x';' -e 'call:Cart::add,call:shop::Cart::add(int, int),call:./names:add(int) const' \
+        -e 'call:pick,call:shop::pick<long,int>,call:Cart::operator()' ./names
+    assert_equal "$(cut -d';' -f1 <<<"$output" | xargs)" "3 1 2 3 2 1"
+    run -0 cstat -j --histogram -e call:shop::pay.time ./names
+    assert_matches "$output" '"counter" ?: ?"call:shop::pay", ?"calls" ?: ?4,'
+    assert_refused "no function 'art::add'" -e call:art::add ./names
+}
+
+@test "Rust functions go by their paths, in both of its manglings" {
+    needs_uprobes
+    # shellcheck disable=SC2016 # the dollars are Rust's
+    objcopy --redefine-sym 'target=_ZN46_$LT$shop..Cart$u20$as$u20$core..ops..Drop$GT$4drop17h0123456789abcdefE' \
+        functions legacy
+    objcopy --redefine-sym target=_RNvMCs1234_4shopNtB2_4Cart4drop functions newer
+    run -0 cstat -x';' -e 'call:shop::Cart::drop,call:<shop::Cart as core::ops::Drop>::drop' ./legacy
+    assert_equal "$(cut -d';' -f1 <<<"$output" | xargs)" "40 40"
+    run -0 cstat -x, -e call:Cart::drop ./newer
+    assert_equal "$(count_of call:Cart::drop)" 40
+}
+
+@test "a return probe that would break the program is refused" {
+    needs_uprobes
+    echo Go >section
+    objcopy --add-section .go.buildinfo=section functions go
+    assert_refused "Go moves its stacks" -e call:target.time ./go
+    assert_refused "depends on its return address" -e call:_setjmp.time ./timed
+}
+
+@test "a static probe is switched on and counted" {
+    needs_uprobes
+    run -0 cstat -x, -e sdt:shop:sale,sdt:./timed:shop:sale ./timed
+    assert_equal "$(cut -d, -f1 <<<"$output" | xargs)" "7 7"
+    assert_refused "has shop:sale" -e sdt:other:thing ./timed
+    assert_refused "neither sdt:PROVIDER:NAME" -e sdt:sale ./timed
+}
+
+@test "cstat list shows the families" {
+    run -0 cstat list
+    for family in 'call:[<path>:]<function>[.time' 'sdt:[<path>:]<provider>' region.calls; do
+        assert_contains "$output" "$family"
+    done
 }
 
 @test "what cannot be counted truly is refused" {

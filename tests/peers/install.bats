@@ -37,6 +37,11 @@ assert_has_tables() {
     assert_contains "$(man -M "$tree/share/man" cstat-compare)" "--fail-if"
     [[ ! -d $CORPUS/vendor ]] || assert_has_tables "$tree"
     cp -r "$tree/bin" bin
+    printf '#include <cstat/region.h>\nint main(void) { CSTAT_REGION("all"); }\n' >marked.c
+    cp -r "$tree" copy && sed -i "s|/opt/it|$PWD/copy|" copy/lib/pkgconfig/cstat-region.pc
+    read -ra flags < <(PKG_CONFIG_PATH=copy/lib/pkgconfig pkg-config --cflags --libs cstat-region)
+    cc marked.c "${flags[@]}"
+    assert_contains "$(bin/cstat -x, --per-region ./a.out 2>&1)" all,1,,region.calls
     make -s "${settings[@]}" uninstall
     assert_equal "$(find "staged here" -type f)" ""
     rm -rf source
