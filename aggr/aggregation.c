@@ -58,6 +58,7 @@ static void fold_reading(struct aggregation *aggregation, const struct round *ro
     cell->members += is_first || reading->instance == 0;
     cell->enabled_ns += reading->enabled_ns;
     cell->running_ns += reading->running_ns;
+    cell->own_paused_ns = reading->own_paused_ns;
 
     /* A task that never ran has a true 0. A counter that never got onto the PMU has no value. */
     const bool never_scheduled = reading->enabled_ns && !reading->running_ns && !counter->unscaled;
@@ -85,6 +86,7 @@ static void copy_ending(struct tally *tally, const struct round *round, uint32_t
 {
     tally->time_ns = round->time_ns;
     tally->elapsed_ns += round->elapsed_ns;
+    tally->paused_ns += round->paused_ns;
     tally->runs = run;
     tally->has_usage = round->has_usage;
     tally->has_exit = round->has_exit;
@@ -101,6 +103,7 @@ static void add_interval_cell(struct aggregation *aggregation, const struct cell
     sum->members = MAX(sum->members, cell->members);
     sum->enabled_ns += cell->enabled_ns;
     sum->running_ns += cell->running_ns;
+    sum->own_paused_ns += cell->own_paused_ns;
     if (!cell->counted) {
         aggregation->unseen_ns.items[sum - intervals->cells.items] += cell->enabled_ns;
         return;

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <sys/param.h>
 
-static void add_cell(struct means *means, const struct cell *cell, uint64_t elapsed_ns)
+static void add_cell(struct means *means, const struct cell *cell, uint64_t counted_ns)
 {
     struct cell *mean = tally_cell(&means->tally, cell->place, cell->counter);
     VEC_RESIZE(&means->sums, means->tally.cells.length);
@@ -14,9 +14,10 @@ static void add_cell(struct means *means, const struct cell *cell, uint64_t elap
     sums->running_ns += cell->running_ns;
     if (!cell->counted) {
         sums->missed_runs++;
-        sums->missed_ns += elapsed_ns;
+        sums->missed_ns += counted_ns;
         return;
     }
+    sums->own_paused_ns += cell->own_paused_ns;
     sums->raw += cell->raw;
     sums->count += cell->count;
     running_stats_add(&sums->counts, (double)cell->count);
@@ -27,7 +28,8 @@ void means_add_run(struct means *means, const struct tally *run)
 {
     struct tally *tally = &means->tally;
     VEC_EACH (cell, &run->cells)
-        add_cell(means, cell, run->elapsed_ns);
+        add_cell(means, cell, tally_counted_ns(run));
+    running_stats_add(&means->paused, (double)run->paused_ns);
     running_stats_add(&means->elapsed, (double)run->elapsed_ns);
     running_stats_add(&means->user, (double)run->usage.user_ns);
     running_stats_add(&means->system, (double)run->usage.system_ns);
@@ -42,10 +44,10 @@ void means_add_run(struct means *means, const struct tally *run)
     tally->exit.timed_out = timed_out;
 }
 
-static void finish_cell(struct cell *mean, const struct run_sums *sums,
-                        const struct running_stats *elapsed)
+static void finish_cell(struct cell *mean, const struct run_sums *sums, const struct means *means)
 {
-    const uint32_t runs = (uint32_t)elapsed->count;
+    const uint32_t runs = (uint32_t)means->elapsed.count;
+    const double counted_ns = (means->elapsed.mean - means->paused.mean) * runs;
     struct running_stats counts = sums->counts;
     mean->counted = counts.count > 0;
     running_stats_add_zeros(&counts, runs - sums->appearances);
@@ -55,7 +57,8 @@ static void finish_cell(struct cell *mean, const struct run_sums *sums,
     mean->exact = (double)sums->count / (double)divisor;
     mean->spread = running_stats_spread(&counts);
     if (sums->missed_runs)
-        mean->own_elapsed_ns = (elapsed->mean * runs - (double)sums->missed_ns) / (double)divisor;
+        mean->own_elapsed_ns = (counted_ns - (double)sums->missed_ns) / (double)divisor;
+    mean->own_paused_ns = (uint64_t)(sums->own_paused_ns / divisor);
     mean->enabled_ns = (uint64_t)(sums->enabled_ns / runs);
     mean->running_ns = (uint64_t)(sums->running_ns / runs);
 }
@@ -64,8 +67,9 @@ const struct tally *means_finish(struct means *means)
 {
     struct tally *tally = &means->tally;
     for (size_t i = 0; i < means->sums.length; i++)
-        finish_cell(&tally->cells.items[i], &means->sums.items[i], &means->elapsed);
+        finish_cell(&tally->cells.items[i], &means->sums.items[i], means);
     tally->time_ns = tally->elapsed_ns = (uint64_t)(means->elapsed.mean + 0.5);
+    tally->paused_ns = MIN((uint64_t)(means->paused.mean + 0.5), tally->elapsed_ns);
     tally->elapsed_error_ns = running_stats_standard_error(&means->elapsed);
     tally->elapsed_spread = running_stats_spread(&means->elapsed);
     tally->usage = (struct usage){

@@ -6,17 +6,17 @@
 #include "stat/notes.h"
 
 struct run_sums {
-    uint128_t raw, count, enabled_ns, running_ns;
+    uint128_t raw, count, enabled_ns, running_ns, own_paused_ns;
     struct running_stats counts; /* of the runs in which it was counted */
     uint32_t appearances;
     uint32_t missed_runs; /* in which it appeared and was not counted */
-    uint128_t missed_ns;  /* their elapsed time */
+    uint128_t missed_ns;  /* their counted time */
 };
 
 struct means {
     struct tally tally; /* gives each cell its position; holds the result after means_finish() */
     VEC(struct run_sums) sums;
-    struct running_stats elapsed, user, system, max_rss;
+    struct running_stats elapsed, paused, user, system, max_rss;
 };
 
 void means_add_run(struct means *means, const struct tally *run);

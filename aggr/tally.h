@@ -11,8 +11,9 @@ struct cell {
     uint64_t count; /* corrected for multiplexing; of several runs, the mean cut to an integer */
     double exact;   /* the same, not cut */
     uint64_t enabled_ns, running_ns;
-    double spread;         /* over runs: the standard error in percent of the mean */
-    double own_elapsed_ns; /* if it missed some runs, the mean of the others; else 0 */
+    double spread;          /* over runs: the standard error in percent of the mean */
+    double own_elapsed_ns;  /* if it missed some runs, the others' mean counted time; else 0 */
+    uint64_t own_paused_ns; /* in which it was off while other counters were on */
     struct distribution distribution;
 };
 
@@ -21,6 +22,7 @@ struct tally {
     VEC(VEC(uint32_t)) index; /* by counter, then place: one more than a cell's position, or 0 */
 
     uint64_t time_ns, elapsed_ns;
+    uint64_t paused_ns; /* of the elapsed time, that in which all counters were off */
     double elapsed_error_ns, elapsed_spread;
     uint32_t runs; /* how many it covers; for an interval or a single run, which one it is */
     uint32_t failed_runs;
@@ -28,6 +30,12 @@ struct tally {
     struct usage usage;
     struct run_exit exit;
 };
+
+/* The time for which counting was on, which rates are by. */
+static inline uint64_t tally_counted_ns(const struct tally *tally)
+{
+    return tally->elapsed_ns - tally->paused_ns;
+}
 
 /* NULL if the cell is absent. */
 static inline const struct cell *tally_find(const struct tally *tally, uint32_t place,

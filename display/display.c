@@ -44,6 +44,7 @@ struct display *display_new(const struct perf_stat_config *config,
         .interval_ms = (uint32_t)config->options.interval_ms,
         .has_summary = config->options.summary,
         .counters_may_grow = config->counters_may_grow,
+        .may_pause = config->options.control != NULL,
     };
     VEC_EACH (counter, &config->counters) {
         display->report.has_cgroups |= counter->cgroup != NULL;
@@ -140,6 +141,7 @@ static struct cstat_round describe_round(const struct tally *tally, enum cstat_r
         .exit_signal = tally->exit.signal,
         .timed_out = tally->exit.timed_out,
         .failed_runs = tally->failed_runs,
+        .paused_ns = tally->paused_ns,
         .counter_columns = (uint32_t)layout->counters.length,
         .metric_columns = (uint32_t)layout->metrics.length,
         .counters = (const struct cstat_series *const *)layout->counters.items,
@@ -237,7 +239,8 @@ static void print_round(const struct display *display, struct shown_round *shown
     struct cstat_round round = describe_round(shown->tally, shown->kind, &output->layout);
     round.has_gaps = is_cut || rows_have_gaps(shown) || ranking.other_count;
     if (ranking.column != NO_INDEX)
-        round.sorted_by = (ranking.column_is_metric ? round.metrics : round.counters)[ranking.column];
+        round.sorted_by =
+            (ranking.column_is_metric ? round.metrics : round.counters)[ranking.column];
 
     OUTPUT_CALL(output, begin_round, &round);
     rows_print(shown, is_cut);
@@ -356,7 +359,7 @@ static void tell_stderr_of_losses(const note_list *notes)
 {
     VEC_EACH (note, notes) {
         AUTO_FREE char *text = text_printable(note->text);
-        if (note->kind == NOTE_LOST)
+        if (note->kind == NOTE_LOST || note->is_alert)
             fprintf(stderr, "# cstat: %s\n", text);
     }
 }

@@ -12,8 +12,8 @@ struct walk {
     const struct place *places;
     const struct cstat_place *views;
     uint32_t place_count;
-    const bool *is_cut; /* by cell; may be NULL */
-    bool fills_line;    /* zeros are shown even if the options hide them */
+    const bool *is_cut;            /* by cell; may be NULL */
+    bool fills_line;               /* zeros are shown even if the options hide them */
     const struct ranking *ranking; /* or NULL */
     bool is_of_sums;               /* the tally and the views are the ranking's */
 };
@@ -73,7 +73,7 @@ static bool find_cell(const struct walk *walk, uint32_t index, uint32_t place, s
     if (counter->sparse) {
         cell->members = members_of(walk, place);
         cell->counted |= !found;
-        cell->enabled_ns = cell->running_ns = cell->counted ? walk->tally->elapsed_ns : 0;
+        cell->enabled_ns = cell->running_ns = cell->counted ? tally_counted_ns(walk->tally) : 0;
     }
     return cell->counted ? cell->exact != 0 || !hides_zero(walk, counter) : !counter->hide_zero;
 }

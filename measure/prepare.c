@@ -110,10 +110,8 @@ int measure_conclude(struct measure *measure, int result)
     const struct outcome *outcome = runner_outcome(measure->runner);
     if (outcome->exec_failed)
         measure->failure_status = outcome->exit_status;
+    measure->die_by_signal = runner_fatal_signal(measure->runner);
     if (result < 0)
         return result;
-    if (!outcome->die)
-        return outcome->exit_status;
-    measure->die_by_signal = outcome->interrupt;
-    return 128 + outcome->interrupt;
+    return measure->die_by_signal ? 128 + measure->die_by_signal : outcome->exit_status;
 }

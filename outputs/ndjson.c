@@ -135,6 +135,7 @@ static void ndjson_end_round(struct cstat_output *output, const struct cstat_rou
     add_count_if(&object, "runs", round->kind == CSTAT_ROUND_TOTAL, round->run);
     add_count_if(&object, "failed_runs", round->kind == CSTAT_ROUND_TOTAL, round->failed_runs);
     json_add_count(&object, "elapsed_ns", round->elapsed_ns);
+    json_add_count(&object, "counted_ns", round->elapsed_ns - round->paused_ns);
     json_add_real(&object, "elapsed_error_ns",
                   value_has_spread(round) ? round->elapsed_error_ns : NAN);
     add_count_if(&object, "user_ns", round->has_usage, round->user_ns);

@@ -14,6 +14,7 @@ struct sheet {
     struct grid grid;
     column_map counters, metrics; /* from the round's columns to the grid's */
     bool skips_round;
+    bool shows_counted;   /* the time for which counting was on */
     bool has_row;         /* in this round */
     bool waits_for_end;   /* more columns may come */
     bool has_urgent_note; /* it is worth a row of its own, if no other is left */
@@ -97,6 +98,9 @@ static void set_subject(const struct cstat_output *output, struct sheet *sheet)
     if (report->has_cgroups)
         set_text(grid, "cgroup", line->counter.cgroup);
     set_seconds(grid, "elapsed", true, round->elapsed_ns);
+    sheet->shows_counted |= report->may_pause || round->paused_ns;
+    if (sheet->shows_counted)
+        set_seconds(grid, "counted", true, round->elapsed_ns - round->paused_ns);
 }
 
 /* The cells after the metrics. They are the whole command's, so rows by place do not repeat its
@@ -114,6 +118,17 @@ static void set_ending(const struct cstat_output *output, struct sheet *sheet)
         set_count(grid, "peak memory", "bytes", round->has_usage, round->peak_memory_bytes);
     }
     set_count(grid, "exit status", "", round->has_exit, (uint64_t)round->exit_status);
+}
+
+/* A note is told once, and several runs may end in the same way. */
+static void mark_ending(const struct cstat_output *output, struct sheet *sheet)
+{
+    const struct cstat_round *round = sheet->line.round;
+    if (!output->report->command || output->report->repeat == 1 || !round->has_exit)
+        return;
+    AUTO_FREE char *killed = xasprintf("killed by signal %d", round->exit_signal);
+    if (round->timed_out || round->exit_signal)
+        grid_add_note(&sheet->grid, "this run", round->timed_out ? "timed out" : killed);
 }
 
 static void add_columns(struct grid *grid, column_map *map,
@@ -150,6 +165,7 @@ static void start_row(const struct cstat_output *output, struct sheet *sheet)
     add_columns(&sheet->grid, &sheet->counters, round->counters, round->counter_columns);
     add_columns(&sheet->grid, &sheet->metrics, round->metrics, round->metric_columns);
     set_ending(output, sheet);
+    mark_ending(output, sheet);
     if (!round->has_gaps)
         grid_set_zeros(&sheet->grid);
 }

@@ -1,6 +1,7 @@
 #include "shadow/shadow.h"
 
 #include <math.h>
+#include <strings.h>
 #include <sys/param.h>
 
 #include "util/clock.h"
@@ -131,8 +132,7 @@ static double elapsed_ns_of(const struct shadow_row *row, uint32_t counter)
     if (row->config->has_elapsed_counter &&
         shadow_count(row, row->config->elapsed_counter, &of_rank))
         return of_rank;
-    const struct cell *cell = tally_find(row->tally, row->place, counter);
-    return cell && cell->own_elapsed_ns > 0 ? cell->own_elapsed_ns : (double)row->tally->elapsed_ns;
+    return shadow_counted_ns(row, counter);
 }
 
 /* On a hybrid CPU an event is counted on one kind of core, and the clock on all of a row's CPUs. */
@@ -150,14 +150,16 @@ static double share_of_cpus(const struct shadow_binding *binding, const struct s
                                                          : 1;
 }
 
-/* The host's count over its first partner's; with no partner, over the elapsed time. */
+/* The host's count over its first partner's; with no partner, over the time that it was on. */
 static bool compute_ratio(const struct shadow_binding *binding, const struct shadow_row *row,
                           struct shadow_value *value)
 {
+    const uint32_t partner = binding->partners[0];
     double count = 0, divisor = elapsed_ns_of(row, binding->host);
-    if (!shadow_count(row, binding->host, &count) ||
-        (binding->partners[0] != NO_INDEX && !shadow_count(row, binding->partners[0], &divisor)) ||
-        divisor == 0)
+    if (partner != NO_INDEX &&
+        !(shadow_count(row, partner, &divisor) && shadow_same_window(row, binding->host, partner)))
+        return false;
+    if (!shadow_count(row, binding->host, &count) || divisor == 0)
         return false;
     value->value = count / (divisor * share_of_cpus(binding, row));
     return true;
@@ -211,13 +213,39 @@ static bool compute_share(const struct shadow_binding *binding, const struct sha
     return true;
 }
 
+/* The bytes in one count, or 0 if it is no size. */
+static double bytes_per_count(const struct counter *counter)
+{
+    static const struct {
+        char unit[8];
+        double bytes;
+    } sizes[] = {{"bytes", 1},    {"B", 1},    {"KiB", 0x1p10}, {"MiB", 0x1p20},
+                 {"GiB", 0x1p30}, {"KB", 1e3}, {"MB", 1e6},     {"GB", 1e9}};
+    for (size_t i = 0; i < ARRAY_SIZE(sizes); i++)
+        if (strcasecmp(counter->encoding.unit, sizes[i].unit) == 0)
+            return sizes[i].bytes * counter->encoding.scale;
+    return 0;
+}
+
+/* Neither a peak nor a time has a rate: nanoseconds a second would read as billions of events. */
+static bool has_rate(const struct counter *counter)
+{
+    static const char times[][8] = {"ns",   "nsec", "us",  "usec",   "ms",
+                                    "msec", "s",    "sec", "seconds"};
+    for (size_t i = 0; i < ARRAY_SIZE(times); i++)
+        if (text_equal(counter->encoding.unit, times[i]))
+            return false;
+    return counter->fold == FOLD_SUM;
+}
+
 static bool compute_rate(const struct shadow_binding *binding, const struct shadow_row *row,
                          struct shadow_value *value)
 {
     static const char *const units[] = {"/sec", "K/sec", "M/sec", "G/sec"};
     if (!compute_ratio(binding, row, value))
         return false;
-    value->shown_value = value->value *= NS_PER_SECOND;
+    const double bytes = bytes_per_count(&row->config->counters.items[binding->host]);
+    value->shown_value = value->value *= NS_PER_SECOND * (bytes > 0 ? bytes : 1);
     size_t unit = 0;
     for (; value->shown_value > 1000 && unit + 1 < ARRAY_SIZE(units); unit++)
         value->shown_value /= 1000;
@@ -331,7 +359,10 @@ static void bind_to_time(const counter_list *counters, uint32_t host, shadow_bin
         binding.tier = TIER_METRIC;
         binding.compute = compute_frequency;
         add(bindings, counter, "cycles_frequency", binding);
-    } else if (binding.partners[0] != NO_INDEX && counter->fold == FOLD_SUM) {
+    } else if (binding.partners[0] != NO_INDEX && has_rate(counter)) {
+        /* Bytes mostly move while the task waits, so CPU time says nothing of their speed. */
+        if (bytes_per_count(counter) > 0)
+            binding.partners[0] = NO_INDEX;
         binding.unit = binding.shown_unit = "/sec";
         binding.compute = compute_rate;
         add(bindings, counter, "per_second", binding);
@@ -387,7 +418,7 @@ void builtin_bind(const struct perf_stat_config *config, uint32_t host,
         bind_instructions(counters, host, bindings);
     else
         bind_to_time(counters, host, bindings);
-    if (!bindings->length && !is_simulated && counter->fold == FOLD_SUM)
+    if (!bindings->length && !is_simulated && has_rate(counter))
         bind_last_resort(counter, host, bindings);
     drop_namesakes(config, first, bindings);
 }

@@ -14,7 +14,9 @@ double named_evaluate(const struct metric_instance *instance, const struct shado
     double *inputs = metric->scratch, *steps = inputs + metric->inputs.length;
     for (size_t i = 0; i < metric->inputs.length; i++) {
         if (instance->counters[i] == NO_INDEX ||
-            !shadow_count(row, instance->counters[i], &inputs[i]))
+            !shadow_count(row, instance->counters[i], &inputs[i]) ||
+            (instance->counters[0] != NO_INDEX &&
+             !shadow_same_window(row, instance->counters[0], instance->counters[i])))
             inputs[i] = NAN;
         else if (metric->inputs.items[i].is_time)
             inputs[i] /= NS_PER_SECOND;

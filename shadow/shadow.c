@@ -1,6 +1,7 @@
 #include "shadow/shadow.h"
 
 #include <math.h>
+#include <sys/param.h>
 
 /* Each appends the metrics that it has for one counter. */
 static void (*const binders[])(const struct perf_stat_config *config, uint32_t host,
@@ -80,4 +81,26 @@ bool shadow_count(const struct shadow_row *row, uint32_t index, double *count)
     const struct cell *cell = tally_find(row->tally, place, index);
     *count = cell ? cell->exact : 0;
     return cell ? cell->counted : counter->sparse;
+}
+
+static double own_paused_ns(const struct shadow_row *row, uint32_t counter)
+{
+    const struct cell *cell = tally_find(row->tally, row->place, counter);
+    return cell ? (double)cell->own_paused_ns : 0;
+}
+
+double shadow_counted_ns(const struct shadow_row *row, uint32_t counter)
+{
+    const struct cell *cell = tally_find(row->tally, row->place, counter);
+    const double counted = cell && cell->own_elapsed_ns > 0 ? cell->own_elapsed_ns
+                                                            : (double)tally_counted_ns(row->tally);
+    return MAX(counted - own_paused_ns(row, counter), 0);
+}
+
+/* Counters that are switched one after the other differ a little. */
+bool shadow_same_window(const struct shadow_row *row, uint32_t first, uint32_t second)
+{
+    enum { TOLERANCE_PERCENT = 2 };
+    const double difference = fabs(own_paused_ns(row, first) - own_paused_ns(row, second));
+    return 100 * difference <= TOLERANCE_PERCENT * shadow_counted_ns(row, first);
 }

@@ -71,6 +71,11 @@ bool shadow_compute(const struct shadow_binding *binding, const struct shadow_ro
 /* For compute(): a counter's count in the row, without its unit's scale. False if it has none. */
 bool shadow_count(const struct shadow_row *row, uint32_t counter, double *count);
 
+/* The time for which a counter was on in the row. */
+double shadow_counted_ns(const struct shadow_row *row, uint32_t counter);
+/* False if --control had the two on for different times, so that their ratio means nothing. */
+bool shadow_same_window(const struct shadow_row *row, uint32_t first, uint32_t second);
+
 /* builtin.c: the metrics that need no table: GHz, instructions per cycle, miss rates, rates. */
 void builtin_bind(const struct perf_stat_config *config, uint32_t host,
                   shadow_binding_list *bindings);

@@ -9,8 +9,8 @@ struct reading *round_add_reading(struct round *round, uint32_t counter, uint64_
         .scope = NO_INDEX,
         .distribution = NO_INDEX,
         .value = value,
-        .enabled_ns = round->elapsed_ns,
-        .running_ns = round->elapsed_ns,
+        .enabled_ns = round->elapsed_ns - round->paused_ns,
+        .running_ns = round->elapsed_ns - round->paused_ns,
     };
     return reading;
 }

@@ -16,6 +16,7 @@ struct reading {
     bool not_counted;      /* the counter was not read, so the value is unknown rather than 0 */
     uint64_t value;
     uint64_t enabled_ns, running_ns; /* both 0 for a task that never ran, whose count is 0 */
+    uint64_t own_paused_ns;          /* in which this counter was off while others were on */
 };
 
 /* The kernel's resource accounting of a command and the descendants that were waited for. */
@@ -39,6 +40,7 @@ struct round {
     uint32_t command;    /* which one ran, where several are compared */
     uint64_t time_ns;    /* of its end, since the start of the run */
     uint64_t elapsed_ns; /* its length */
+    uint64_t paused_ns;  /* of that, the time in which all counters were off */
     bool ends_run;       /* a whole run, or the last interval of one */
     bool hidden;         /* what follows --interval-count: it only adds to the totals */
 
@@ -50,7 +52,7 @@ struct round {
     VEC(struct distribution) distributions;
 };
 
-/* Append a reading that belongs to no CPU or scope and ran for the whole round. */
+/* Append a reading that belongs to no CPU or scope and ran whenever counting was on. */
 struct reading *round_add_reading(struct round *round, uint32_t counter, uint64_t value);
 /* The round keeps a copy. */
 void round_attach_distribution(struct round *round, struct reading *reading,

@@ -37,7 +37,9 @@ int file_read_all(const char *path, size_t limit, struct buffer *content)
     }
 }
 
-int file_write_all(int fd, const void *bytes, size_t length)
+volatile struct file_writing file_writing = {.fd = -1};
+
+static int write_all(int fd, const void *bytes, size_t length)
 {
     const char *next = bytes;
     while (length) {
@@ -51,6 +53,7 @@ int file_write_all(int fd, const void *bytes, size_t length)
             return written < 0 ? -errno : -EIO;
         next += written;
         length -= (size_t)written;
+        file_writing.steps = (file_writing.steps + 1) & INT16_MAX;
     }
     return 0;
 }
@@ -61,6 +64,14 @@ bool file_try_lock(int fd, const char *path)
     if (fcntl(fd, F_SETLK, &(struct flock){.l_type = F_WRLCK}) < 0)
         return errno != EAGAIN && errno != EACCES;
     return stat(path, &named) == 0 && file_is_open_as(&named, fd);
+}
+
+int file_write_all(int fd, const void *bytes, size_t length)
+{
+    file_writing.fd = fd;
+    const int result = write_all(fd, bytes, length);
+    file_writing.fd = -1;
+    return result;
 }
 
 bool file_is_open_as(const struct stat *file, int fd)

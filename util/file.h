@@ -1,6 +1,7 @@
 /* file.h - whole reads and writes of files, among them those of sysfs and procfs. */
 #pragma once
 
+#include <signal.h>
 #include <sys/stat.h>
 
 #include "util/base.h"
@@ -12,6 +13,12 @@ const char *sysfs_root(void);
 /* Each returns 0 or a negative errno. A file of more than `limit` bytes is -EFBIG. */
 int file_read_all(const char *path, size_t limit, struct buffer *content);
 int file_write_all(int fd, const void *bytes, size_t length);
+
+/* What file_write_all() is doing, for a signal handler that looks for a stuck reader. */
+extern volatile struct file_writing {
+    sig_atomic_t fd;    /* or -1 */
+    sig_atomic_t steps; /* changes whenever bytes were taken */
+} file_writing;
 
 static inline bool file_is_same(const struct stat *a, const struct stat *b)
 {

@@ -85,6 +85,7 @@ struct cstat_report {
     const char *place_key;  /* the X of --per-X: "socket", "thread"; NULL for the whole target */
     bool places_overlap;    /* they may lie in each other, so their rows do not add up */
     bool cgroups_come_and_go; /* one that has no rows in an interval has been removed */
+    bool may_pause;         /* counting can be switched off during a run */
 };
 
 /* Where a writer prints, and the user's wishes for it. */
@@ -172,6 +173,8 @@ struct cstat_round {
     const struct cstat_series *const *counters, *const *metrics;
     bool has_gaps; /* counting was off, or --syscalls-top cuts: an omitted counter need not be 0 */
     const struct cstat_series *sorted_by; /* NULL unless the places come largest first */
+    uint64_t
+        paused_ns; /* of `elapsed_ns`, the time in which counting was off; rates leave it out */
 };
 
 struct cstat_counter {

@@ -74,6 +74,8 @@ size_t prose_list_facts(const struct cstat_round *round, struct fact out[MOST_FA
     const uint64_t elapsed =
         round->kind == CSTAT_ROUND_INTERVAL ? round->time_ns : round->elapsed_ns;
     set_amount(&out[count++], "elapsed", (double)elapsed, round->elapsed_error_ns, "ns");
+    if (round->paused_ns && round->kind != CSTAT_ROUND_INTERVAL)
+        set_amount(&out[count++], "counted", (double)(elapsed - round->paused_ns), 0, "ns");
     if (round->has_usage) {
         set_amount(&out[count++], "user", (double)round->user_ns, 0, "ns");
         set_amount(&out[count++], "system", (double)round->system_ns, 0, "ns");

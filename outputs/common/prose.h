@@ -13,7 +13,7 @@ const char *prose_cell(char *out, const struct cstat_column *column, const struc
 const char *prose_scaled(char *out, double value, struct number_scale scale);
 
 /* What there is to say of a total, or of a run so far: its times, its memory and a bad ending. */
-#define MOST_FACTS 7
+#define MOST_FACTS 8
 struct fact {
     const char *label;
     char text[96];

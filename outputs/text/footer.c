@@ -78,6 +78,8 @@ void page_end_round(struct cstat_output *output, const struct cstat_round *round
     if (page->ending.length)
         return;
     print_elapsed(output, round);
+    if (round->paused_ns)
+        print_seconds(output, round->elapsed_ns - round->paused_ns, "counted");
     fputc('\n', output->stream);
     if (shows_usage)
         print_usage(output, round);

@@ -220,7 +220,8 @@ static int tool_read(struct source *source, struct round *round, struct error *e
         if (counter->source != &tool_source || !count_has_value(counter->status))
             continue;
         if (counter->whole_target) {
-            round_add_reading(round, i, round->elapsed_ns)->scope = config_main_scope(config);
+            round_add_reading(round, i, round->elapsed_ns - round->paused_ns)->scope =
+                config_main_scope(config);
         } else if (state->reads_proc) {
             read_from_proc(source, i, round);
         } else {

@@ -11,10 +11,31 @@ PRINTF_LIKE(2, 3) static void say(const struct runner *runner, const char *forma
     runner->hooks.say(runner->hooks.context, line);
 }
 
+/* A program that brackets each request would bury the results under messages and intervals. */
+void control_pace(struct runner *runner, const char *line)
+{
+    enum { FREE_SWITCHES = 16, LEAST_GAP_MS = 100 };
+    const uint64_t now = clock_now_ns();
+    runner->is_switch_quiet = false;
+    if (!text_starts_with(line, "enable") && !text_starts_with(line, "disable"))
+        return;
+    runner->switches += runner->switches <= FREE_SWITCHES;
+    runner->is_switch_quiet =
+        runner->switches > FREE_SWITCHES && now - runner->switched_at < LEAST_GAP_MS * NS_PER_MS;
+    runner->switched_at = now;
+    if (runner->is_switch_quiet)
+        note_add(&runner->config->notes, NOTE_INFO, 0,
+                 "after %d switches of --control, those within %d ms of the last were carried out "
+                 "without a message%s",
+                 FREE_SWITCHES, LEAST_GAP_MS,
+                 runner->config->options.interval_ms ? " or an interval of their own" : "");
+}
+
 int runner_switch_all(struct runner *runner, bool on, struct error *err)
 {
     TRY(sources_enable(&runner->sources, NO_INDEX, on, err));
-    say(runner, "Events %s", on ? "enabled" : "disabled");
+    if (!runner->is_switch_quiet)
+        say(runner, "Events %s", on ? "enabled" : "disabled");
     return 0;
 }
 
@@ -29,10 +50,10 @@ static int switch_counters(struct runner *runner, const char *name, bool on, str
         found = true;
         TRY(sources_enable(&runner->sources, i, on, err));
     }
-    if (found)
-        say(runner, "Event %s %s", name, on ? "enabled" : "disabled");
-    else
+    if (!found)
         say(runner, "failed: can't find '%s' event", name);
+    else if (!runner->is_switch_quiet)
+        say(runner, "Event %s %s", name, on ? "enabled" : "disabled");
     return 0;
 }
 

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <limits.h>
+#include <poll.h>
 #include <sys/stat.h>
 
 #include "util/number.h"
@@ -89,6 +90,8 @@ void control_receive(struct control *control, string_list *commands)
 void control_acknowledge(const struct control *control)
 {
     static const char ack[] = "ack\n"; /* callers read perf's five bytes, with the NUL */
-    if (control->ack >= 0 && write(control->ack, ack, sizeof(ack)) < 0)
+    /* A caller that never reads them must not stop cstat once the pipe is full. */
+    struct pollfd room = {.fd = control->ack, .events = POLLOUT};
+    if (poll(&room, 1, 0) > 0 && write(control->ack, ack, sizeof(ack)) < 0)
         return; /* whoever asked has stopped listening */
 }

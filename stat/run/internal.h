@@ -8,7 +8,12 @@
 #include "stat/run/pin.h"
 #include "stat/run/runner.h"
 #include "stat/run/sources.h"
+#include "stat/target/outsiders.h"
 #include "stat/target/target.h"
+#include "util/clock.h"
+
+/* From cstat's own SIGTERM to its SIGKILL. */
+#define WORKLOAD_GRACE_NS (2 * NS_PER_SECOND)
 
 struct runner {
     struct perf_stat_config *config;
@@ -16,6 +21,15 @@ struct runner {
     struct outcome outcome;
     bool has_started; /* the `started` hook was called */
     bool target_ended;
+    int handled_signal; /* the interrupt that a single command took, and then exited; or 0 */
+    bool was_cut_short; /* an interrupt ended the first measured run, which is shown anyway */
+    uint32_t timed_out_runs;
+    uint32_t input_checks; /* see input.c */
+    int64_t input_left;
+    uint32_t switches;    /* by --control, so far */
+    uint64_t switched_at; /* the last of them */
+    bool is_switch_quiet; /* the one at hand is neither told nor ends an interval */
+    struct outsiders outsiders;
 
     VEC(struct command) commands; /* the user's, then --pre and --post */
     uint32_t user_commands;
@@ -40,8 +54,10 @@ struct workload {
     bool is_launching; /* the launcher has yet to say how the exec went */
     bool is_alive;     /* not yet reaped */
     uint64_t start_ns;
-    uint64_t kill_at_ns; /* when SIGKILL follows cstat's own SIGTERM, or 0 */
-    bool was_ended;      /* by cstat, so its status says nothing */
+    uint64_t kill_at_ns;  /* when SIGKILL follows cstat's own SIGTERM, or 0 */
+    bool was_ended;       /* by cstat, so its status says nothing */
+    bool was_interrupted; /* it was alive when cstat got a signal */
+    bool ended_unseen;    /* while cstat was stuck in a write */
     struct run_exit exit;
     struct usage usage;
 };
@@ -53,6 +69,8 @@ int workload_prepare(struct workload *workload, struct error *err);
 int workload_settle(struct workload *workload, struct error *err);
 /* Take the pending signals: reap what has ended, and pass an interrupt on. */
 int workload_take_signals(struct workload *workload, struct error *err);
+/* Returns false if it may not be signalled. Safe in a signal handler. */
+bool workload_signal(const struct workload *workload, int signal_number);
 void workload_terminate(struct workload *workload);
 void workload_kill_if_due(struct workload *workload, uint64_t now);
 /* Wait, doing nothing else, until it is reaped. */
@@ -61,6 +79,23 @@ int workload_wait(struct workload *workload, struct error *err);
 /* loop.c */
 int loop_run(struct workload *workload, enum run_purpose purpose, struct error *err);
 
-/* commands.c: carry out a line of --control. */
+/* endings.c: say how a run ended, before its last round is shown; and how the series did. */
+void endings_note_run(struct workload *workload, enum run_purpose purpose);
+void endings_note_series(struct runner *runner);
+
+/* input.c: call before each run. */
+void input_check(struct runner *runner, uint32_t command);
+
+/* watchdog.c: it ticks from start to stop. `workload` is NULL for the output after the runs. */
+void watchdog_open(struct runner *runner);
+void watchdog_close(const struct runner *runner);
+void watchdog_start(struct workload *workload);
+void watchdog_stop(void);
+void watchdog_set_timeout(uint64_t timeout_ns);
+/* ppoll(), for the loop, which is not stuck as long as it comes back here. */
+int watchdog_poll(struct pollfd *polled, size_t count, const struct timespec *timeout);
+
+/* commands.c: carry out a line of --control. Call the first before the second. */
+void control_pace(struct runner *runner, const char *line);
 int control_execute(struct runner *runner, const char *line, struct error *err);
 int runner_switch_all(struct runner *runner, bool on, struct error *err);

@@ -92,18 +92,15 @@ ON_CHILD_STACK static int run_child(void *argument)
 }
 
 _Noreturn static void serve(int socket, const struct command *commands, char *stack_top,
-                            char **words)
+                            char **words, const sigset_t *signal_mask)
 {
-    sigset_t all, original;
-    sigfillset(&all);
-    sigprocmask(SIG_SETMASK, &all, &original);
     struct request request;
     while (receive_message(socket, &request, sizeof(request))) {
         if (*request.variable)
             putenv(request.variable);
         struct child child = {
             .command = &commands[request.command],
-            .signal_mask = &original,
+            .signal_mask = signal_mask,
             .socket = socket,
             .held = request.held,
             .wrapper = request.wrapper,
@@ -142,11 +139,16 @@ int launcher_start(struct launcher *launcher, const struct command *commands, si
     AUTO_FREE char *stack = xreallocarray(NULL, size, 1);
     /* As large as the stack, it holds any command's words, and stays untouched unless it is used. */
     AUTO_FREE char **words = xreallocarray(NULL, size, 1);
+    /* Born with all signals blocked, it cannot die of one that is sent to the process group. */
+    sigset_t all, original;
+    sigfillset(&all);
+    sigprocmask(SIG_SETMASK, &all, &original);
     const pid_t pid = (pid_t)syscall(SYS_clone, LAUNCHER_EXIT_SIGNAL, NULL, NULL, NULL, NULL);
     if (pid == 0) {
         close(launcher->socket);
-        serve(theirs, commands, stack + size, words);
+        serve(theirs, commands, stack + size, words, &original);
     }
+    sigprocmask(SIG_SETMASK, &original, NULL);
     if (pid < 0) {
         error_format(err, errno, true, "cannot fork to start the command");
         close_fd(&launcher->socket);

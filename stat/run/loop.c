@@ -126,7 +126,11 @@ static int hand_on_round(struct run *run, bool is_last, struct error *err)
         round->usage = usage_so_far(run);
     if (!run->measured || (round->kind == ROUND_RUN && !round->ends_run))
         return 0;
+    sources_time_round(&runner->sources, round, run->now);
     TRY(sources_read(&runner->sources, round, err));
+    /* A long series of intervals should not have to end for this to be known. */
+    if (is_last || (run->intervals & (run->intervals + 1)) == 0)
+        outsiders_note(&runner->outsiders, is_last, &runner->config->notes);
     run->last_read = run->now;
     run->intervals++;
     runner->outcome.runs += round->ends_run;
@@ -179,6 +183,7 @@ static int pass_deadlines(struct run *run, struct error *err)
         run->delayed = false;
         TRY(runner_switch_all(run->runner, true, err));
         run->origin = run->now = clock_now_ns();
+        sources_start_clock(&run->runner->sources, run->origin);
     }
     if (run->now >= timeout_deadline(run)) {
         stop(run);
@@ -193,21 +198,24 @@ static int pass_deadlines(struct run *run, struct error *err)
 static int cut_interval(struct run *run, struct error *err)
 {
     run->now = clock_now_ns();
-    return shows_intervals(run) ? end_interval(run, err) : 0;
+    return shows_intervals(run) && !run->runner->is_switch_quiet ? end_interval(run, err) : 0;
 }
 
-/* Each switch ends an interval, so that none mixes counted and uncounted time. */
+/* As in perf, a switch ends an interval. */
 static int take_control_commands(struct run *run, struct error *err)
 {
     AUTO(string_list_free) string_list lines = {0};
     control_receive(&run->runner->control, &lines);
     VEC_EACH (line, &lines) {
+        control_pace(run->runner, *line);
         if (text_equal(*line, "enable"))
             TRY(cut_interval(run, err));
         TRY(control_execute(run->runner, *line, err));
         if (text_equal(*line, "disable"))
             TRY(cut_interval(run, err));
     }
+    run->runner->is_switch_quiet = false;
+    run->now = clock_now_ns();
     return 0;
 }
 
@@ -237,8 +245,9 @@ static int wait_for_news(struct run *run, struct error *err)
     const struct timespec timeout = {.tv_sec = (time_t)(wait / NS_PER_SECOND),
                                      .tv_nsec = (long)(wait % NS_PER_SECOND)};
     choose_descriptors(run);
-    const int ready = ppoll(run->runner->polled.items, run->runner->polled.length,
-                            deadline == NEVER ? NULL : &timeout, NULL);
+    watchdog_set_timeout(timeout_deadline(run));
+    const int ready = watchdog_poll(run->runner->polled.items, run->runner->polled.length,
+                                    deadline == NEVER ? NULL : &timeout);
     run->now = clock_now_ns();
     return ready < 0 && errno != EINTR ? error_system(err, errno, "cannot wait for the run") : 0;
 }
@@ -270,7 +279,7 @@ static bool is_over(const struct run *run)
     const struct runner *runner = run->runner;
     if (run->workload->is_alive)
         return false;
-    if (run->stopping || runner->outcome.interrupt)
+    if (run->stopping || run->workload->exit.timed_out || runner->outcome.interrupt)
         return true;
     return runner->user_commands &&
            !(run->options->wait_descendants && children_orphans_remain(&runner->children));
@@ -281,6 +290,7 @@ static int begin(struct run *run, struct error *err)
     struct runner *runner = run->runner;
     const int32_t delay_ms = run->options->delay_ms;
     TRY(workload_prepare(run->workload, err));
+    watchdog_start(run->workload);
     if (delay_ms)
         runner->hooks.say(runner->hooks.context, "Events disabled");
     else if (!config_starts_at_exec(runner->config))
@@ -288,6 +298,7 @@ static int begin(struct run *run, struct error *err)
     run->delayed = delay_ms > 0;
     run->now = clock_now_ns();
     run->origin = run->now + (run->delayed ? to_ns(delay_ms) : 0);
+    sources_start_clock(&runner->sources, run->origin);
     set_next_tick(run);
     return runner->user_commands ? workload_start(run->workload, err) : settle_launch(run, err);
 }
@@ -301,11 +312,15 @@ static void note_what_was_missed(const struct run *run)
     if (runner->target_ended && run->workload->was_ended)
         note_add(notes, NOTE_INFO, time_in_run(run),
                  "the target exited, so the command that timed the run was ended");
-    if (runner->config->target.kind == TARGET_COMMAND && !runner->outcome.interrupt &&
+    /* Those that got a signal together with the command are most likely on their way out. */
+    if (runner->config->target.kind == TARGET_COMMAND &&
+        (!runner->outcome.interrupt || run->options->wait_descendants) &&
         children_orphans_remain(&runner->children))
         note_add(notes, NOTE_WARNING, time_in_run(run),
                  "descendants of the command live on, and what they do from here is not counted%s",
-                 run->stopping ? "" : "; --wait-descendants waits for them");
+                 run->stopping || run->options->wait_descendants
+                     ? ""
+                     : "; --wait-descendants waits for them");
 }
 
 static int run_to_end(struct run *run, struct error *err)
@@ -317,6 +332,9 @@ static int run_to_end(struct run *run, struct error *err)
         if (!is_over(run))
             TRY(pass_deadlines(run, err));
     }
+    run->stopping |= run->workload->exit.timed_out;
+    TRY(settle_launch(run, err));
+    endings_note_run(run->workload, run->measured ? RUN_MEASURED : RUN_WARMUP);
     if (run->measured)
         note_what_was_missed(run);
     return hand_on_round(run, true, err);
@@ -332,6 +350,7 @@ int loop_run(struct workload *workload, enum run_purpose purpose, struct error *
         .measured = purpose == RUN_MEASURED,
     };
     const int result = run_to_end(&run, err);
+    watchdog_stop();
     if (result < 0) {
         struct error ignored;
         workload_terminate(workload);

@@ -52,6 +52,8 @@ void runner_free(struct runner *runner)
 {
     if (!runner)
         return;
+    watchdog_close(runner);
+    outsiders_free(&runner->outsiders);
     sources_close(&runner->sources);
     watch_stop(&runner->watch);
     control_close(&runner->control);
@@ -71,6 +73,9 @@ int runner_open(struct runner *runner, const struct run_hooks *hooks, struct err
     runner->watch = watch_start(&runner->config->target);
     runner->signal_fd = signals_open(err);
     TRY(runner->signal_fd);
+    watchdog_open(runner);
+    if (runner->config->target.kind == TARGET_PROCESSES && runner->config->options.inherit)
+        outsiders_find(&runner->outsiders, &runner->config->target);
     return sources_open(&runner->sources, runner->config, err);
 }
 
@@ -103,22 +108,6 @@ static int run_shell_hook(struct runner *runner, enum shell_hook hook, struct er
                      hook_text(runner, hook), exit.status);
 }
 
-static void note_exit(struct runner *runner, const struct workload *workload, bool is_warmup)
-{
-    note_list *notes = &runner->config->notes;
-    const struct run_exit *exit = &workload->exit;
-    if (!runner->outcome.exit_status)
-        runner->outcome.exit_status = exit->status;
-    if (exit->timed_out && runner->user_commands)
-        note_add(notes, NOTE_WARNING, 0, "the command timed out after %d ms and was ended",
-                 runner->config->options.timeout_ms);
-    if (exit->signal && !runner->outcome.interrupt)
-        note_add(notes, NOTE_WARNING, 0, "the command was killed by signal %d (%s)", exit->signal,
-                 strsignal(exit->signal));
-    else if (exit->status && is_warmup && !runner->outcome.interrupt)
-        note_add(notes, NOTE_WARNING, 0, "a warm-up run exited with status %d", exit->status);
-}
-
 int runner_run_once(struct runner *runner, uint32_t command, enum run_purpose purpose,
                     struct error *err)
 {
@@ -128,30 +117,13 @@ int runner_run_once(struct runner *runner, uint32_t command, enum run_purpose pu
     if (runner->config->options.sync)
         sync();
     TRY(workload_take_signals(&workload, err));
-    if (outcome->interrupt) {
-        outcome->die = true;
+    if (outcome->interrupt)
         return 0;
-    }
+    input_check(runner, command);
     TRY(loop_run(&workload, purpose, err));
-    note_exit(runner, &workload, purpose == RUN_WARMUP);
-    /* If a single command handles the signal and exits, cstat exits with its status. */
-    outcome->die =
-        outcome->interrupt && (!runner->user_commands || runner->config->options.repeat != 1 ||
-                               purpose == RUN_WARMUP || workload.exit.signal == outcome->interrupt);
+    if (!outcome->exit_status)
+        outcome->exit_status = workload.exit.status;
     return run_shell_hook(runner, HOOK_POST, err);
-}
-
-static void note_repeats(struct runner *runner)
-{
-    const struct outcome *outcome = &runner->outcome;
-    const int32_t asked = runner->config->options.repeat;
-    note_list *notes = &runner->config->notes;
-    if (asked != 1 && outcome->failed_runs)
-        note_add(notes, NOTE_WARNING, 0,
-                 "%u of %u runs failed, the first with status %d; the means include them",
-                 outcome->failed_runs, outcome->runs, outcome->exit_status);
-    if (asked > 1 && outcome->runs < (uint32_t)asked)
-        note_add(notes, NOTE_WARNING, 0, "stopped after %u of %d runs", outcome->runs, asked);
 }
 
 static bool may_run_again(const struct runner *runner)
@@ -182,7 +154,6 @@ static int repeat(struct runner *runner, struct error *err)
     for (int64_t i = 0;
          (options->repeat == REPEAT_FOREVER || i < options->repeat) && may_run_again(runner); i++)
         TRY(run_measured(runner, err));
-    runner->outcome.die |= runner->outcome.interrupt && options->repeat != 1;
     return 0;
 }
 
@@ -190,8 +161,22 @@ int runner_run(struct runner *runner, struct error *err)
 {
     const int result = repeat(runner, err);
     launcher_dismiss(&runner->launcher);
-    note_repeats(runner);
+    runner_begin_ending(runner);
+    endings_note_series(runner);
     return result;
+}
+
+void runner_begin_ending(struct runner *runner)
+{
+    watchdog_start(NULL);
+}
+
+int runner_fatal_signal(struct runner *runner)
+{
+    const int late = signals_take(runner->signal_fd).interrupt;
+    if (late)
+        return late;
+    return runner->outcome.interrupt == runner->handled_signal ? 0 : runner->outcome.interrupt;
 }
 
 const struct outcome *runner_outcome(const struct runner *runner)

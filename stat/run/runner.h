@@ -29,7 +29,6 @@ struct run_hooks {
 struct outcome {
     int exit_status; /* the first that was not 0; 126 or 127 if the exec failed */
     int interrupt;   /* the signal that asked cstat to stop, or 0 */
-    bool die;        /* cstat should end by that signal */
     bool exec_failed;
     uint32_t runs, failed_runs; /* measured and finished */
 };
@@ -60,5 +59,11 @@ int runner_run_hook(struct runner *runner, uint32_t command, struct run_exit *ex
 
 /* Give the commands and hooks that start from now on this NAME=value. The name may not change. */
 void runner_set_variable(struct runner *runner, const char *assignment);
+
+/* After the last runner_run_once(), so that a signal can end a write of the results that blocks. */
+void runner_begin_ending(struct runner *runner);
+/* Once all is written: the signal that cstat should end by, or 0. There is none if a single command
+ * has handled it and exited, since its status then stands. */
+int runner_fatal_signal(struct runner *runner);
 
 const struct outcome *runner_outcome(const struct runner *runner);

@@ -1,5 +1,9 @@
 #include "stat/run/sources.h"
 
+#include <sys/param.h>
+
+#include "util/clock.h"
+
 static bool is_needed(const struct perf_stat_config *config, const struct source_ops *ops)
 {
     VEC_EACH (counter, &config->counters)
@@ -37,7 +41,7 @@ void sources_close(struct source_set *set)
 
 int sources_attach(struct source_set *set, pid_t pid, struct error *err)
 {
-    const bool on = config_starts_at_exec(set->config);
+    const bool on = set->is_on = config_starts_at_exec(set->config);
     VEC_EACH (state, &set->switches)
         *state = (struct counter_switch){.is_on = on, .was_on = on};
     VEC_EACH (source, &set->open)
@@ -62,20 +66,60 @@ static bool switches_with(const counter_list *counters, uint32_t index, uint32_t
     return group && counters->items[index].group == group;
 }
 
+void sources_start_clock(struct source_set *set, uint64_t now)
+{
+    set->timed_to = now;
+    set->paused_ns = 0;
+    VEC_EACH (state, &set->switches)
+        state->off_ns = 0;
+}
+
+static void pass_time(struct source_set *set, uint64_t now)
+{
+    const uint64_t passed = now > set->timed_to ? now - set->timed_to : 0;
+    set->timed_to += passed;
+    set->paused_ns += set->is_on ? 0 : passed;
+    VEC_EACH (state, &set->switches)
+        state->off_ns += state->is_on ? 0 : passed;
+}
+
+void sources_time_round(struct source_set *set, struct round *round, uint64_t now)
+{
+    pass_time(set, now);
+    round->paused_ns = MIN(set->paused_ns, round->elapsed_ns);
+}
+
+/* What has no value, or is only a clock of cstat's, does not keep counting on by itself. */
+static void take_switch(struct source_set *set, uint32_t counter, bool on)
+{
+    const counter_list *counters = &set->config->counters;
+    pass_time(set, clock_now_ns());
+    set->is_on = on;
+    for (uint32_t i = 0; i < set->switches.length; i++) {
+        struct counter_switch *state = &set->switches.items[i];
+        if (switches_with(counters, i, counter)) {
+            state->is_on = on;
+            state->was_on |= on;
+        }
+        set->is_on |= state->is_on && !counters->items[i].whole_target &&
+                      count_has_value(counters->items[i].status);
+    }
+}
+
+/* Switching takes time, which belongs to the window: some counters are on during it. */
 int sources_enable(struct source_set *set, uint32_t counter, bool on, struct error *err)
 {
     const counter_list *counters = &set->config->counters;
-    for (uint32_t i = 0; i < set->switches.length; i++) {
-        struct counter_switch *state = &set->switches.items[i];
-        if (switches_with(counters, i, counter))
-            *state = (struct counter_switch){.is_on = on, .was_on = state->was_on || on};
-    }
+    if (on)
+        take_switch(set, counter, on);
     VEC_EACH (source, &set->open) {
         const bool concerned =
             counter == NO_INDEX || counters->items[counter].source == source->ops;
         if (concerned && source->ops->enable)
             TRY(source->ops->enable(source, counter, on, err));
     }
+    if (!on)
+        take_switch(set, counter, on);
     return 0;
 }
 
@@ -125,11 +169,23 @@ static void drop_dormant_readings(const counter_list *counters, struct round *ro
     round->readings.length = kept;
 }
 
+static void mark_own_pauses(struct source_set *set, struct round *round)
+{
+    VEC_EACH (reading, &round->readings) {
+        const struct counter *counter = &set->config->counters.items[reading->counter];
+        if (!counter->whole_target && counter->anchor < set->switches.length &&
+            set->switches.items[counter->anchor].off_ns > set->paused_ns)
+            reading->own_paused_ns = set->switches.items[counter->anchor].off_ns - set->paused_ns;
+    }
+    sources_start_clock(set, set->timed_to);
+}
+
 int sources_read(struct source_set *set, struct round *round, struct error *err)
 {
     VEC_EACH (source, &set->open)
         TRY(source->ops->read(source, round, err));
     mark_what_was_off(set, round);
+    mark_own_pauses(set, round);
     if (set->config->followed_cgroups)
         drop_dormant_readings(&set->config->counters, round);
     return 0;

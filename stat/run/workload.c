@@ -11,7 +11,6 @@
 #define EXIT_CANNOT_EXECUTE 126
 #define EXIT_NOT_FOUND 127
 #define WAITS_AT_ONCE 64
-#define GRACE_NS (2 * NS_PER_SECOND)
 
 static const char *program_of(const struct workload *workload)
 {
@@ -140,12 +139,18 @@ static void reap(struct workload *workload)
 }
 
 /* A stopped command would leave the signal pending, and cstat waiting for ever. */
+bool workload_signal(const struct workload *workload, int signal_number)
+{
+    if (kill(workload->pid, signal_number) < 0)
+        return false;
+    kill(workload->pid, SIGCONT);
+    return true;
+}
+
 static bool ask_to_end(const struct workload *workload, int signal_number)
 {
-    if (kill(workload->pid, signal_number) == 0) {
-        kill(workload->pid, SIGCONT);
+    if (workload_signal(workload, signal_number))
         return true;
-    }
     note_add(&workload->runner->config->notes, NOTE_WARNING, 0,
              "cstat may not signal the command, which has changed its user, and so waited for it");
     return false;
@@ -156,6 +161,7 @@ int workload_take_signals(struct workload *workload, struct error *err)
     struct runner *runner = workload->runner;
     const struct arrived_signals arrived = signals_take(runner->signal_fd);
     const int result = workload->pid ? 0 : workload_settle(workload, err);
+    workload->was_interrupted |= arrived.interrupt && workload->is_alive;
     if (arrived.child)
         reap(workload);
     if (arrived.interrupt)
@@ -173,7 +179,7 @@ void workload_terminate(struct workload *workload)
     if (!workload->is_alive || workload->was_ended || !ask_to_end(workload, SIGTERM))
         return;
     workload->was_ended = true;
-    workload->kill_at_ns = clock_now_ns() + GRACE_NS;
+    workload->kill_at_ns = clock_now_ns() + WORKLOAD_GRACE_NS;
 }
 
 void workload_kill_if_due(struct workload *workload, uint64_t now)

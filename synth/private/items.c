@@ -133,6 +133,7 @@ static const struct field note_fields[] = {
     UP_TO(1, "kind", kind, NOTE_LOST),
     NUMBER(2, "time_ns", time_ns),
     TEXT(3, "text", text),
+    FLAG(4, "is_alert", is_alert),
 };
 #undef OWNER
 
@@ -175,6 +176,7 @@ static const struct field reading_fields[] = {
     NUMBER(14, "squares_high", squares_high),
     SIGNED(15, "unsampled", unsampled),
     TEXT(16, "buckets", buckets),
+    NUMBER(17, "own_paused_ns", reading.own_paused_ns),
 };
 #undef OWNER
 
@@ -198,6 +200,7 @@ static const struct field round_fields[] = {
     NUMBER(16, "context_switches", usage.context_switches),
     NUMBER(17, "read_bytes", usage.read_bytes),
     NUMBER(18, "write_bytes", usage.write_bytes),
+    NUMBER(19, "paused_ns", paused_ns),
 };
 #undef OWNER
 

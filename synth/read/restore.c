@@ -209,7 +209,8 @@ static bool restore_round(struct restorer *restorer, union item *item)
     *restorer->round = item->round;
     restorer->has_round = true;
     return (item->round.kind == ROUND_INTERVAL) == (restorer->config->options.interval_ms != 0) &&
-           item->round.time_ns <= INT64_MAX && item->round.elapsed_ns <= INT64_MAX;
+           item->round.time_ns <= INT64_MAX && item->round.elapsed_ns <= INT64_MAX &&
+           item->round.paused_ns <= item->round.elapsed_ns;
 }
 
 static bool restore_end(struct restorer *restorer, union item *item)

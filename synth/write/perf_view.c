@@ -117,7 +117,7 @@ static bool add_to_total(const struct perf_view *view, const struct reading *rea
 static bool fits_stat(const struct perf_view *view, const struct reading *reading,
                       const struct total *total)
 {
-    return reading->cpu == total->key.cpu && !reading->instance &&
+    return reading->cpu == total->key.cpu && !reading->instance && !reading->own_paused_ns &&
            reading->scope == (view->thread_count ? total->key.thread : NO_INDEX) &&
            reading->distribution == NO_INDEX && (total->is_written || !total->was_read);
 }

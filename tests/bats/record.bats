@@ -215,7 +215,7 @@ has_lines() { (($(grep -c "$2" "$3") >= $1)); }
     finish "$reader"
     assert_equal "$status" 0
     finish
-    diff <(grep duration_time live) replay
+    diff <(grep -e duration_time -e 'counts are partial' live) replay
 }
 
 @test "after kill -9 every whole round is there; SIGTERM finishes the file" {
