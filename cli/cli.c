@@ -21,6 +21,7 @@ void cli_free(struct cli *cli)
 {
     measure_free(&cli->measure);
     perfconfig_free(&cli->perfconfig);
+    string_list_free(&cli->id_lists);
     VEC_FREE(&cli->words);
 }
 

@@ -9,6 +9,7 @@ struct cli {
     struct perfconfig perfconfig;
     VEC(char *) words;      /* under the name perf, those after it */
     const char *help_topic; /* NULL without --help; empty for all of it */
+    string_list id_lists;   /* what the target's -p and -t point to */
     bool wants_version;
     bool is_beyond_cstat; /* the command line asks for a part of perf that cstat lacks */
 };

@@ -85,6 +85,16 @@ static void note_wider_usage(struct measure *measure)
                  "descendants, whatever -D, -i or --control left uncounted");
 }
 
+/* It slows a live service at once, so a note at the end would come too late. */
+static void warn_of_ptrace(const struct measure *measure)
+{
+    const struct perf_stat_config *config = &measure->config;
+    if (config->tracer && config->target.ids.length &&
+        measure->syscalls.collector == COLLECTOR_AUTO)
+        measure_say(NULL, "# cstat: warning: attaching with ptrace, as BPF is not available; that "
+                          "stops the target twice in each syscall, and can slow it several times");
+}
+
 int count_run(struct measure *measure, const struct command *command,
               const struct count_listener *listener, struct error *err)
 {
@@ -110,5 +120,6 @@ int count_run(struct measure *measure, const struct command *command,
     if (simulated_has_counter(&measure->config.counters))
         runner_set_variable(measure->runner, RUN_VARIABLE "=0");
     TRY(TELL(listener, opened, err));
+    warn_of_ptrace(measure);
     return measure_conclude(measure, run_and_finish(&counting, err));
 }

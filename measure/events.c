@@ -25,6 +25,7 @@ static void offer_sources(struct measure *measure)
         {.ops = &constant_source, .settings = &measure->target},
         {.ops = &call_source},
         {.ops = &syscall_source, .settings = &measure->syscalls},
+        {.ops = &witness_source},
         {.ops = &tracer_source}, /* after all that may observe it */
         {.ops = &simulation_source, .settings = &measure->simulation}, /* after all it distorts */
     };

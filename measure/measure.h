@@ -40,9 +40,10 @@ struct metric_settings {
 
 struct output_settings {
     const char *format, *separator, *path;
-    string_list exports; /* each NAME:FILE */
-    int32_t log_fd;      /* -1 if not given */
-    int default_fd;      /* stderr, unless a subcommand's results are its whole output */
+    const char *recording; /* the file that `cstat record` writes, or NULL */
+    string_list exports;   /* each NAME:FILE */
+    int32_t log_fd;        /* -1 if not given */
+    int default_fd;        /* stderr, unless a subcommand's results are its whole output */
     const struct cstat_writer *own_writer; /* a subcommand's, in place of the main one */
     bool needs_tables;                     /* a subcommand shows nothing else */
     bool json, metric_only, asked_for_counts, append, quiet;
@@ -223,6 +224,10 @@ int outputs_open(struct measure *measure, uint64_t started_at_ns, struct error *
 /* Fail if -o or --export names the recording at `path`, and so would overwrite it. */
 int outputs_spare_recording(const struct output_settings *settings, const char *path,
                             struct error *err);
+
+/* inputs.c: fail if an output is a file that cstat or one of the commands reads. */
+int inputs_spare(const struct measure *measure, const struct command *commands, size_t count,
+                 struct error *err);
 
 /* pipeline.c: the way of a round: aggregation, derived metrics, display. */
 

@@ -41,11 +41,25 @@ void metric_options_prefer_columns(struct measure *measure)
                                     text_equal(format, "csv") || text_equal(format, "json");
 }
 
+static void prefer_columns_to_events(struct measure *measure, bool names_events)
+{
+    const bool was_asked = measure->outputs.metric_only;
+    metric_options_prefer_columns(measure);
+    if (names_events && !was_asked && measure->outputs.metric_only)
+        note_add(&measure->config.notes, NOTE_WARNING, 0,
+                 "only metrics are shown; --no-metric-only adds the counts of -e");
+}
+
 /* As in perf these imply --metric-only. */
 static void apply_implications(struct measure *measure)
 {
     struct metric_request *request = &measure->metrics.request;
-    request->topdown |= request->topdown_level > 0;
+    const bool names_events = measure->events.steps.length > 0;
+    if (names_events && request->topdown_level && !request->topdown && !request->tree)
+        note_add(&measure->config.notes, NOTE_WARNING, 0,
+                 "beside -e, --td-level does nothing without --topdown");
+    else
+        request->topdown |= request->topdown_level > 0;
     request->topdown &= !request->tree;
     request->shows_tree_counts = measure->outputs.asked_for_counts;
     /* The tree has no columns of metrics to stand in. */
@@ -53,7 +67,7 @@ static void apply_implications(struct measure *measure)
         !request->files.length && !measure->events.steps.length)
         measure->outputs.metric_only = false;
     if (request->topdown || request->smi_cost)
-        metric_options_prefer_columns(measure);
+        prefer_columns_to_events(measure, names_events);
 }
 
 /* --explain shows the shares in a table of its own, and does without them where there are none. */

@@ -158,6 +158,8 @@ int outputs_open(struct measure *measure, uint64_t started_at_ns, struct error *
         .imitates_perf = settings->imitates_perf,
     };
     AUTO(request_list_free) request_list requests = {0};
+    if (!measure->runner)
+        TRY(inputs_spare(measure, NULL, 0, err));
     TRY(list_requests(settings, &requests, err));
     measure->config.outputs = display_new(&measure->config, &style, started_at_ns);
     VEC_EACH (request, &requests)

@@ -110,6 +110,8 @@ int pipeline_finish(struct measure *measure, struct error *err)
     timeline_tables_print(measure);
     means_note_missed_runs(&config->aggregation->means, &config->counters, &config->notes);
     note_merged_rows(config);
+    if (total)
+        unknown_metrics_add_notes(config, total);
     histogram_note_missing(config, total);
     if (total && !config->has_reused_counters)
         bottleneck_add_note(config, total);

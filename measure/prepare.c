@@ -83,6 +83,7 @@ int measure_prepare(struct measure *measure, const struct command *commands, siz
         TRY(measure_ask_mode(measure, AGGR_CPU, err));
     aggr_mode_choose(&measure->config.options, measure->asked_mode);
     TRY(check_options(measure, count > 0, err));
+    TRY(inputs_spare(measure, commands, count, err));
     TRY(region_options_prepare(measure, err));
     TRY(passes_prepare(measure, count > 0, err));
     TRY(task_options_check(measure, err));

@@ -237,7 +237,8 @@ static int choose_list(struct metric_set *set, const char *list,
                        const struct metric_request *request, struct error *err)
 {
     AUTO(string_list_free) string_list names = {0};
-    text_split(list, ',', &names);
+    AUTO_FREE char *joined = text_list_from_lines(list);
+    text_split(joined, ',', &names);
     VEC_EACH (name, &names)
         TRY(choose(set, *name, false, request, err));
     return 0;

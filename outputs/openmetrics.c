@@ -21,7 +21,8 @@ struct openmetrics {
     struct exposition exposition;
     struct histograms histograms;
     struct buffer name, labels;
-    uint64_t elapsed_ns; /* of all intervals so far */
+    uint64_t elapsed_ns, paused_ns; /* of all intervals so far */
+    bool has_sums;                  /* of intervals or runs, which a total must not take back */
     bool has_usage;
     uint64_t user_ns, system_ns, peak_memory_bytes; /* of the runs that have ended */
     struct notes {
@@ -118,18 +119,34 @@ static void set_gauge(struct openmetrics *state, const char *name, const char *h
     find_sample(state, name, "", "", help)->real = value;
 }
 
+/* A running sum after this round. The total that follows others stands for all their runs, and adds
+ * only what they left out: --interval-count hides intervals. */
+static uint64_t sum_after(const struct openmetrics *state, uint64_t sum, uint64_t value,
+                          double mean)
+{
+    const struct cstat_round *round = state->line.round;
+    if (round->kind != CSTAT_ROUND_TOTAL || !state->has_sums)
+        return sum + value;
+    const double all_runs = mean * round->run;
+    return MAX(sum, round->run > 1 && all_runs < 0x1p53 ? (uint64_t)(all_runs + 0.5)
+                                                        : value * round->run);
+}
+
+static uint64_t time_after(const struct openmetrics *state, uint64_t sum_ns, uint64_t ns)
+{
+    return sum_after(state, sum_ns, ns, (double)ns);
+}
+
 static void openmetrics_begin_round(struct cstat_output *output, const struct cstat_round *round)
 {
     struct openmetrics *state = output->state;
     line_begin_round(output, round);
-    const bool goes_on = round->kind != CSTAT_ROUND_TOTAL;
-    state->elapsed_ns = (goes_on ? state->elapsed_ns : 0) + round->elapsed_ns;
-    if (!goes_on)
+    state->has_sums |= round->kind != CSTAT_ROUND_TOTAL;
+    state->elapsed_ns = time_after(state, state->elapsed_ns, round->elapsed_ns);
+    state->paused_ns = time_after(state, state->paused_ns, round->paused_ns);
+    if (round->kind == CSTAT_ROUND_TOTAL)
         histograms_free(&state->histograms);
-    if (goes_on)
-        exposition_begin(&state->exposition, state->elapsed_ns);
-    else
-        exposition_free(&state->exposition);
+    exposition_begin(&state->exposition, state->elapsed_ns);
 }
 
 static void add_value(struct openmetrics *state, const struct cstat_counter *counter,
@@ -151,10 +168,13 @@ static void add_value(struct openmetrics *state, const struct cstat_counter *cou
             : find_sample(state, *base->suffix ? "cstat_event" : "cstat_events", base->suffix,
                           "_total",
                           "The sum since cstat started; for the total of -r, the mean of a run.");
-    const bool is_mean = value_has_spread(state->line.round);
+    const bool is_sum = !counter->is_maximum;
+    const bool is_mean = value_has_spread(state->line.round) && !(is_sum && state->has_sums);
     const double factor = counter->scale * base->factor;
     sample->is_fleeting = is_fleeting;
-    sample->count += counter->count;
+    sample->count =
+        is_sum ? sum_after(state, sample->count, counter->count, counter->value / counter->scale)
+               : counter->count;
     sample->is_exact = factor == 1 && !is_mean;
     sample->real = is_mean ? counter->value * base->factor : (double)sample->count * factor;
     if (counter->place->kind == CSTAT_AGGR_THREAD || counter->place->kind == CSTAT_AGGR_OTHER)
@@ -205,12 +225,10 @@ static void openmetrics_new_line(struct cstat_output *output)
 static void set_usage_gauges(struct openmetrics *state, const struct cstat_round *round)
 {
     if (round->has_usage) {
-        const bool goes_on = round->kind != CSTAT_ROUND_TOTAL;
         state->has_usage = true;
-        state->user_ns = (goes_on ? state->user_ns : 0) + round->user_ns;
-        state->system_ns = (goes_on ? state->system_ns : 0) + round->system_ns;
-        state->peak_memory_bytes =
-            MAX(goes_on ? state->peak_memory_bytes : 0, round->peak_memory_bytes);
+        state->user_ns = time_after(state, state->user_ns, round->user_ns);
+        state->system_ns = time_after(state, state->system_ns, round->system_ns);
+        state->peak_memory_bytes = MAX(state->peak_memory_bytes, round->peak_memory_bytes);
     }
     if (!state->has_usage)
         return;
@@ -227,6 +245,9 @@ static void set_run_gauges(struct openmetrics *state, const struct cstat_round *
     state->labels.length = 0;
     set_gauge(state, "cstat_elapsed_seconds", "The time that the sums cover.",
               (double)state->elapsed_ns / NS_PER_SECOND);
+    if (state->paused_ns)
+        set_gauge(state, "cstat_counted_seconds", "Of that, the time in which counting was on.",
+                  ((double)state->elapsed_ns - (double)state->paused_ns) / NS_PER_SECOND);
     if (round->kind == CSTAT_ROUND_TOTAL)
         set_gauge(state, "cstat_runs", "The number of runs.", round->run);
     state->has_exit |= round->has_exit;

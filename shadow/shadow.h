@@ -102,6 +102,9 @@ bool named_has(const struct perf_stat_config *config, const char *name);
 double named_evaluate(const struct metric_instance *instance, const struct shadow_row *row,
                       enum shadow_rating *rating);
 
+/* unknown.c: name the metrics that were asked for and have no value in any place. */
+void unknown_metrics_add_notes(struct perf_stat_config *config, const struct tally *total);
+
 /* bottleneck.c: the last line of a topdown report. */
 /* Add a note that names the largest loss over all places, on each kind of core, and the option that
  * looks deeper. It names none where a share is unknown or implausible. */

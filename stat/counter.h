@@ -54,6 +54,7 @@ struct counter {
     bool is_dormant;       /* it has no such cgroup at present */
     bool is_elapsed;       /* of ranks that run side by side: together they have the longest */
     bool is_partial;       /* some ranks of a job lack it, so its sum is in no ratio */
+    bool is_accounted;     /* its value is from the kernel's resource accounting */
     bool user_only;        /* privilege allowed no more, and its name says so */
 };
 

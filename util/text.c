@@ -65,6 +65,29 @@ void text_split_lines(const char *text, string_list *lines)
     }
 }
 
+char *text_list_from_lines(const char *text)
+{
+    if (!strpbrk(text, "\r\n"))
+        return xstrdup(text_skip_byte_order_mark(text));
+    AUTO(string_list_free) string_list lines = {0};
+    struct buffer list = {0};
+    bool needs_comma = false;
+    text_split_lines(text, &lines);
+    VEC_EACH (entry, &lines) {
+        char *line = text_trim(*entry);
+        if (text_ends_with(line, "\\"))
+            line[strlen(line) - 1] = '\0';
+        if (!*text_trim(line) || *line == '#')
+            continue;
+        buffer_append_text(&list, needs_comma && !strchr(",}", *line) ? "," : "");
+        buffer_append_text(&list, line);
+        needs_comma = !strchr(",{", line[strlen(line) - 1]);
+    }
+    if (list.length && list.data[list.length - 1] == ',')
+        list.length--;
+    return buffer_release(&list);
+}
+
 char *text_join_words(char *const *words)
 {
     struct buffer joined = {0};

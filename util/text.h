@@ -35,6 +35,10 @@ void text_split(const char *text, char separator, string_list *pieces);
 /* The same for the lines of a file, whatever ends them, and without its byte-order mark. */
 void text_split_lines(const char *text, string_list *lines);
 
+/* A list between commas from one that also has line ends, as "$(cat FILE)" gives it. Empty lines
+ * and those that start with # are left out. The caller frees the result. */
+NEVER_NULL char *text_list_from_lines(const char *text);
+
 /* The words of a NULL-ended list, with a space between them. The caller frees the result. */
 NEVER_NULL char *text_join_words(char *const *words);
 

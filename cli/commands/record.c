@@ -122,6 +122,7 @@ static int record_main(struct cli *cli, void *own, char **args, struct error *er
         return error_set(err, EINVAL, "-o and --output-dir exclude each other");
     run.settings.rank = rank_from_environment();
     int result = open_destination(&run, settings, err);
+    cli->measure.outputs.recording = settings->path;
     cli->measure.config.options.name_threads = true;
     /* Whoever reads the stream shows the counts, most likely on the same terminal. A job's
      * are shown together, afterwards. */

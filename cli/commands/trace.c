@@ -141,9 +141,9 @@ static const struct option_group trace_options = {"Trace", (const struct option_
 }, .is_subcommands_own = true};
 
 static const struct option_group trace_target_options = {"Target", (const struct option_spec[]){
-    {"pid", 'p', "LIST", FROM_PERF, CLI_VALUE(OPTION_TEXT, target.pids),
+    {"pid", 'p', "LIST", FROM_PERF, CLI_IDS(target.pids),
      .help = "attach to running processes"},
-    {"tid", 't', "LIST", FROM_PERF, CLI_VALUE(OPTION_TEXT, target.tids),
+    {"tid", 't', "LIST", FROM_PERF, CLI_IDS(target.tids),
      .help = "attach to running threads"},
     {"all-cpus", 'a', FROM_PERF, CLI_VALUE(OPTION_FLAG, target.all_cpus),
      .help = "trace all tasks but cstat (the default without a command)"},

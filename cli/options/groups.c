@@ -5,6 +5,7 @@
 
 #include "aggr/modes.h"
 #include "cli/list/list.h"
+#include "util/buffer.h"
 #include "util/text.h"
 
 #define METRIC_VALUE(kind, member) CLI_VALUE(kind, metrics.request.member)
@@ -34,6 +35,26 @@ static int ask_aggregation(void *settings, const struct option_spec *spec, const
         arg[1] > '0' + CACHE_LEVELS)
         return error_set(err, EINVAL, "--per-cache takes a level from L1 to L4, not '%s'", arg);
     measure->config.options.cache_level = arg[1] - '0';
+    return 0;
+}
+
+int option_add_ids(void *settings, const struct option_spec *spec, const char *arg,
+                   struct error *err)
+{
+    static const char gaps[] = ", \t\r\n";
+    const char **ids = (const char **)((char *)settings + spec->offset);
+    const char *at = text_skip_byte_order_mark(arg);
+    AUTO_BUFFER struct buffer list = {0};
+    if (!at[strspn(at, gaps)])
+        return error_set(err, EINVAL, "-%c is given no id", spec->letter);
+    buffer_append_text(&list, *ids ? *ids : "");
+    while (*(at += strspn(at, gaps))) {
+        const size_t length = strcspn(at, gaps);
+        buffer_append_text(&list, list.length ? "," : "");
+        buffer_append(&list, at, length);
+        at += length;
+    }
+    *ids = *VEC_PUSH(&((struct cli *)settings)->id_lists) = buffer_release(&list);
     return 0;
 }
 
@@ -154,9 +175,9 @@ const struct option_group wait_options = {"Waits", (const struct option_spec[]){
 }};
 
 const struct option_group target_options = {"Target", (const struct option_spec[]){
-    {"pid", 'p', "LIST", FROM_PERF, CLI_VALUE(OPTION_TEXT, target.pids),
+    {"pid", 'p', "LIST", FROM_PERF, CLI_IDS(target.pids),
      .help = "attach to running processes"},
-    {"tid", 't', "LIST", FROM_PERF, CLI_VALUE(OPTION_TEXT, target.tids),
+    {"tid", 't', "LIST", FROM_PERF, CLI_IDS(target.tids),
      .help = "attach to running threads"},
     {"children", CLI_VALUE(OPTION_FLAG, target.children),
      .help = "with -p, include the descendants that are already running"},

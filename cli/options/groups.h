@@ -36,3 +36,8 @@ void foreign_explain_failure(const struct measure *measure, bool has_recording, 
     .kind = (option_kind), .offset = offsetof(struct cli, measure.member)
 #define CLI_CALL(function, with_tag) .kind = OPTION_CALL, .set = (function), .tag = (with_tag)
 #define FROM_PERF .from_perf = true
+
+/* For -p and -t, which add up, and take their ids as pidof and pgrep print them too. */
+int option_add_ids(void *settings, const struct option_spec *spec, const char *arg,
+                   struct error *err);
+#define CLI_IDS(member) CLI_VALUE(OPTION_CALL, member), .set = option_add_ids

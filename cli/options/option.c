@@ -149,6 +149,18 @@ static int refuse_foreign(const struct option_spec *spec, bool by_letter, struct
     return error_hint(err, "%s", spec->help);
 }
 
+/* As in perf the last one holds, but an earlier command or file must not vanish unremarked. The
+ * line is a comment, since results in CSV may follow it. */
+static void set_text(const char **value, const struct option_spec *spec, const char *arg)
+{
+    if (*value && !text_equal(*value, arg)) {
+        AUTO_FREE char *earlier = text_printable(*value);
+        fprintf(stderr, "# cstat: warning: --%s is given again, so '%s' is ignored\n", spec->name,
+                earlier);
+    }
+    *value = arg;
+}
+
 static int apply(const struct parser *parser, struct match match, const char *arg)
 {
     const struct option_spec *spec = match.spec;
@@ -165,7 +177,7 @@ static int apply(const struct parser *parser, struct match match, const char *ar
     case OPTION_INTEGER:
         return set_integer(value, spec, arg ? arg : "", parser->err);
     case OPTION_TEXT:
-        *(const char **)value = arg ? arg : "";
+        set_text(value, spec, arg ? arg : "");
         return 0;
     case OPTION_LIST:
         string_list_add(value, arg ? arg : "");

@@ -9,7 +9,7 @@ enum option_kind {
     OPTION_NO_FLAG, /* is named no-NAME and clears a bool; --NAME sets it */
     OPTION_COUNT,   /* adds one to an int32_t */
     OPTION_INTEGER, /* an int32_t from `least` up */
-    OPTION_TEXT,    /* a const char *, borrowed from argv */
+    OPTION_TEXT,    /* a const char *, borrowed from argv; replacing one gets a warning */
     OPTION_LIST,    /* appends to a string_list */
     OPTION_CALL,    /* calls `set` */
     OPTION_IGNORED, /* chooses how perf works inside, so changes no result */
@@ -22,7 +22,7 @@ struct option_spec {
     const char *arg; /* its name in --help; NULL if it takes none */
     bool arg_is_optional;
     uint8_t further_args; /* words after the first value, each handed to `set` in turn */
-    bool from_perf; /* only perf's options may be abbreviated */
+    bool from_perf;       /* only perf's options may be abbreviated */
     enum option_kind kind;
     size_t offset; /* of its value in the settings */
     int32_t least;

@@ -71,7 +71,8 @@ void csv_add_prefix(struct csv_row *row, const struct cstat_output *output,
         char time[NUMBER_MAX];
         number_format_seconds(time, round->time_ns);
         add_printable(row, time);
-    } else if (output->report->has_summary && output->label_summary) {
+    } else if ((output->report->has_summary || output->report->interval_ms) &&
+               output->label_summary) {
         add_printable(row, "summary");
     }
     if (format.key)

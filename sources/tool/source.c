@@ -51,6 +51,7 @@ static bool tool_take_over(struct counter *counter)
         return false;
     counter->source = &tool_source;
     counter->source_key = TOOL_STAND_IN;
+    counter->is_accounted = true;
     return true;
 }
 
@@ -82,6 +83,7 @@ static int tool_claim(struct perf_stat_config *config, const char *name, struct 
         struct counter *counter = counter_add(&config->counters, name, &tool_source);
         counter->source_key = key;
         counter->fold = tool->fold;
+        counter->is_accounted = key != TOOL_DURATION;
         counter_set_unit(counter, tool->unit);
         return 1;
     }

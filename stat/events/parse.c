@@ -163,9 +163,10 @@ static int parse_list(struct parser *parser)
     }
 }
 
-static int add_list(struct perf_stat_config *config, const char *list, bool only_libpfm,
+static int add_list(struct perf_stat_config *config, const char *lines, bool only_libpfm,
                     struct error *err)
 {
+    AUTO_FREE char *list = text_list_from_lines(lines);
     struct parser parser = {
         .config = config,
         .at = list,

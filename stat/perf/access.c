@@ -50,7 +50,7 @@ bool perf_is_filtered(int code)
 
 int perf_paranoid_level(void)
 {
-    return (int)file_read_number(-1, "/proc/sys/kernel/perf_event_paranoid");
+    return (int)file_read_number(PARANOID_UNKNOWN, "/proc/sys/kernel/perf_event_paranoid");
 }
 
 /* Debian's kernels have a further level, which yields to nothing less than CAP_SYS_ADMIN. */
@@ -68,6 +68,10 @@ char *perf_explain_denial(int code, int paranoid_needed)
     if (code == ENOSYS)
         return xstrdup("this kernel or sandbox lacks perf_event_open");
     const int level = perf_paranoid_level();
+    if (level == PARANOID_UNKNOWN)
+        return xasprintf("%s, and /proc does not show kernel.perf_event_paranoid; set that to %d, "
+                         "or grant CAP_PERFMON",
+                         strerror(code), paranoid_needed);
     if (level <= paranoid_needed)
         return xasprintf("%s, though kernel.perf_event_paranoid is %d; it needs CAP_PERFMON, or a "
                          "security module forbids it",

@@ -20,6 +20,7 @@ int perf_try_access(enum perf_access access);
 /* The same for one event of its own tasks, in user space. */
 int perf_try_event(uint32_t type, uint64_t config);
 
+#define PARANOID_UNKNOWN INT32_MIN /* without /proc */
 int perf_paranoid_level(void);
 
 /* Whether an errno of perf_event_open means "not allowed"; and whether seccomp said so. */

@@ -109,6 +109,7 @@ void perf_check_detached(struct perf_state *state, struct round *round, size_t f
         return;
     const enum faults_seen faults = compare_faults(state, usage);
     const uint64_t seen = seen_cpu_ns(state), gap = expected_gap_ns(usage, faults);
+    perf_check_unwaited(config, round, seen);
     if (was_detached(state, usage, seen, gap, faults))
         replace_readings(config, round, first);
     else if (config_covers_command(config) && usage->user_ns + usage->system_ns > seen + gap)

@@ -53,9 +53,12 @@ static bool hand_to_accounting(struct perf_stat_config *config, struct counter *
             is_taken = offer->ops->take_over(counter);
     if (!is_taken)
         return false;
+    const bool is_blind = perf_try_access(ACCESS_USER_SPACE) != 0;
     note_add(&config->notes, NOTE_INFO, 0,
-             "CPU time, context switches and page faults come from the kernel's resource "
-             "accounting, which needs no privilege");
+             "%scontext switches and page faults come from the kernel's resource accounting, "
+             "which needs no privilege%s",
+             is_blind ? "CPU time, " : "",
+             is_blind ? " and leaves out the children that no one waits for" : "");
     return true;
 }
 
@@ -89,8 +92,14 @@ static int open_as_allowed(const struct perf_state *state, const struct perf_gro
 {
     struct counter *counter = perf_member(state, group, member);
     const int fd = try_open(state, group, member, site, leader_fd);
-    if (fd >= 0 || !perf_is_denial(-fd) || site.pid < 0 ||
-        hand_to_accounting(state->config, counter))
+    if (fd >= 0 || !perf_is_denial(-fd) || site.pid < 0)
+        return fd;
+    /* A clock for user space runs in the kernel too, and sees children that the accounting loses.
+     */
+    const bool can_stay = encoding_is_clock(&counter->encoding) &&
+                          !(counter->modifiers.flags & MODIFIER_LEVELS) &&
+                          perf_try_access(ACCESS_USER_SPACE) == 0;
+    if (!can_stay && hand_to_accounting(state->config, counter))
         return fd;
     if (counter->user_only || counter->modifiers.flags & MODIFIER_LEVELS ||
         is_kernel_only(&counter->encoding))

@@ -26,11 +26,13 @@ char *perf_explain_unsupported(struct perf_stat_config *config, const struct cou
 
 static int refuse_all_threads(int code, struct error *err)
 {
+    const int level = perf_paranoid_level();
+    AUTO_FREE char *now = level == PARANOID_UNKNOWN ? xstrdup("unknown") : xasprintf("%d", level);
     error_format(
         err, code, false,
-        "cannot count the threads of other users: kernel.perf_event_paranoid is %d, and no "
+        "cannot count the threads of other users: kernel.perf_event_paranoid is %s, and no "
         "level allows it; grant CAP_PERFMON",
-        perf_paranoid_level());
+        now);
     return error_hint(err, "your own processes can be counted with -p");
 }
 
