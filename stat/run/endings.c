@@ -24,7 +24,7 @@ static void note_interrupt(const struct workload *workload)
     const bool cuts_wait =
         config->options.wait_descendants && children_orphans_remain(&runner->children);
     if (workload->was_interrupted && workload->exit.signal != number && !cuts_wait &&
-        config->options.repeat == 1)
+        config->options.repeat == 1 && !config->options.in_passes)
         runner->handled_signal = number;
     if (runner->outcome.runs || !(workload->was_interrupted || cuts_wait))
         return;

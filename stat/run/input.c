@@ -24,7 +24,8 @@ void input_check(struct runner *runner, uint32_t command)
 {
     const struct stat_options *options = &runner->config->options;
     if (!runner->user_commands || runner->commands.items[command].stdin_path ||
-        (options->repeat == 1 && !options->warmup) || runner->input_checks >= 2)
+        (options->repeat == 1 && !options->warmup && !options->in_passes) ||
+        runner->input_checks >= 2)
         return;
     const int64_t left = input_left();
     if (runner->input_checks++ && left < runner->input_left)

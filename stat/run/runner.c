@@ -74,8 +74,10 @@ int runner_open(struct runner *runner, const struct run_hooks *hooks, struct err
     runner->signal_fd = signals_open(err);
     TRY(runner->signal_fd);
     watchdog_open(runner);
-    if (runner->config->target.kind == TARGET_PROCESSES && runner->config->options.inherit)
-        outsiders_find(&runner->outsiders, &runner->config->target);
+    const struct target *target = &runner->config->target;
+    if (target->kind == TARGET_PROCESSES && runner->config->options.inherit &&
+        !target->with_children)
+        outsiders_find(&runner->outsiders, target);
     return sources_open(&runner->sources, runner->config, err);
 }
 

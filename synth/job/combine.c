@@ -73,8 +73,8 @@ static void add_readings(struct job *job, const struct member *member)
     }
     VEC_EACH (counter, &member->lacked)
         if (!job->config->counters.items[*counter].comes_and_goes)
-            *VEC_PUSH(&job->round.readings) = (struct reading){
-                *counter, ANY_CPU, member->scope, NO_INDEX, .not_counted = true};
+            *VEC_PUSH(&job->round.readings) =
+                (struct reading){*counter, ANY_CPU, member->scope, NO_INDEX, .not_counted = true};
 }
 
 static void add_ending(struct job *job, const struct round *last)
@@ -98,14 +98,18 @@ void job_combine(struct job *job, const member_list *members)
     VEC_EACH (member, members) {
         struct round *pending = &(*member)->pending;
         if (job->config->has_elapsed_counter)
-            round_add_reading(pending, job->config->elapsed_counter, pending->elapsed_ns)->scope =
-                (*member)->scope;
+            round_add_reading(pending, job->config->elapsed_counter,
+                              pending->elapsed_ns - pending->paused_ns)
+                ->scope = (*member)->scope;
         stake_claims(job, *member);
     }
     VEC_EACH (entry, members) {
         const struct round *pending = &(*entry)->pending;
         add_readings(job, *entry);
+        const uint64_t counted_ns = MAX(job->round.elapsed_ns - job->round.paused_ns,
+                                        pending->elapsed_ns - pending->paused_ns);
         job->round.elapsed_ns = MAX(job->round.elapsed_ns, pending->elapsed_ns);
+        job->round.paused_ns = job->round.elapsed_ns - counted_ns;
         *VEC_PUSH(&job->shares) = (struct job_share){(*entry)->scope, pending->elapsed_ns,
                                                      pending->has_usage, pending->usage};
         if (pending->ends_run)

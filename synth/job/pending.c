@@ -106,6 +106,7 @@ static void take_round(struct job *job, struct member *member, const struct roun
             round->hidden ? HIDDEN_INTERVAL : (int64_t)(start_ns / length) + member->shift;
     add_readings(job, member, round);
     pending->elapsed_ns += round->elapsed_ns;
+    pending->paused_ns += round->paused_ns;
     pending->time_ns = round->time_ns;
     pending->ends_run = round->ends_run;
     pending->has_usage = round->has_usage;

@@ -155,7 +155,7 @@ static void combine_unseen(struct job *job, const member_list *members)
     job_combine(job, members);
     job->round.kind = ROUND_INTERVAL;
     job->round.time_ns = time_ns;
-    job->round.elapsed_ns = 0;
+    job->round.elapsed_ns = job->round.paused_ns = 0;
     job->round.hidden = true;
 }
 
