@@ -63,7 +63,7 @@ static const struct field {
 struct reader {
     struct table_file *file;
     const char *path;
-    const char *at, *end;
+    const char *start, *at, *end;
     const char *line_start;
     uint32_t line;
     struct error *err;
@@ -103,6 +103,17 @@ static int refuse_here(const struct reader *reader, const char *cause)
 {
     return error_set(reader->err, EINVAL, "%s:%u:%zu: %s", reader->path, reader->line,
                      (size_t)(reader->at - reader->line_start) + 1, cause);
+}
+
+/* What does not fit the schema may not be JSON at all, and then that is the cause to name. */
+static int refuse_shape(const struct reader *reader, const char *cause)
+{
+    json_error_t fault;
+    json_auto_t *whole =
+        json_loadb(reader->start, (size_t)(reader->end - reader->start), JSON_DECODE_ANY, &fault);
+    return whole ? refuse_here(reader, cause)
+                 : error_set(reader->err, EINVAL, "%s:%d:%d: %s", reader->path, fault.line,
+                             fault.column, fault.text);
 }
 
 static int take_value(struct reader *reader, json_t **value)
@@ -178,7 +189,7 @@ static int read_entry(struct reader *reader)
 {
     json_auto_t *object = NULL;
     if (peek(reader) != '{')
-        return refuse_here(reader, "'{' must start an event or a metric here");
+        return refuse_shape(reader, "'{' must start an event or a metric here");
     const uint32_t line = reader->line;
     TRY(take_value(reader, &object));
     return add_entry(reader, object, line);
@@ -191,7 +202,7 @@ static int read_array(struct reader *reader)
     do
         TRY(read_entry(reader));
     while (take(reader, ','));
-    return take(reader, ']') ? 0 : refuse_here(reader, "',' or ']' must follow an entry");
+    return take(reader, ']') ? 0 : refuse_shape(reader, "',' or ']' must follow an entry");
 }
 
 static bool is_entry(json_t *object)
@@ -231,14 +242,14 @@ int table_file_parse(struct table_file *file, const char *path, const char *text
                      struct error *err)
 {
     const char *start = length >= 3 ? text_skip_byte_order_mark(text) : text;
-    struct reader reader = {file, path, start, text + length, start, 1, err};
+    struct reader reader = {file, path, start, start, text + length, start, 1, err};
     if (take(&reader, '['))
         TRY(read_array(&reader));
     else if (peek(&reader) == '{')
         TRY(read_lone_object(&reader));
     else
-        return refuse_here(&reader, "a table is a JSON array, so it must start with '['");
-    return peek(&reader) ? refuse_here(&reader, "text follows the end of the table") : 0;
+        return refuse_shape(&reader, "a table is a JSON array, so it must start with '['");
+    return peek(&reader) ? refuse_shape(&reader, "text follows the end of the table") : 0;
 }
 
 void table_file_free(struct table_file *file)

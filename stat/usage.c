@@ -99,14 +99,6 @@ static bool list_children(pid_t pid, pid_t tid, pid_list *children)
     return text != NULL;
 }
 
-void proc_list_children(pid_t pid, pid_list *children)
-{
-    AUTO(string_list_free) string_list threads = {0};
-    file_list_directory(&threads, "/proc/%d/task", pid);
-    VEC_EACH (name, &threads)
-        list_children(pid, (pid_t)strtol(*name, NULL, 10), children);
-}
-
 bool proc_list_own_children(pid_list *children)
 {
     return file_exists("/proc/self/task/%d", getpid()) &&

@@ -31,6 +31,3 @@ void usage_add(struct usage *total, const struct usage *part);
 
 /* What resource accounting has for a kernel counter. Returns false if it has nothing. */
 bool usage_value_of(const struct counter *counter, const struct usage *usage, uint64_t *value);
-
-/* Append the children of all the threads of a process. */
-void proc_list_children(pid_t pid, pid_list *children);

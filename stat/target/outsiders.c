@@ -2,7 +2,6 @@
  * inherited by those, so a server whose workers do its work would read as idle. */
 #include "stat/target/outsiders.h"
 
-#include "stat/usage.h"
 #include "util/proc.h"
 
 /* With that of its children, so that a worker's own short-lived helpers show. 0 if it is gone. */
@@ -18,18 +17,10 @@ static uint64_t cpu_ticks_of(pid_t pid)
 void outsiders_find(struct outsiders *outsiders, const struct target *target)
 {
     AUTO(pid_list_free) pid_list family = {0};
-    VEC_EACH (pid, &target->ids)
-        *VEC_PUSH(&family) = *pid;
-    for (size_t i = 0; i < family.length; i++) {
-        AUTO(pid_list_free) pid_list children = {0};
-        proc_list_children(family.items[i], &children);
-        VEC_EACH (child, &children) {
-            if (*child == getpid() || pid_list_has(&target->ids, *child) || proc_has_ended(*child))
-                continue;
-            *VEC_PUSH(&family) = *child;
-            *VEC_PUSH(&outsiders->all) = (struct outsider){*child, cpu_ticks_of(*child)};
-        }
-    }
+    target_list_family(target, &(pid_list){0}, &family);
+    VEC_EACH (pid, &family)
+        if (!pid_list_has(&target->ids, *pid) && !proc_has_ended(*pid))
+            *VEC_PUSH(&outsiders->all) = (struct outsider){*pid, cpu_ticks_of(*pid)};
 }
 
 void outsiders_note(struct outsiders *outsiders, bool even_if_idle, note_list *notes)

@@ -96,7 +96,11 @@ refused() {
     echo '[{"EventName": "BAD", "UMask": "0x100"}]' >$bad
     refused "$bad:1: cannot encode 'BAD': 0x100 is too large for the term 'umask'" -e bad
     echo '[{"EventName": "BAD"}' >$bad
-    refused "$bad:2:1: ',' or ']' must follow an entry" -e bad
+    refused "$bad:2:0: ']' expected near end of file" -e bad
+    printf '[{"EventName": "BAD"},\n]' >$bad
+    refused "$bad:2:1: unexpected token near ']'" -e bad
+    echo '[{"EventName": "BAD"}, 7]' >$bad
+    refused "$bad:1:24: '{' must start an event" -e bad
     echo '{"Counters": [{"EventName": "bad"}]}' >$bad
     refused "not perf's schema" -e bad
     python3 -c 'print("[{\"bad\":" + "[" * 100000)' >$bad
