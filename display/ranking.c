@@ -18,6 +18,9 @@ struct entry {
 struct key {
     const struct layout_counter *row;
     const struct layout_metric *metric;
+    /* Without a row: one that this writer shows only in the topdown tree. */
+    const struct counter *in_tree;
+    const struct shadow_binding *node;
 };
 
 bool ranking_applies(const struct stat_options *options)
@@ -30,6 +33,21 @@ static bool is_named(const char *name, const char *typed)
 {
     const size_t length = strlen(typed);
     return strncasecmp(name, typed, length) == 0 && (!name[length] || name[length] == ':');
+}
+
+static struct key find_key_in_tree(const struct perf_stat_config *config, struct key fallback)
+{
+    const char *typed = config->options.sort;
+    for (size_t i = 0; metrics_have_tree(config->metrics) && i < config->counters.length; i++) {
+        const struct counter *counter = &config->counters.items[i];
+        if (typed ? is_named(counter->name, typed)
+                  : !fallback.row && count_has_value(counter->status) && !counter->whole_target)
+            return (struct key){.in_tree = counter};
+        VEC_EACH (binding, &config->shadow->by_host.items[i])
+            if (typed && is_named(binding->name, typed))
+                return (struct key){.in_tree = counter, .node = binding};
+    }
+    return fallback;
 }
 
 static struct key find_key(const struct perf_stat_config *config, const struct layout *layout)
@@ -49,13 +67,20 @@ static struct key find_key(const struct perf_stat_config *config, const struct l
                 is_named(layout->metrics.items[metric->column]->series.name, typed))
                 named = (struct key){row, metric};
     }
-    return named.row ? named : first;
+    return named.row ? named : find_key_in_tree(config, first);
 }
 
 static double key_of_place(const struct shown_round *shown, struct key key, uint32_t place)
 {
     const struct shadow_row row = {shown->config, shown->tally, place, .accepts_distorted = true};
     struct shadow_value value = {0};
+    if (key.node)
+        return shadow_compute(key.node, &row, &value) ? value.value : -INFINITY;
+    if (key.in_tree)
+        return shadow_count(&row, (uint32_t)(key.in_tree - shown->config->counters.items),
+                            &value.value)
+                   ? value.value
+                   : -INFINITY;
     if (!key.row)
         return 0;
     const shadow_binding_list *bindings = &shown->config->shadow->by_host.items[key.row->counter];
@@ -170,7 +195,8 @@ static void add_up(struct ranking *ranking, const struct shown_round *shown,
     VEC_EACH (cell, &shown->tally->cells) {
         const struct counter *counter = &config->counters.items[cell->counter];
         const struct entry *entry = &tree->entries[cell->place];
-        const enum counter_fold fold = counter->is_elapsed && !overlaps ? FOLD_MAXIMUM : counter_fold_over_places(counter);
+        const enum counter_fold fold =
+            counter->is_elapsed && !overlaps ? FOLD_MAXIMUM : counter_fold_over_places(counter);
         if (counter->whole_target || !overlaps)
             add_to_sum(&ranking->sums, SUM_OF_ALL, cell, fold);
         if (!counter->whole_target && entry->rank && !entry->is_kept &&

@@ -1,6 +1,7 @@
 /* tree_table.c - the table of --td-tree: one for each place, cgroup and kind of core. */
 #include <math.h>
 
+#include "display/ranking.h"
 #include "display/table.h"
 #include "measure/measure.h"
 #include "shadow/tree.h"
@@ -90,7 +91,7 @@ static void add_row(struct table *table, const struct rated_tree *tree,
     table_add_text(table, advice);
 }
 
-static void print_tree(const struct shown_round *shown, uint32_t place,
+static void print_tree(const struct shown_round *shown, const struct cstat_place *place,
                        const struct rated_tree *tree)
 {
     AUTO(table_free) struct table table = {0};
@@ -108,7 +109,7 @@ static void print_tree(const struct shown_round *shown, uint32_t place,
         add_row(&table, tree, node);
     }
     struct cstat_table view = table_view(&table, "topdown_tree", "Topdown tree");
-    view.place = options->aggregation == AGGR_GLOBAL ? NULL : &shown->places[place];
+    view.place = options->aggregation == AGGR_GLOBAL ? NULL : place;
     view.cgroup = tree->cgroup;
     display_round_table(shown, &view);
 }
@@ -122,17 +123,30 @@ static bool is_counted_in(const struct rated_tree *tree, const struct shadow_row
     return row->config->options.aggregation == AGGR_GLOBAL;
 }
 
+static void print_trees(const struct shown_round *shown, const struct tally *tally, uint32_t place,
+                        const struct cstat_place *view)
+{
+    AUTO(rated_tree_list_free) rated_tree_list trees = {0};
+    const struct shadow_row row = {shown->config, tally, place};
+    tree_rate(&row, &trees);
+    VEC_EACH (tree, &trees)
+        if (is_counted_in(tree, &row))
+            print_tree(shown, view, tree);
+}
+
 void tree_tables_print(const void *context, const struct shown_round *shown)
 {
-    const struct perf_stat_config *config = shown->config;
-    if (!metrics_have_tree(config->metrics))
+    const struct ranking *ranking = shown->ranking;
+    const size_t count = shown->config->aggregation->places.places.length;
+    if (!metrics_have_tree(shown->config->metrics))
         return;
-    for (uint32_t place = 0; place < config->aggregation->places.places.length; place++) {
-        AUTO(rated_tree_list_free) rated_tree_list trees = {0};
-        const struct shadow_row row = {config, shown->tally, place};
-        tree_rate(&row, &trees);
-        VEC_EACH (tree, &trees)
-            if (is_counted_in(tree, &row))
-                print_tree(shown, place, tree);
+    for (uint32_t i = 0; i < (ranking ? ranking->order.length : count); i++) {
+        const uint32_t place = ranking ? ranking->order.items[i] : i;
+        print_trees(shown, shown->tally, place, &shown->places[place]);
     }
+    /* The views of the two sums follow those of the places. */
+    if (ranking && ranking->other_count)
+        print_trees(shown, &ranking->sums, SUM_OF_OTHERS, &shown->places[count + SUM_OF_OTHERS]);
+    if (ranking && ranking->total_count > 1)
+        print_trees(shown, &ranking->sums, SUM_OF_ALL, &shown->places[count + SUM_OF_ALL]);
 }

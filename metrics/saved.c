@@ -1,7 +1,8 @@
 /* saved.c - a run's metrics as the JSON text that a recording keeps:
  *
  *     {"cpuid": ..., "facts": {QUESTION: ANSWER}, "tables": [{"name", "pmu"}],
- *      "definitions": [in perf's schema, with "Origin"], "own_counters": [START, END],
+ *      "definitions": [in perf's schema, with "Origin" and "Converted"],
+ *      "own_counters": [START, END],
  *      "shown": [{"definition": INDEX, "first_counter", "pmu", "modifiers", "deeper",
  *                 "node": {"level", "parent", "is_cut", "is_alone"}}]}
  *
@@ -71,6 +72,8 @@ static void save_definition(json_t *object, const struct metric_definition *defi
         put_text(object, field->key,
                  *(const char *const *)((const char *)definition + field->offset));
     put_text(object, "Origin", origins[definition->origin]);
+    if (definition->dialect == EXPR_CONVERTED)
+        json_object_set_new(object, "Converted", json_true());
 }
 
 static json_t *save_node(const struct tree_node *node)
@@ -174,8 +177,9 @@ static int load_definition(struct metric_set *set, const json_t *object, struct 
     for (size_t origin = 0; origin < ARRAY_SIZE(origins); origin++)
         if (text_equal(json_string_value(json_object_get(object, "Origin")), origins[origin]))
             definition.origin = (enum metric_origin)origin;
-    definition.dialect =
-        definition.origin == ORIGIN_COMMAND_LINE ? EXPR_COMMAND_LINE : EXPR_CONVERTED;
+    definition.dialect = definition.origin == ORIGIN_COMMAND_LINE ? EXPR_COMMAND_LINE : EXPR_PERF;
+    if (json_is_true(json_object_get(object, "Converted")))
+        definition.dialect = EXPR_CONVERTED;
     if (!definition.name || !definition.expression)
         return refuse("a definition has no name or no expression", err);
     metric_library_add(&set->library, definition);

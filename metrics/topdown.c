@@ -289,6 +289,7 @@ int topdown_refuse(struct metric_set *set, int32_t level, struct error *err)
     }
     error_format(err, ENOTSUP, false, "the kernel offers no topdown events for this CPU (%s)",
                  facts_cpuid(set));
-    return error_hint(err,
-                      "try -M Summary, or " VENDOR_HINT "; cstat doctor tells what is offered");
+    const bool has_tables = tables_have_vendor(&set->config->catalog, &(struct error){0}) > 0;
+    return error_hint(err, "try -M Summary%s; cstat doctor tells what is offered",
+                      has_tables ? "" : ", or " VENDOR_HINT);
 }

@@ -33,6 +33,13 @@ static bool is_share(const char *unit)
     return unit[0] == '%' || text_starts_with(unit, "percent");
 }
 
+/* The vendors' own files give a unit, but no factor that suits a value such as misses per
+ * instruction. */
+static bool lacks_factor(const struct metric *metric)
+{
+    return metric->definition->dialect == EXPR_CONVERTED && metric->scale == 1;
+}
+
 /* Enough for two digits of a value that would otherwise read as 0. */
 static uint32_t decimals_to_add(double value, uint32_t decimals)
 {
@@ -53,7 +60,7 @@ static bool compute(const struct shadow_binding *binding, const struct shadow_ro
     const struct metric_instance *instance = binding->data;
     value->value = named_evaluate(instance, row, &value->rating);
     /* The tables' metrics have factors that suit them, and keep perf's digits. */
-    if (instance->metric->definition->origin <= ORIGIN_FILE)
+    if (instance->metric->definition->origin <= ORIGIN_FILE || lacks_factor(instance->metric))
         value->more_decimals = decimals_to_add(value->value, binding->decimals);
     value->implausible =
         (value->value < -SHARE_TOLERANCE || value->value > 100 + SHARE_TOLERANCE) &&
@@ -84,7 +91,7 @@ void named_bind(const struct perf_stat_config *config, uint32_t host, shadow_bin
             .unit = unit,
             .shown_unit = title,
             .shown_suffix = "",
-            .decimals = instance->metric->unit ? 1 : 2,
+            .decimals = instance->metric->unit && !lacks_factor(instance->metric) ? 1 : 2,
             .is_in_tree =
                 instance->metric->node.is_alone && metrics_hide_tree_counts(config->metrics),
             .rank = (uint32_t)(instance - instances->items) + 1,

@@ -73,6 +73,14 @@ assert len(set(found)) == 4 and {place for place, _ in found} == {"S0", "S1"}'
     assert_lacks "$output" "%  tma_backend_bound"
 }
 
+@test "--sort and --top choose among the trees, and the rest are summed" {
+    run -0 on_machine sapphirerapids cstat --td-tree --td-level 1 -j -a --per-core true
+    worst=$(check "$output" '
+print(max((row["share"], row["place"]) for row in objects() if row["node"] == "tma_backend_bound")[1])')
+    run -0 on_machine sapphirerapids cstat --td-tree -a --per-core --sort tma_backend_bound --top 1 true
+    assert_equal "$(sed -n 's/ Topdown tree of \(.*\):/\1/p' <<<"$output" | xargs)" "$worst (others) (total)"
+}
+
 @test "every writer gets the tree" {
     for format in csv json ndjson sheet markdown openmetrics; do
         run -0 on_machine sapphirerapids cstat --td-tree --format $format true

@@ -214,7 +214,7 @@ refused() {
     run -0 on_machine neoverse-n2 cstat --td-tree -M Toys true
     assert_contains "$output" "90.0% of its parent"
     assert_contains "$output" "-M Toys."
-    assert_contains "$output" "3.0 per cycle  toy_rate"
+    assert_contains "$output" "3.00 per cycle  toy_rate"
 }
 
 @test "PerfSpect's metrics take rates, and copies of an event share a counter" {
