@@ -112,7 +112,8 @@ static const char *caveat_of(const struct comparison *comparison, size_t side)
         return "";
     if (counter_name_is_simulated(goal->name))
         return " The counts are partial.";
-    return comparison->is_simulated ? " That is under valgrind." : " That includes the cost of tracing.";
+    return comparison->is_simulated ? " That is under valgrind."
+                                    : " That includes the cost of tracing.";
 }
 
 char *conclusion_sentence(const struct comparison *comparison, size_t side)
@@ -189,6 +190,7 @@ size_t conclusion_movers(const struct comparison *comparison, size_t side,
         const struct change *change = &quantity->by_side[side].change;
         const bool means_agree = (change->percent.value > 0) == (change->difference.value > 0);
         if (!change->significant || !means_agree || is_distorted(quantity, side) ||
+            quantity->by_side[side].series->mismatch ||
             text_equal(quantity->name, comparison_goal(comparison)))
             continue;
         size_t at = count;

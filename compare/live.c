@@ -410,7 +410,8 @@ int live_run(struct live *live, struct error *err)
         sampler_update(&side->sampler);
     live->measure->die_by_signal = outcome->interrupt;
     runner_begin_ending(live->measure->runner);
-    if (result < 0 && outcome->exec_failed && live->side && !*err->hint && !live->side->sampler.side->shell)
+    if (result < 0 && outcome->exec_failed && live->side && !*err->hint &&
+        !live->side->sampler.side->shell)
         return error_hint(err, "each command is one argument: put quotes around its words");
     TRY(result);
     note_memory_floor(live);

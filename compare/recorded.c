@@ -40,8 +40,9 @@ static int open_side(struct reader *reader, struct side *side, const char **defi
     TRY(job_list_recordings(side->recording, &reader->paths, err));
     side->is_job = !text_equal(reader->paths.items[0], side->recording);
     AUTO_FREE char *name = xasprintf("'%s'", side->recording);
-    TRY(side->is_job ? job_open(&reader->job, &reader->paths, name, SCOPE_NONE, &reader->config, err)
-                     : recording_open(&reader->recording, side->recording, NULL, &reader->config, err));
+    TRY(side->is_job
+            ? job_open(&reader->job, &reader->paths, name, SCOPE_NONE, &reader->config, err)
+            : recording_open(&reader->recording, side->recording, NULL, &reader->config, err));
     *definitions = side->is_job ? job_facts(reader->job).settings.definitions
                                 : recording_settings(reader->recording).definitions;
     return 0;

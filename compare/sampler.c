@@ -104,9 +104,11 @@ static void add_counter_input(struct sampler *sampler, uint32_t index)
     if (counter->is_pattern && strpbrk(name, "*?["))
         add_pattern(sampler->side, counter);
     if (!counter->hidden && !side_find(sampler->side, name)) {
-        struct series *series = add_input(sampler, index, NO_INDEX, name, counter->encoding.unit, counter->sparse ? 0 : NAN);
+        struct series *series = add_input(sampler, index, NO_INDEX, name, counter->encoding.unit,
+                                          counter->sparse ? 0 : NAN);
         series->hide_zero = counter->hide_zero;
-        if (metrics_only_tree_needs(sampler->config->metrics, index) && !encoding_is_clock(&counter->encoding))
+        if (metrics_only_tree_needs(sampler->config->metrics, index) &&
+            !encoding_is_clock(&counter->encoding))
             series->kind = SERIES_DETAIL;
     }
     for (uint32_t i = 0; i < bindings->length; i++)
@@ -135,7 +137,8 @@ void sampler_update(struct sampler *sampler)
             copy_status(&side->series.items[ELAPSED_SERIES], counter);
     if (!simulated_has_counter(&config->counters))
         return;
-    const struct counter of_valgrind = {.status = COUNT_DISTORTED, .reason = (char *)"it is valgrind's"};
+    const struct counter of_valgrind = {.status = COUNT_DISTORTED,
+                                        .reason = (char *)"it is valgrind's"};
     copy_status(&side->series.items[ELAPSED_SERIES], &of_valgrind);
     copy_status(&side->series.items[PEAK_MEMORY_SERIES], &of_valgrind);
 }

@@ -35,7 +35,7 @@ struct compare_settings {
     double max_seconds;         /* 0 if not given */
     bool lists_functions;
     int32_t top_functions; /* 0 if not given */
-    const char *goal;           /* the counter of --minimize or --maximize, or NULL */
+    const char *goal;      /* the counter of --minimize or --maximize, or NULL */
     bool maximizes;
     bool has_drift;
     double drift;      /* in percent */

@@ -52,8 +52,8 @@ enum standing { STANDING_UNKNOWN, STANDING_BEST, STANDING_TIED, STANDING_WORSE }
 
 struct side {
     char *name;
-    char *command;       /* NULL if a recording has none */
-    bool is_job; /* `recording` is its directory. It may have one run, as few jobs can repeat. */
+    char *command; /* NULL if a recording has none */
+    bool is_job;   /* `recording` is its directory. It may have one run, as few jobs can repeat. */
     char *recording;     /* its path; NULL if the command is run here */
     const char *pattern; /* borrowed: its name or command before parameters were filled in */
     const char *shell;   /* borrowed: what the command runs under, or NULL */

@@ -89,7 +89,8 @@ static int on_finished(void *context, const char *failure, struct error *err)
 static int spare_other_rank(const struct recording_run *run, struct error *err)
 {
     const struct job_rank *own = &run->settings.rank;
-    if (!run->out_file.path || run->out_file.was_created || !own->job || !rank_is_one_of_several(own))
+    if (!run->out_file.path || run->out_file.was_created || !own->job ||
+        !rank_is_one_of_several(own))
         return 0;
     AUTO(config_free) struct perf_stat_config config = {0};
     struct recording *recording = NULL;
@@ -126,8 +127,8 @@ static int record_main(struct cli *cli, void *own, char **args, struct error *er
     cli->measure.config.options.name_threads = true;
     /* Whoever reads the stream shows the counts, most likely on the same terminal. A job's
      * are shown together, afterwards. */
-    cli->measure.outputs.quiet |=
-        (run.out_file.is_stdout || settings->directory) && !cli->measure.outputs.path && cli->measure.outputs.log_fd < 0;
+    cli->measure.outputs.quiet |= (run.out_file.is_stdout || settings->directory) &&
+                                  !cli->measure.outputs.path && cli->measure.outputs.log_fd < 0;
     if (result == 0)
         result = count_run(&cli->measure, *args ? &command : NULL, &listener, err);
     recorder_free(run.recorder);

@@ -246,8 +246,8 @@ static void add_part(struct listing *listing, struct source from, const struct p
         add_scan_cells(listing, from, part->form);
         break;
     case FORM_STANDING:
-        listing_add(listing, "%s", text_equal(text, "worse") ? "" : text)->is_strong =
-            text_equal(text, "best");
+        listing_add(listing, "%s", strcmp(text, "worse") == 0 ? "" : text)->is_strong =
+            strcmp(text, "best") == 0;
         break;
     default:
         listing_add(listing, "%s", text)->is_strong = part->form == FORM_VERDICT && *text;

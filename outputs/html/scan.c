@@ -92,6 +92,8 @@ static void gather_curves(struct curves *curves)
         curves->most_x = fmax(curves->most_x, x);
         sum += x;
     }
+    if (!curves->points.length)
+        return;
     qsort(curves->points.items, curves->points.length, sizeof(struct point_ref), order_points);
     curves->is_logarithmic = curves->least_x > 0 && curves->most_x >= 30 * curves->least_x &&
                              sum / (double)curves->points.length < 0.4 * curves->most_x;
@@ -171,7 +173,8 @@ static void print_point(FILE *stream, const struct curves *curves, const struct 
     const bool is_best = text_equal(standing, "best"), is_tied = text_equal(standing, "tied");
     char number[NUMBER_MAX];
     if (!isnan(low))
-        print_interval(stream, x, low, table_number(table, point->row, plot->high), axis, is_marked);
+        print_interval(stream, x, low, table_number(table, point->row, plot->high), axis,
+                       is_marked);
     if (!is_marked && !is_best)
         return;
     fprintf(stream, "<circle class=%s cx=%.1f cy=%.1f r=%g><title>",

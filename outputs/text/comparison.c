@@ -315,7 +315,8 @@ static void add_whole(struct columns *block, struct row row, const char *id)
 /* The names come last, as those of C++ can be very long. */
 void page_print_compare_functions(struct cstat_output *output, const struct cstat_table *table)
 {
-    static const char *const headings[] = {"", "difference", "of all", "before", "after", "function"};
+    static const char *const headings[] = {"",       "difference", "of all",
+                                           "before", "after",      "function"};
     struct columns block = {.layout = "   <  >  >  >  >  <"};
     const char *side = "";
     for (struct row row = first_row(output, table); exists(row); row.index++) {

@@ -154,7 +154,8 @@ void page_print_compare_scan(struct cstat_output *output, const struct cstat_tab
     for (uint32_t i = 0; i < table->column_count; i++)
         if (scan_is_counter(table->columns[i]))
             scales[i] = scale_of(table, i, table->columns[i]->unit);
-    scales[table->column_count] = scale_of(table, table_find_column(table, "mean"), text_of(&scan, 0, "unit"));
+    scales[table->column_count] =
+        scale_of(table, table_find_column(table, "mean"), text_of(&scan, 0, "unit"));
     add_headings(&scan);
     for (uint32_t row = 0; row < table->row_count; row++)
         add_point(&scan, row);

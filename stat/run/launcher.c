@@ -137,7 +137,8 @@ int launcher_start(struct launcher *launcher, const struct command *commands, si
     launcher->socket = sockets[0];
     const size_t size = stack_size(commands, count);
     AUTO_FREE char *stack = xreallocarray(NULL, size, 1);
-    /* As large as the stack, it holds any command's words, and stays untouched unless it is used. */
+    /* As large as the stack, it holds any command's words, and stays untouched unless it is used.
+     */
     AUTO_FREE char **words = xreallocarray(NULL, size, 1);
     /* Born with all signals blocked, it cannot die of one that is sent to the process group. */
     sigset_t all, original;

@@ -14,8 +14,8 @@ static int check_granted(const struct pin *pin, const cpu_list *cpus, struct err
         return error_system(err, errno, "--pin: cannot choose the command's CPUs");
     VEC_EACH (cpu, cpus)
         if (!CPU_ISSET_S((size_t)*cpu, SET_SIZE, granted))
-            return error_set(err, EINVAL,
-                             "--pin: CPU %d is absent, offline or outside this cpuset", *cpu);
+            return error_set(err, EINVAL, "--pin: CPU %d is absent, offline or outside this cpuset",
+                             *cpu);
     return 0;
 }
 

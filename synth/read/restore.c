@@ -227,8 +227,7 @@ static restore_fn *const restorers[ITEM_TAGS] = {
     [ITEM_METRICS] = restore_metrics, [ITEM_STATS] = restore_stats,
     [ITEM_READING] = restore_reading, [ITEM_ROUND] = restore_round,
     [ITEM_END] = restore_end,         [ITEM_SCOPE] = restore_scope,
-    [ITEM_RANK] = restore_rank,
-    [ITEM_CONDITION] = restore_condition,
+    [ITEM_RANK] = restore_rank,       [ITEM_CONDITION] = restore_condition,
 };
 
 /* The session comes first, the machine in the same message, and nothing after a round or the end.
