@@ -175,6 +175,11 @@ static int refuse_choice(struct metric_set *set, const struct choice *choice, st
     const int32_t level = topdown_level_of(choice->name);
     if (level && (choice->found || !strcasestr(choice->name, "Pipeline")))
         return topdown_refuse(set, level, err);
+    if (level) {
+        error_format(err, ENOENT, false, "'%s' is AMD's name for topdown, and not this CPU's",
+                     choice->name);
+        return error_hint(err, "-M TopdownL%d is its name on any CPU", level);
+    }
     if (!choice->found)
         return refuse_unknown(set, choice->name, err);
     const struct metric_definition *named =

@@ -282,11 +282,6 @@ int topdown_refuse(struct metric_set *set, int32_t level, struct error *err)
                    ? -ENOTSUP
                    : error_hint(err, VENDOR_HINT " may go deeper");
     }
-    if (deepest) {
-        error_format(err, ENOENT, false, "that group's events are not this CPU's (%s)",
-                     facts_cpuid(set));
-        return error_hint(err, "PipelineL%d is AMD's name; -M TopdownL%d works here", level, level);
-    }
     error_format(err, ENOTSUP, false, "the kernel offers no topdown events for this CPU (%s)",
                  facts_cpuid(set));
     const bool has_tables = tables_have_vendor(&set->config->catalog, &(struct error){0}) > 0;

@@ -22,8 +22,9 @@ It takes the options of *perf stat* and prints the same formats. Under the name
 
 A value is measured, or its row says _<not supported>_ or _<not counted>_. A
 count that was scaled, because its counter had to take turns, shows the share of
-the time that it ran; *--no-multiplex* reruns the command instead. Without privilege, CPU time, context switches and page
-faults of a command come from the kernel's resource accounting.
+the time that it ran; *--no-multiplex* reruns the command instead. Without
+privilege, context switches and page faults of a command come from the kernel's
+resource accounting, and CPU time too if no counter may be opened.
 
 # OPTIONS
 
@@ -69,6 +70,9 @@ _system_:_name_, *mem*:_address_[/_length_][:*rwx*]
 The command's; with *-r*, the first that is not 0. 128 + _N_ after signal _N_.
 126 if the command cannot be run and 127 if it is not found. 0 if *--timeout*
 ended the run. 125 if cstat itself failed, which includes any failed write.
+
+After SIGINT, SIGTERM or SIGHUP, cstat reports what it has, marks a partial
+result, and ends by that signal, unless a single command handled it and exited.
 
 # ENVIRONMENT
 

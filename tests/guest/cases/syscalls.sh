@@ -37,6 +37,17 @@ test_attach_to_a_blocked_thread() {
     assert_equal "$(counts)" 25
 }
 
+test_blocked_time_is_in_each_interval() {
+    sleep 60 &
+    sleep 0.1
+    for target in "-p $!" -a; do
+        # shellcheck disable=SC2086 # two words
+        run 0 cstat --syscall-collector bpf -x, -I 500 --interval-count 3 \
+            -e syscall.clock_nanosleep.time $target
+        assert_equal "$(echo "$output" | awk -F, '$4 ~ /time$/ && $2 > 45e7 && $2 < 55e7' | wc -l)" 3
+    done
+}
+
 test_cpus() {
     echo 'taskset 1 syscalls mark 100; taskset 2 syscalls mark 2000' >load
     run 0 cstat -x, -a -A -e syscall.getppid,syscall.ppoll --hide-zero-events sh load
