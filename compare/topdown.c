@@ -5,9 +5,9 @@
 #include "display/table.h"
 #include "util/text.h"
 
-#define COLUMN(name, kind) TABLE_COLUMN(.id = name, .title = name, .unit = "", .type = kind)
+#define COLUMN(name, kind) TABLE_COLUMN(.id = (name), .title = (name), .unit = "", .type = (kind))
 #define REAL(name, in)                                                                             \
-    TABLE_COLUMN(.id = name, .title = name, .unit = in, .type = CSTAT_REAL, .decimals = 1)
+    TABLE_COLUMN(.id = (name), .title = (name), .unit = (in), .type = CSTAT_REAL, .decimals = 1)
 
 static const struct cstat_column columns[] = {
     COLUMN("side", CSTAT_TEXT),

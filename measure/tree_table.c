@@ -13,9 +13,9 @@ static const struct cstat_column time_column =
     TABLE_COLUMN(.id = "time", .title = "time", .unit = "s", .type = CSTAT_REAL, .decimals = 9);
 
 #define COLUMN(name, heading, kind)                                                                \
-    TABLE_COLUMN(.id = name, .title = heading, .unit = "", .type = kind)
+    TABLE_COLUMN(.id = (name), .title = (heading), .unit = "", .type = (kind))
 #define PERCENT(name)                                                                              \
-    TABLE_COLUMN(.id = name, .title = name, .unit = "%", .type = CSTAT_REAL, .decimals = 1)
+    TABLE_COLUMN(.id = (name), .title = (name), .unit = "%", .type = CSTAT_REAL, .decimals = 1)
 
 static const struct cstat_column tree_columns[] = {
     COLUMN("pmu", "PMU", CSTAT_TEXT),

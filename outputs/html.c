@@ -258,8 +258,8 @@ const struct cstat_writer html_writer = {
     CSTAT_WRITER_HEADER,
     .name = "html",
     .help = "a report with charts, in one self-contained page",
-    .flags =
-        CSTAT_PLOTS_JOBS | CSTAT_WANTS_TIMELINE | CSTAT_WANTS_RUNS | CSTAT_WANTS_MACHINE | CSTAT_WANTS_SYSCALL_TABLE | CSTAT_SUMS_INTERVALS,
+    .flags = CSTAT_PLOTS_JOBS | CSTAT_WANTS_TIMELINE | CSTAT_WANTS_RUNS | CSTAT_WANTS_MACHINE |
+             CSTAT_WANTS_SYSCALL_TABLE | CSTAT_SUMS_INTERVALS,
     .state_size = sizeof(struct html),
     .close = html_close,
     .begin_round = html_begin_round,

@@ -38,7 +38,7 @@ static void add_system_directories(vendor_file_list *files, const char *director
     file_list_directory(&names, "%s", directory);
     VEC_EACH (name, &names) {
         AUTO_FREE char *path = xasprintf("%s/%s", directory, *name);
-        if (text_equal(*name, "sys"))
+        if (strcmp(*name, "sys") == 0)
             add_directory(files, path, VENDOR_SYSTEM, NULL);
         else if (depth > 1 && !strchr(*name, '.'))
             add_system_directories(files, path, depth - 1);

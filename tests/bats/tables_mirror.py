@@ -26,7 +26,8 @@ class Mirror(http.server.BaseHTTPRequestHandler):
         self.end_headers()
         if mode == "stalled":
             time.sleep(300)
-        self.wfile.write({"cut": body[:len(body) // 2], "altered": body[:-1] + b"?"}.get(mode, body))
+        spoilt = {"cut": body[:len(body) // 2], "altered": body[:-1] + b"?"}
+        self.wfile.write(spoilt.get(mode, body))
 
     def log_message(self, *args):
         pass

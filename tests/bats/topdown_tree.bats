@@ -73,12 +73,15 @@ assert len(set(found)) == 4 and {place for place, _ in found} == {"S0", "S1"}'
     assert_lacks "$output" "%  tma_backend_bound"
 }
 
-@test "--sort and --top choose among the trees, and the rest are summed" {
-    run -0 on_machine sapphirerapids cstat --td-tree --td-level 1 -j -a --per-core true
-    worst=$(check "$output" '
-print(max((row["share"], row["place"]) for row in objects() if row["node"] == "tma_backend_bound")[1])')
-    run -0 on_machine sapphirerapids cstat --td-tree -a --per-core --sort tma_backend_bound --top 1 true
-    assert_equal "$(sed -n 's/ Topdown tree of \(.*\):/\1/p' <<<"$output" | xargs)" "$worst (others) (total)"
+@test "--top cuts the trees of many rows, and the rest are summed" {
+    start sleep 300
+    first=$PID
+    start sleep 300
+    run -0 on_machine sapphirerapids cstat --td-tree --per-thread -p "$first,$PID" \
+        --sort tma_backend_bound --top 1 true
+    assert_matches "$(sed -n 's/ Topdown tree of \(.*\):/\1/p' <<<"$output" | xargs)" \
+        '^sleep-[0-9]+ \(others\) \(total\)$'
+    assert_equal "$(grep -c 'tma_backend_bound  *31.8%' <<<"$output")" 3
 }
 
 @test "every writer gets the tree" {

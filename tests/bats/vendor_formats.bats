@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # The vendors' own file formats, with made-up events and metrics, on simulated machines.
 # shellcheck disable=SC2154,SC2016 # bats sets $output; a JSON key starts with a dollar
+# shellcheck disable=SC2030,SC2031 # each test has its own environment
 load ../helpers
 load ../sim/sim
 load tables_mirror

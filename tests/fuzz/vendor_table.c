@@ -1,4 +1,6 @@
 /* A file in one of the vendors' own formats. */
+#include <string.h>
+
 #include "pmu-events/forms.h"
 #include "pmu-events/vendors/formats.h"
 #include "tests/fuzz/fuzz.h"

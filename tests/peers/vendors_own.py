@@ -135,8 +135,9 @@ def depth_of(tree):
 
 
 def measure_tree(machine, depth, *args, **options):
-    rows = objects(run(machine, "-j", "-v", "--td-tree", "--td-level", str(depth), *args, **options))
-    return {row["node"]: row for row in rows if "node" in row and row.get("pmu") != "cpu_atom"}, rows
+    text = run(machine, "-j", "-v", "--td-tree", "--td-level", str(depth), *args, **options)
+    rows = [row for row in objects(text) if row.get("pmu") != "cpu_atom"]
+    return {row["node"]: row for row in rows if "node" in row}, rows
 
 
 def trees():
@@ -174,10 +175,9 @@ def spelled(event):
 
 def evaluate(metric, counts, latencies):
     """Intel's formulas are Python's, but for one operator. None where a count is lacking."""
-    values = {constant["Alias"]: {"HYPERTHREADING_ON": 1, "THREADS_PER_CORE": 2, "20": 20,
-                                  "DURATIONTIMEINMILLISECONDS": counts.get("duration_time", 0) / 1e6,
-                                  "SYSTEM_TSC_FREQ": None}[constant["Name"]]
-              for constant in metric["Constants"]}
+    constants = {"HYPERTHREADING_ON": 1, "THREADS_PER_CORE": 2, "20": 20, "SYSTEM_TSC_FREQ": None,
+                 "DURATIONTIMEINMILLISECONDS": counts.get("duration_time", 0) / 1e6}
+    values = {constant["Alias"]: constants[constant["Name"]] for constant in metric["Constants"]}
     for event in metric["Events"]:
         name, _, suffix = event["Name"].partition(":")
         values[event["Alias"]] = (latencies.get(name, {}).get("MEAN") if suffix == "retire_latency"
@@ -258,8 +258,8 @@ def events(machine):
     wanted = {name: encoding for name, encoding in oracle(machine)["event_encodings"].items()
               if re.sub(r"^cpu_\w+/|/$", "", name) in listed and not re.fullmatch(REVISED, name)}
     text = run(machine, "-vv", "-e", ",".join(wanted))
-    opened = {name: (int(kind), int(config, 16), int(config1, 16)) for name, kind, config, config1 in
-              re.findall(r"perf_event_open (\S+): type (\d+) config (\S+) config1 (\S+)", text)}
+    attempts = re.findall(r"perf_event_open (\S+): type (\d+) config (\S+) config1 (\S+)", text)
+    opened = {name: tuple(int(number, 0) for number in numbers) for name, *numbers in attempts}
     for name, encoding in wanted.items():
         perfs = tuple(int(part, 0) for part in (encoding + ":0").split(":")[:3])
         yield f"{machine} {name}", opened.get(name) == perfs, opened.get(name), perfs
