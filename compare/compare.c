@@ -128,10 +128,7 @@ static int prepare(struct compare_session *session, struct error *err)
     if (session->live)
         TRY(live_open(session->live, err));
     fairness_check(&session->comparison, &measure->config);
-    simulated_choose_goal(&session->comparison);
-    if ((session->settings->lists_functions || session->settings->top_functions) &&
-        !session->comparison.is_simulated)
-        return error_set(err, EINVAL, "--per-function and --top need --simulate on every side");
+    TRY(simulated_settle(measure, session->settings, &session->comparison, err));
     return comparison_bind_gates(&session->comparison, err);
 }
 

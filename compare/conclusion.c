@@ -70,6 +70,8 @@ static char *describe_other_goal(const struct comparison *comparison, size_t sid
     const bool is_amount = !isfinite(change.percent.high) || !isfinite(change.percent.low);
     const struct interval shown = is_amount ? change.difference : change.percent;
     const char *unit = is_amount ? "" : "%";
+    if (comparison->is_simulated && change.difference.low == 0 && change.difference.high == 0)
+        return xasprintf("%s and %s have the same %s.", subject, object, goal);
     return xasprintf("%s is %s than %s: its %s differs by %+.4g%s (95%% confidence: %+.4g%s to "
                      "%+.4g%s).",
                      subject,

@@ -28,7 +28,7 @@ static bool all_sides_have(const struct comparison *comparison, const char *name
     return true;
 }
 
-void simulated_choose_goal(struct comparison *comparison)
+static void choose_goal(struct comparison *comparison)
 {
     const char *goal = NULL;
     VEC_EACH (series, &comparison->sides.items[0].series)
@@ -38,6 +38,28 @@ void simulated_choose_goal(struct comparison *comparison)
     comparison->is_simulated = goal != NULL;
     if (goal && !comparison->goal)
         comparison->goal = xstrdup(goal);
+}
+
+/* It has nothing but times, and no place for a caveat. */
+static bool writes_hyperfine(const struct output_settings *outputs)
+{
+    VEC_EACH (export, &outputs->exports)
+        if (text_starts_with(*export, "hyperfine:") || text_starts_with(*export, "hyperfine-csv:"))
+            return true;
+    return text_equal(outputs->format, "hyperfine") || text_equal(outputs->format, "hyperfine-csv");
+}
+
+int simulated_settle(const struct measure *measure, const struct compare_settings *settings,
+                     struct comparison *comparison, struct error *err)
+{
+    choose_goal(comparison);
+    if ((settings->lists_functions || settings->top_functions) && !comparison->is_simulated)
+        return error_set(err, EINVAL, "--per-function and --top need --simulate on every side");
+    if (comparison->is_simulated && writes_hyperfine(&measure->outputs))
+        return error_set(err, EINVAL,
+                         "hyperfine's formats hold only times, and under --simulate those are "
+                         "valgrind's");
+    return 0;
 }
 
 /* From the least value to the greatest, in percent of the mean. */

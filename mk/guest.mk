@@ -4,7 +4,7 @@ ALL_PACKAGES += qemu-system-arm gcc-aarch64-linux-gnu libc6-dev-arm64-cross cpio
 
 # Debian's arm64 packages: the sysroot, and what a case may ask to have in the guest. The pattern
 # brings a second, newer kernel where the distribution has one.
-GUEST_PACKAGES := busybox-static bash python3 linux-perf strace linux-image-cloud-arm64 \
+GUEST_PACKAGES := busybox-static bash python3 linux-perf strace valgrind binutils linux-image-cloud-arm64 \
 	'?name(^linux-image-6\.12-cloud-arm64$$)' \
 	libjansson-dev libpfm4-dev libelf-dev libtraceevent-dev libbpf-dev libxxhash-dev
 GUEST_CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/cstat/guest

@@ -130,9 +130,9 @@ static const struct option_group compare_options = {"Comparing", (const struct o
 }, .is_subcommands_own = true};
 
 static const struct option_group function_options = {"Functions", (const struct option_spec[]){
-    {"per-function", .kind = OPTION_FLAG, .offset = offsetof(struct compare_settings, lists_functions),
+    {"per-function", VALUE(OPTION_FLAG, lists_functions),
      .help = "list the functions whose simulated counts moved most"},
-    {"top", 0, "N", .kind = OPTION_INTEGER, .offset = offsetof(struct compare_settings, top_functions),
+    {"top", 0, "N", VALUE(OPTION_INTEGER, top_functions),
      .least = 1, .help = "list N of them (default 10)"},
     {0},
 }, .is_subcommands_own = true};

@@ -62,6 +62,10 @@ _system_:_name_, *mem*:_address_[/_length_][:*rwx*]
 *.p50*, *.p90*, *.p99*, *.p999*
 	In place of *.time*: a percentile of the single calls, in nanoseconds.
 
+*sim.instructions*, *sim.branches*, *sim.LLC-misses*, ...
+	Counts of a command's user space, simulated by *valgrind*(1). They need no PMU
+	and repeat exactly. The times and other counters of such a run are valgrind's.
+
 *duration_time*, *user_time*, *system_time*, *max_rss*, *read_bytes*, *write_bytes*
 	Counters that cstat keeps itself.
 
@@ -93,6 +97,9 @@ result, and ends by that signal, unless a single command handled it and exited.
 *TRACEFS_PATH*
 	Where tracefs is mounted.
 
+*TMPDIR*, *OBJDUMP*
+	Where *--simulate* keeps valgrind's files, and the disassembler of *--annotate*.
+
 *NO_COLOR*
 	Turns colours off.
 
@@ -106,6 +113,7 @@ cstat -r 5 --table gzip -k -f file
 cstat -x, -e task-clock,page-faults -o counts.csv make
 cstat --topdown --metric-only ./program
 cstat -s ls
+cstat --per-function --top 10 ./program
 cstat -a --per-socket -I 1000
 ```
 

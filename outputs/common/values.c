@@ -6,6 +6,7 @@
 
 #include "util/alloc.h"
 #include "util/clock.h"
+#include "util/text.h"
 
 size_t value_format_counter(char *out, const struct cstat_counter *counter, uint32_t decimals)
 {
@@ -174,4 +175,9 @@ void value_print_file_heading(const struct cstat_output *output)
     char date[32];
     if (output->path && ctime_r(&seconds, date))
         fprintf(output->stream, "# started on %s\n", date);
+}
+
+bool value_is_simulated(const char *counter_name)
+{
+    return text_starts_with(counter_name, "sim.");
 }

@@ -5,6 +5,9 @@
 
 #include "util/number.h"
 
+/* A simulated counter is distorted only by being partial, and distorts the times of its run. */
+bool value_is_simulated(const char *counter_name);
+
 static inline bool value_is_known(const struct cstat_counter *counter)
 {
     return counter->status == CSTAT_COUNTED || counter->status == CSTAT_DISTORTED;

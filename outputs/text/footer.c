@@ -64,6 +64,14 @@ static void print_usage(const struct cstat_output *output, const struct cstat_ro
     fprintf(output->stream, " %s\n\n", scale.unit);
 }
 
+static bool ran_under_valgrind(const struct cstat_round *round)
+{
+    for (uint32_t i = 0; i < round->counter_columns; i++)
+        if (value_is_simulated(round->counters[i]->name))
+            return true;
+    return false;
+}
+
 void page_end_round(struct cstat_output *output, const struct cstat_round *round)
 {
     struct page *page = output->state;
@@ -77,6 +85,8 @@ void page_end_round(struct cstat_output *output, const struct cstat_round *round
     page->is_under_heading = false;
     if (page->ending.length)
         return;
+    if (ran_under_valgrind(round))
+        fputs("       # Under valgrind, and so distorted:\n", output->stream);
     print_elapsed(output, round);
     if (round->paused_ns)
         print_seconds(output, round->elapsed_ns - round->paused_ns, "counted");

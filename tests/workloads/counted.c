@@ -29,6 +29,24 @@ __attribute__((noinline)) static void spin(unsigned long instructions)
 #endif
 }
 
+/* Valgrind has neither AVX-512 nor SVE. */
+#if defined(__x86_64__)
+#define UNKNOWN_INSTRUCTION "vpxord %zmm0, %zmm0, %zmm0"
+#elif defined(__aarch64__)
+#define UNKNOWN_INSTRUCTION ".inst 0x2518e3e0" /* ptrue p0.b */
+#else
+#define UNKNOWN_INSTRUCTION ".long 0"
+#endif
+
+/* By a child, since valgrind sees a signal coming that a process sends to itself. */
+static void be_killed(void)
+{
+    const pid_t victim = getpid();
+    if (fork() == 0)
+        _exit(kill(victim, SIGKILL));
+    pause();
+}
+
 static volatile unsigned long steps_taken;
 
 __attribute__((noinline)) static void *take_step(void *word)
@@ -38,11 +56,9 @@ __attribute__((noinline)) static void *take_step(void *word)
     if (strcmp(word, "crash") == 0)
         raise(SIGSEGV);
     else if (strcmp(word, "kill") == 0)
-        execlp("sh", "sh", "-c", "(kill -KILL $$); sleep 60", (char *)NULL);
-#if defined(__x86_64__)
+        be_killed();
     else if (strcmp(word, "unknown") == 0)
-        __asm__ volatile("vpxord %zmm0, %zmm0, %zmm0"); /* valgrind has no AVX-512 */
-#endif
+        __asm__ volatile(UNKNOWN_INSTRUCTION);
     else if (strcmp(word, "random") == 0 && getrandom(&random_number, 2, 0) == 2)
         spin(2 + 2UL * random_number);
     else
