@@ -47,7 +47,7 @@ static void choose_columns(struct annotator *annotator, const counter_list *coun
 {
     const bool is_mean = annotator->annotation->runs > 1;
     VEC_EACH (counter, counters) {
-        if (counter->source != &simulation_source)
+        if (counter->source != &simulation_source || counter->source_key == SIMULATED_PROCESSES)
             continue;
         *VEC_PUSH(&annotator->counter_columns) = (struct cstat_column)TABLE_COLUMN(
                 .id = counter->name, .title = counter->name, .unit = "",

@@ -129,6 +129,7 @@ int events_complete(struct measure *measure, struct error *err)
         VEC_EACH (counter, &config->counters)
             counter->group = 1;
     TRY(task_options_add_counters(measure, has_defaults, err));
+    simulated_adapt_rows(config);
     if (wants_syscall_summary(&measure->syscalls))
         syscall_add_summary(config);
     if (settings->each_cgroup)

@@ -157,6 +157,8 @@ extern const struct source_ops constant_source;
 
 /* Add those that the options imply, after the events and metrics that the user named. */
 int simulated_add_events(struct measure *measure, struct error *err);
+/* Once all counters are there: fit the others to rows of simulated counts. */
+void simulated_adapt_rows(struct perf_stat_config *config);
 bool simulated_has_counter(const counter_list *counters);
 /* Once the sources are open: point to --simulate if instructions cannot be counted. */
 void simulated_suggest(struct perf_stat_config *config);

@@ -3,6 +3,7 @@
 
 #include "sources/simulation/annotation.h"
 #include "sources/simulation/objdump.h"
+#include "sources/tasks/tasks.h"
 #include "stat/events/events.h"
 
 bool simulated_has_counter(const counter_list *counters)
@@ -44,6 +45,23 @@ int simulated_add_events(struct measure *measure, struct error *err)
     /* The hardware's cache events would count valgrind. */
     measure->events.detail = 0;
     return 0;
+}
+
+void simulated_adapt_rows(struct perf_stat_config *config)
+{
+    if (!simulated_has_counter(&config->counters))
+        return;
+    VEC_EACH (counter, &config->counters) {
+        /* To the kernel, all the processes have valgrind's name. */
+        if (text_equal(counter->name, PROCESS_COUNT)) {
+            counter->source = &simulation_source;
+            counter->source_key = SIMULATED_PROCESSES;
+        }
+        /* No other counter is known by function. */
+        if (config->options.rows_by == SCOPE_FUNCTION && !config->options.sort &&
+            counter_name_is_simulated(counter->name) && !counter->hidden)
+            config->options.sort = counter->name;
+    }
 }
 
 void simulated_suggest(struct perf_stat_config *config)

@@ -14,6 +14,9 @@ struct simulation_settings {
  * whose counters it marks as distorted. */
 extern const struct source_ops simulation_source;
 
+/* The source_key of a counter of processes. Any other has a bit for each event that it sums. */
+#define SIMULATED_PROCESSES 0
+
 /* The event lists of --simulate, and of -d with it. */
 #define SIMULATED_DEFAULTS "sim.instructions,sim.branches,sim.branch-misses"
 #define SIMULATED_DETAILS                                                                          \

@@ -220,23 +220,21 @@ static int simulation_on_readable(struct source *source, struct error *err)
     return tree_serve(&((struct simulation *)source->state)->tree, err);
 }
 
-/* Returns the scope of the first; the others follow it. */
-static uint32_t add_process_scopes(const struct simulation *simulation)
+/* Another source may know the process too, but by valgrind's name. */
+static uint32_t scope_of_simulated(const struct simulation *simulation, uint32_t index)
 {
     struct scope_table *scopes = &simulation->config->scopes;
-    const uint32_t first = (uint32_t)scopes->all.length;
-    VEC_EACH (process, &simulation->tree.processes)
-        scope_add(scopes,
-                  (struct scope){SCOPE_PROCESS, process->name, process->pid, process->life,
-                                 process->parent == NO_INDEX ? NO_INDEX : first + process->parent});
-    return first;
+    const struct simulated_process *process = &simulation->tree.processes.items[index];
+    const uint32_t scope = scope_of_process(scopes, process->pid, process->life, process->name);
+    scope_rename(scopes, scope, process->name);
+    return scope;
 }
 
-static uint32_t scope_of_part(struct simulation *simulation, struct part_key key,
-                              uint32_t first_process)
+static uint32_t scope_of_part(struct simulation *simulation, struct part_key key)
 {
     struct scope_table *scopes = &simulation->config->scopes;
-    const uint32_t process = key.process == NO_INDEX ? NO_INDEX : first_process + key.process;
+    const uint32_t process =
+        key.process == NO_INDEX ? NO_INDEX : scope_of_simulated(simulation, key.process);
     if (key.function == NO_INDEX)
         return process;
     const struct scope scope = {.kind = SCOPE_FUNCTION,
@@ -254,14 +252,26 @@ static uint32_t scope_of_part(struct simulation *simulation, struct part_key key
 static void add_readings(struct simulation *simulation, struct round *round)
 {
     const counter_list *counters = &simulation->config->counters;
-    const uint32_t first_process = simulation->by_process ? add_process_scopes(simulation) : 0;
     VEC_EACH (part, &simulation->parts) {
-        const uint32_t scope = scope_of_part(simulation, part->key, first_process);
+        const uint32_t scope = scope_of_part(simulation, part->key);
         for (uint32_t i = 0; i < counters->length; i++) {
             const uint32_t events = (uint32_t)counters->items[i].source_key;
-            if (counters->items[i].source == &simulation_source)
+            if (counters->items[i].source == &simulation_source && events != SIMULATED_PROCESSES)
                 round_add_reading(round, i, costs_sum(&part->costs, events))->scope = scope;
         }
+    }
+}
+
+static void count_processes(const struct simulation *simulation, struct round *round)
+{
+    const counter_list *counters = &simulation->config->counters;
+    for (uint32_t i = 0; i < counters->length; i++) {
+        if (counters->items[i].source != &simulation_source ||
+            counters->items[i].source_key != SIMULATED_PROCESSES)
+            continue;
+        for (uint32_t process = 0; process < simulation->tree.processes.length; process++)
+            round_add_reading(round, i, 1)->scope =
+                simulation->by_process ? scope_of_simulated(simulation, process) : NO_INDEX;
     }
 }
 
@@ -309,6 +319,7 @@ static int simulation_read(struct source *source, struct round *round, struct er
     if (simulation->annotation)
         annotation_keep_run(simulation->annotation);
     add_readings(simulation, round);
+    count_processes(simulation, round);
     return 0;
 }
 

@@ -161,7 +161,6 @@ static uint32_t add_process(struct tree *tree, pid_t pid)
     const struct simulated_process process = {
         .pid = pid,
         .life = earlier == NO_INDEX ? 0 : tree->processes.items[earlier].life + 1,
-        .parent = parent,
         .name = xstrdup(parent == NO_INDEX ? "(forked)" : tree->processes.items[parent].name),
     };
     *VEC_PUSH(&tree->processes) = process;

@@ -13,7 +13,6 @@
 struct simulated_process {
     pid_t pid;
     uint32_t life;   /* how many earlier ones had that id */
-    uint32_t parent; /* a lower index, or NO_INDEX */
     char *name;      /* of its last program */
     bool has_exited; /* its last dump was read */
     bool has_dumped; /* in its present program, as it does before an exec */

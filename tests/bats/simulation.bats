@@ -42,6 +42,8 @@ spun() { awk -F, '$1 ~ /^spin / { print $2 }' <<<"$output"; }
     assert_between 5000000 "${counts[0]}" 5500000
     assert_between 2000000 "${counts[1]}" 2002000
     assert_between 1000000 "${counts[2]}" 1002000
+    run -0 instructions --per-comm counted fork 2
+    assert_matches "$output" $'^counted,[0-9]+,,sim.instructions,[^\n]*\ncounted,2,,processes,[^\n]*$'
 }
 
 @test "functions add up to the total, live and in a recording" {
