@@ -106,6 +106,10 @@ END
         run -0 $user cstat -x, --no-multiplex --per-thread -e "$events" watched 50
         assert_equal "$(grep -c '^watched-\*,50,' <<<"$output")" 20
     done
+    # With a PMU the instructions show it, and without one the CPU time.
+    run -0 cstat --no-multiplex -e "mem:0x1000:w:u$(printf ',mem:0x1000:w:u%.0s' {1..19})" sh -c \
+        'mkdir once 2>/dev/null || exit 0; i=0; while [ $((i += 1)) -lt 200000 ]; do :; done'
+    assert_matches "$output" 'unequal work.*and pass 1 (took|ran) [0-9]+'
 }
 
 @test "-r repeats every pass, and --pre comes before each" {
@@ -122,9 +126,9 @@ END
     assert_matches "${lines[-1]}" '^# cstat: .*unequal work.*pass 1 ended with status 0 and pass 2 with 1'
 }
 
-@test "without a counter for instructions, CPU time tells of unequal work" {
-    run -0 on_machine neoverse-v2-small cstat --no-multiplex -e r23,r24,r23,r24 \
-        sh -c 'mkdir once 2>/dev/null || exit 0; i=0; while [ $((i += 1)) -lt 200000 ]; do :; done'
+@test "without a counter for instructions, time tells of unequal work" {
+    run -0 on_machine neoverse-v2-small cstat --no-multiplex -a -e r23,r24,r23,r24 \
+        sh -c 'mkdir once 2>/dev/null || exit 0; sleep 1'
     assert_matches "$output" 'unequal work.*pass 2 took [0-9]+ ms and pass 1 took'
 }
 

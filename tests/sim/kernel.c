@@ -182,7 +182,8 @@ static struct timeval to_timeval(uint64_t ns)
 pid_t wait4(pid_t pid, int *stat_loc, int options, struct rusage *usage)
 {
     const pid_t ended = REAL(wait4)(pid, stat_loc, options, usage);
-    if (ended > 0 && usage && getenv("SIM_FIXED_TIMES")) {
+    /* Resource accounting must agree with the time for which the counters claim to have run. */
+    if (ended > 0 && usage && (sim_highest_fd || getenv("SIM_FIXED_TIMES"))) {
         sim_load();
         usage->ru_utime = to_timeval(sim_machine.user_ns);
         usage->ru_stime = to_timeval(sim_machine.system_ns);
