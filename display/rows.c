@@ -69,7 +69,7 @@ static bool find_cell(const struct walk *walk, uint32_t index, uint32_t place, s
     if (!count_has_value(counter->status))
         return shows_absence(walk, counter, place);
     if (!found && !counter->sparse)
-        return walk->config->options.aggregation == AGGR_GLOBAL;
+        return walk->config->options.aggregation == AGGR_GLOBAL && !counter->hide_zero;
     if (counter->sparse) {
         cell->members = members_of(walk, place);
         cell->counted |= !found;

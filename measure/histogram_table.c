@@ -9,8 +9,8 @@
 #define MOST_BINS 16
 #define NARROWEST_BIN 4 /* in buckets */
 
-#define COLUMN(name, kind) TABLE_COLUMN(.id = name, .title = name, .unit = "", .type = kind)
-#define TIME_COLUMN(name) TABLE_COLUMN(.id = name, .title = name, .unit = "ns", .type = CSTAT_COUNT)
+#define COLUMN(name, kind) TABLE_COLUMN(.id = (name), .title = (name), .unit = "", .type = (kind))
+#define TIME_COLUMN(name) TABLE_COLUMN(.id = (name), .title = (name), .unit = "ns", .type = CSTAT_COUNT)
 
 /* The percentiles are in the order of percentiles[]. */
 static const struct cstat_column percentile_columns[] = {
@@ -162,7 +162,8 @@ int histogram_check_counters(const struct perf_stat_config *config, struct error
         if (counter->has_distribution || counter->in_summary)
             return 0;
     error_format(err, EINVAL, false, "--histogram needs something that is timed");
-    return error_hint(err, "such as -s, -e syscall.read.time, -e call:FUNCTION.time or --per-region");
+    return error_hint(err,
+                      "such as -s, -e syscall.read.time, -e call:FUNCTION.time or --per-region");
 }
 
 void histogram_note_missing(struct perf_stat_config *config, const struct tally *total)

@@ -38,6 +38,8 @@ static int check_companions(const struct measure *measure, struct error *err)
     } others[] = {
         {syscalls->summary || syscalls->errno_summary || syscalls->top, "-s"},
         {measure->simulation.is_asked, "--simulate"},
+        {measure->tasks.waits, "--waits"},
+        {measure->tasks.explain, "--explain"},
         {options->drilldown, "--drilldown"},
         {options->in_passes, "--no-multiplex"},
     };
@@ -101,7 +103,7 @@ int region_options_replay(struct measure *measure, const struct stat_options *as
 const struct round *region_narrow(const struct perf_stat_config *config, const struct round *round,
                                   struct round *copy)
 {
-    if (!config->options.region)
+    if (!config->options.region && !regions_are_of_ranks(config))
         return round;
     *copy = *round;
     copy->readings = (__typeof__(copy->readings)){0};

@@ -36,7 +36,7 @@ struct builder {
     struct table table;
     size_t column_count;
     double sums[ASPECT_OTHER]; /* of all lines, shown or not */
-    bool has_fractions; /* the counts are means over runs that differ */
+    bool has_fractions;        /* the counts are means over runs that differ */
     struct cstat_column columns[ARRAY_SIZE(columns)];
 };
 

@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 WRITER_INTERFACE = "cstat"
+MARKS = "cstat/region.h"
 MAY_INCLUDE: dict[str, list[str]] = {
     "util": [],
     "pmu-events": ["util"],
@@ -16,12 +17,13 @@ MAY_INCLUDE: dict[str, list[str]] = {
     "display": ["shadow", WRITER_INTERFACE],
     "outputs": ["util", WRITER_INTERFACE],
     "synth": ["aggr", "metrics"],
-    "sources": ["stat"],
+    "sources": ["stat", MARKS],
     "measure": ["display", "outputs", "synth", "sources"],
     "compare": ["measure"],
     "trace": ["sources", WRITER_INTERFACE],
     "cli": ["compare", "trace"],
     WRITER_INTERFACE: [],
+    MARKS: [],
 }
 # Below these, a folder's parts may share a private header that includes its public one.
 ACYCLIC = ["measure", "compare", "cli"]
@@ -37,6 +39,7 @@ def faults(folder: str) -> list[str]:
         for number, line in enumerate(path.read_text().splitlines(), 1):
             match = re.match(r'\s*#\s*include\s*["<]([^/">]+)/', line)
             top = match.group(1) if match else ""
+            top = MARKS if top and f"<{MARKS}>" in line else top
             if top == ".." or (top in MAY_INCLUDE and top not in allowed(folder)):
                 found.append(f"{path}:{number}: {folder}/ may not include {top}/")
     return found

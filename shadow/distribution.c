@@ -36,8 +36,8 @@ void distribution_bind(const struct perf_stat_config *config, uint32_t host,
     for (const struct figure_format *format = formats; format < formats + FIGURES; format++)
         *VEC_PUSH(bindings) = (struct shadow_binding){
             .name = xasprintf("%s_%s", counter->name, format->name),
-            .title = is_alone ? xstrdup(format->name)
-                              : xasprintf("%s %s", counter->name, format->name),
+            .title =
+                is_alone ? xstrdup(format->name) : xasprintf("%s %s", counter->name, format->name),
             .unit = "ns",
             .shown_unit = format->shown_unit,
             .shown_suffix = "",

@@ -75,7 +75,8 @@ static bool load_symbols(struct elf_file *file, uint32_t type)
             .size = entry.st_size,
             .is_defined = entry.st_shndx != SHN_UNDEF,
             .is_static = GELF_ST_BIND(entry.st_info) == STB_LOCAL,
-            .is_old_version = version & HIDDEN_VERSION || (strchr(name, '@') && !strstr(name, "@@")),
+            .is_old_version =
+                version & HIDDEN_VERSION || (strchr(name, '@') && !strstr(name, "@@")),
         };
     }
     return table != NULL;
@@ -119,7 +120,8 @@ static int open_header(struct elf_file *file, const char *path, struct error *er
     const struct library library = {LIBRARY_ELF, "finding a symbol", symbols, ARRAY_SIZE(symbols)};
     struct elf_handle *handle = xcalloc(1, sizeof(*handle));
     GElf_Ehdr header;
-    *file = (struct elf_file){path, open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK), .handle = handle};
+    *file =
+        (struct elf_file){path, open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK), .handle = handle};
     if (file->fd < 0)
         return error_set(err, EIO, "cannot read %s: %s", path, strerror(errno));
     TRY(library_load(&library, handle, err));

@@ -89,7 +89,7 @@ struct cstat_marks_thread_ {
     uint32_t kind, offset, entry, key;
     int32_t tid, error; /* why its counters cannot be read, or 0 */
     uint32_t events, has_ended;
-    uint32_t current, first; /* the innermost open slot, and the last one begun outside any */
+    uint32_t current, first;  /* the innermost open slot, and the last one begun outside any */
     uint32_t slots, skipping; /* how many refused regions are open */
     uint32_t refusals, strays;
     uint32_t pair_ns, unused;
@@ -593,9 +593,11 @@ static inline void cstat_marks_end_(struct cstat_marks_thread_ *thread, const ch
 __attribute__((noinline)) static void cstat_marks_mark_(const char *name, int begins)
 {
     struct cstat_marks_thread_ *thread = cstat_marks_own_thread_();
-    if (thread && begins)
+    if (!thread || !cstat_marks_1_.memory)
+        return;
+    if (begins)
         cstat_marks_begin_(thread, name ? name : "(null)");
-    else if (thread)
+    else
         cstat_marks_end_(thread, name ? name : "(null)");
 }
 
@@ -646,7 +648,7 @@ namespace cstat
 {
 class region
 {
-public:
+  public:
     explicit region(const char *name) noexcept : name_(name)
     {
         cstat_begin(name);
@@ -658,7 +660,7 @@ public:
     region(const region &) = delete;
     region &operator=(const region &) = delete;
 
-private:
+  private:
     const char *name_;
 };
 } // namespace cstat

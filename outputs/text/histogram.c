@@ -38,7 +38,8 @@ void page_print_percentiles(struct cstat_output *output, const struct cstat_tabl
     columns_add_line(&block, "%s", "");
     for (uint32_t i = 0; i < table->column_count; i++)
         if (i != TOTAL)
-            columns_add(&block, "%s", i == SUBJECT || i == DISTORTED ? "" : table->columns[i]->title);
+            columns_add(&block, "%s",
+                        i == SUBJECT || i == DISTORTED ? "" : table->columns[i]->title);
     for (uint32_t row = 0; row < table->row_count; row++) {
         columns_add(&block, "%s", table_text(table, row, SUBJECT));
         add_count(&block, page, table_cell(table, row, CALLS)->as.count);

@@ -6,13 +6,31 @@
 #include "outputs/text/page.h"
 #include "util/text.h"
 
-enum column { SYSCALL, ERRNO, CALLS, ERRORS, TOTAL, MIN, AVG, MAX, STDDEV, IN_PROGRESS, DISTORTED, SHARE, P50, P99 };
+enum column {
+    SYSCALL,
+    ERRNO,
+    CALLS,
+    ERRORS,
+    TOTAL,
+    MIN,
+    AVG,
+    MAX,
+    STDDEV,
+    IN_PROGRESS,
+    DISTORTED,
+    SHARE,
+    P50,
+    P99
+};
 
 static const int widths[] = {15, 8, 6, 9, 9, 9, 9, 10, 7, 9, 9, 0};
 static const int short_widths[] = {15, 8, 6, 9, 9, 9, 9, 10, 7, 0};
-static const char heading[] = "    calls  errors  total       min       avg       max       stddev   share";
-static const char units[] = "                   (msec)    (msec)    (msec)    (msec)        (%)     (%)";
-static const char rules[] = " --------  ------ -------- --------- --------- ---------     ------ -------";
+static const char heading[] =
+    "    calls  errors  total       min       avg       max       stddev   share";
+static const char units[] =
+    "                   (msec)    (msec)    (msec)    (msec)        (%)     (%)";
+static const char rules[] =
+    " --------  ------ -------- --------- --------- ---------     ------ -------";
 
 static const char *format_number(char *out, const struct page *page,
                                  const struct cstat_table *table, uint32_t row, enum column column)
@@ -91,7 +109,8 @@ void page_print_syscalls(struct cstat_output *output, const struct cstat_table *
     AUTO_FREE char *rule = memset(xcalloc((size_t)name_width + 1, 1), '-', (size_t)name_width);
     columns_add_line(&block, " %-*s%s%s", name_width, "syscall", heading,
                      is_long ? "       p50       p99" : "");
-    columns_add_line(&block, " %*s%s%s%s", name_width, "", units, is_long ? "    (msec)    (msec)" : "",
+    columns_add_line(&block, " %*s%s%s%s", name_width, "", units,
+                     is_long ? "    (msec)    (msec)" : "",
                      is_distorted ? "  (times distorted)" : "");
     const char *more_rules = is_long ? " --------- ---------" : "";
     columns_add_line(&block, " %s%s%s", rule, rules, more_rules);

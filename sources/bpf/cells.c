@@ -80,7 +80,8 @@ static void clear(struct cells *cells)
     memset(cells->items, 0, used * sizeof(*cells->items));
     if (cells->chunks)
         memset(cells->chunks, 0,
-               MIN(cells->control->chunks_used + 1, cells->settings.chunks) * sizeof(*cells->chunks));
+               MIN(cells->control->chunks_used + 1, cells->settings.chunks) *
+                   sizeof(*cells->chunks));
     cells->control->used = cells->control->chunks_used = cells->drained.length = 0;
     lives_free(&cells->lives);
 }

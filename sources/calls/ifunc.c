@@ -44,7 +44,8 @@ static void scan_arm(const struct elf_file *file, uint64_t address, const uint8_
         const uint32_t word = word_at(code + i), to = word & 31, from = word >> 5 & 31;
         if ((word & 0x9f000000) == 0x90000000) {
             const uint32_t distance = (word >> 5 & 0x7ffff) << 2 | (word >> 29 & 3);
-            pages[to] = ((address + i) & ~UINT64_C(0xfff)) + (uint64_t)(int32_t)(distance << 11) * 2;
+            pages[to] =
+                ((address + i) & ~UINT64_C(0xfff)) + (uint64_t)(int32_t)(distance << 11) * 2;
             holds_page |= 1U << to;
         } else if ((word & 0xffc00000) == 0x91000000 && holds_page & 1U << from) {
             add_if_code(file, pages[from] + (word >> 10 & 0xfff), variants);
@@ -87,9 +88,9 @@ static void note_shared_code(const struct site_search *search, const struct elf_
             continue;
         AUTO(site_list_free) site_list others = variants_of(search->file, other);
         if (have_one_in_common(variants, &others))
-            note_add(search->notes, NOTE_LOST, 0,
-                     "%s shares its code with %.*s, so the calls of both are counted together",
-                     search->name, (int)strcspn(other->name, "@"), other->name);
+            note_alert(search->notes,
+                       "%s shares its code with %.*s, so the calls of both are counted together",
+                       search->name, (int)strcspn(other->name, "@"), other->name);
     }
 }
 

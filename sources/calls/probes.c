@@ -9,7 +9,7 @@
 #include "util/file.h"
 
 #define ATTACH_UPROBE_MULTI 48 /* BPF_TRACE_UPROBE_MULTI, from Linux 6.6 */
-#define PROBE_RETURNS 1         /* BPF_F_UPROBE_MULTI_RETURN */
+#define PROBE_RETURNS 1        /* BPF_F_UPROBE_MULTI_RETURN */
 #define KERNEL_ENOTSUPP 524
 #define PROGRAM "count_hit"
 
@@ -45,7 +45,10 @@ static int attach(struct probe *probe, struct loader *loader, const struct bpf_p
     probe->link_fd = (int)syscall(SYS_bpf, BPF_LINK_CREATE, &request, sizeof(request));
     if (probe->link_fd >= 0 || errno != EINVAL)
         return probe->link_fd < 0 ? errno : 0;
-    const struct bpf_uprobe_opts options = {.sz = sizeof(options), .ref_ctr_offset = probe->semaphore, .bpf_cookie = probe->cookie.word, .retprobe = returns};
+    const struct bpf_uprobe_opts options = {.sz = sizeof(options),
+                                            .ref_ctr_offset = probe->semaphore,
+                                            .bpf_cookie = probe->cookie.word,
+                                            .retprobe = returns};
     struct bpf_link *link =
         loader->api.bpf_program__attach_uprobe_opts(program, -1, path, probe->offset, &options);
     if (!link)

@@ -21,7 +21,8 @@ typedef VEC(struct probe) probe_list;
 /* Before the load. */
 void probes_prepare(struct loader *loader);
 
-/* `probe` needs its offsets and cookie. Does nothing if the list has that probe, under whichever path. */
+/* `probe` needs its offsets and cookie. Does nothing if the list has that probe, under whichever
+ * path. */
 int probes_add(probe_list *probes, struct loader *loader, const char *path, struct probe probe,
                struct error *err);
 void probes_free(probe_list *probes);

@@ -122,9 +122,10 @@ static int walk_function(struct walk *walk, uint64_t address)
         return error_hint(search->err, "name one function with its parameters, or mark a region");
     }
     AUTO_FREE char *start = xasprintf("--start-address=%#" PRIx64, function->address);
-    AUTO_FREE char *stop = xasprintf("--stop-address=%#" PRIx64, function->address + function->size);
-    const char *const argv[] = {"objdump", "-d", "--no-show-raw-insn", start, stop, "--",
-                                search->file->path, NULL};
+    AUTO_FREE char *stop =
+        xasprintf("--stop-address=%#" PRIx64, function->address + function->size);
+    const char *const argv[] = {"objdump", "-d", "--no-show-raw-insn", start,
+                                stop,      "--", search->file->path,   NULL};
     AUTO_BUFFER struct buffer listing = {0};
     AUTO(string_list_free) string_list lines = {0};
     if (!program_capture(argv, NULL, &listing)) {

@@ -174,10 +174,9 @@ static int probe_at_open(struct source *source, struct error *err)
     if (pathless && target->ids.length)
         return probe_processes(calls, err);
     if (pathless && !target->command)
-        return error_set(err, EINVAL, "without a command, %s needs a file: %sPATH:%s",
-                         pathless->name,
-                         pathless->is_static_probe ? STATIC_PROBE_PREFIX : CALL_PREFIX,
-                         pathless->name);
+        return error_set(
+            err, EINVAL, "without a command, %s needs a file: %sPATH:%s", pathless->name,
+            pathless->is_static_probe ? STATIC_PROBE_PREFIX : CALL_PREFIX, pathless->name);
     /* Only then is the command known, as runs may differ in it. */
     source->needs_held_child = pathless != NULL;
     return 0;
@@ -268,10 +267,10 @@ static void check_times(const struct calls *calls, uint32_t counter, struct roun
     if (run->unreturned && !run->timed)
         round_add_reading(round, counter, 0)->not_counted = true;
     if (run->timed && run->total_ns < run->calls * SHORT_CALL_NS)
-        note_add(&config->notes, NOTE_WARNING, 0,
-                 "%s is so short that its probes, at about a microsecond a call, may be over 5%% "
-                 "of its time",
-                 probed->subject.name);
+        note_alert(&config->notes,
+                   "%s is so short that its probes, at about a microsecond a call, may be over 5%% "
+                   "of its time",
+                   probed->subject.name);
 }
 
 static int calls_enable(struct source *source, uint32_t counter, bool on, struct error *err)

@@ -25,22 +25,39 @@ bool region_is_picked(const char *path, const char *name)
     return rest && !*rest;
 }
 
+bool regions_are_of_ranks(const struct perf_stat_config *config)
+{
+    if (!config->options.in_regions)
+        return false;
+    VEC_EACH (scope, &config->scopes.all)
+        if (scope->kind == SCOPE_RANK)
+            return true;
+    return false;
+}
+
+static bool is_chosen(const struct perf_stat_config *config, const struct reading *reading)
+{
+    const struct stat_options *options = &config->options;
+    const uint32_t region = scope_ancestor(&config->scopes, reading->scope, SCOPE_REGION);
+    if (!options->region || region == NO_INDEX)
+        return true;
+    const char *rest = after_match(config->scopes.all.items[region].name, options->region);
+    return rest && (!*rest || options->rows_by == SCOPE_REGION);
+}
+
 void regions_keep_chosen(const struct perf_stat_config *config, struct round *round)
 {
-    const char *name = config->options.region;
     const bool has_rows = config->options.rows_by == SCOPE_REGION;
+    /* The spread between threads does not add up over paths or ranks. */
+    const bool has_spread = has_rows && !regions_are_of_ranks(config);
     size_t kept = 0;
-    if (!name)
-        return;
     VEC_EACH (reading, &round->readings) {
-        if (reading->scope != NO_INDEX &&
-            !scope_kind_is_of_job(config->scopes.all.items[reading->scope].kind)) {
-            const char *rest = after_match(config->scopes.all.items[reading->scope].name, name);
-            if (!rest || (*rest && !has_rows))
-                continue;
-        }
-        if (!has_rows)
-            reading->scope = scope_ancestor(&config->scopes, reading->scope, SCOPE_RANK);
+        const struct counter *counter = &config->counters.items[reading->counter];
+        const bool is_spread = counter->hide_zero && counter->fold == FOLD_MAXIMUM;
+        if (!is_chosen(config, reading) || (is_spread && !has_spread))
+            continue;
+        if (config->options.region && !has_rows)
+            reading->scope = NO_INDEX;
         round->readings.items[kept++] = *reading;
     }
     round->readings.length = kept;

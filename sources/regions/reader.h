@@ -22,7 +22,7 @@ struct region {
 
     struct region_totals {
         uint64_t calls, total_ns;
-        uint64_t marks_ns; /* what its own marks and those inside it have cost */
+        uint64_t marks_ns;                   /* what its own marks and those inside it have cost */
         uint64_t threads, least_ns, most_ns; /* those that ended it, and their totals */
         bool was_begun, was_left_open;
     } run; /* complete after the read that ends the run */

@@ -21,8 +21,11 @@ void regions_add_last_counters(struct perf_stat_config *config);
  */
 bool region_is_picked(const char *path, const char *name);
 
-/* Keep only the readings of options.region: as those of the whole target or, where the rows are
- * regions, with the regions inside it. */
+/* Whether they are regions of the ranks of a job. */
+bool regions_are_of_ranks(const struct perf_stat_config *config);
+
+/* Keep only the readings of options.region, if that is set: as those of the whole target or, where
+ * the rows are regions, with the regions inside it. */
 void regions_keep_chosen(const struct perf_stat_config *config, struct round *round);
 
 /* "no region 'x' was counted; ...", with the names that there are. The caller frees it. */

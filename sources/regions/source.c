@@ -144,7 +144,8 @@ static int regions_open(struct source *source, struct error *err)
     regions->config = config;
     regions->reader = (struct region_reader){.head = &regions->head, .shared = memory->shared};
     if (!memory->shared)
-        return error_set(err, EINVAL, "a counter of a region must also be named with -e, or needs --region");
+        return error_set(err, EINVAL,
+                         "a counter of a region must also be named with -e, or needs --region");
     if (config->target.kind != TARGET_COMMAND || !config_covers_command(config))
         return error_set(err, EINVAL,
                          "regions are counted in all of a command that cstat starts, so not with "

@@ -73,13 +73,12 @@ void regions_add_warnings(struct perf_stat_config *config, const struct region_r
     AUTO_FREE char *left_open = list_regions(reader, chosen, was_left_open);
     const bool was_killed = round->exit.signal || round->exit.timed_out;
     if (left_open)
-        note_add(notes, NOTE_LOST, round->time_ns,
-                 "%s %s; only the entries that ended are counted",
+        note_add(notes, NOTE_LOST, round->time_ns, "%s %s; only the entries that ended are counted",
                  was_killed ? "the command was killed inside" : "an end is missing for", left_open);
     AUTO_FREE char *too_short = list_regions(reader, chosen, is_too_short);
     if (too_short)
-        note_add(notes, NOTE_WARNING, 0, "the marks take over %d%% of the time of %s: %s",
-                 MARKS_PERCENT, too_short,
-                 reader->head->group_count ? "mark longer regions, or count only time with -n"
-                                           : "mark longer regions");
+        note_alert(notes, "the marks take over %d%% of the time of %s: %s", MARKS_PERCENT,
+                   too_short,
+                   reader->head->group_count ? "mark longer regions, or count only time with -n"
+                                             : "mark longer regions");
 }

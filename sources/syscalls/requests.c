@@ -49,7 +49,8 @@ static uint32_t counter_for(struct syscalls *syscalls, struct request *request, 
     if (child == request->children.length) {
         *VEC_PUSH(&request->children) = (uint32_t)syscalls->config->counters.length;
         add_child(syscalls, request->counter, name,
-                  request->selector.permille || text_equal(suffix, syscall_aspect_suffix(ASPECT_TIME)));
+                  request->selector.permille ||
+                      text_equal(suffix, syscall_aspect_suffix(ASPECT_TIME)));
     }
     return request->children.items[child];
 }
@@ -102,7 +103,8 @@ static void post(struct syscalls *syscalls, const struct sample *sample)
         if (selector_takes_syscall(&request->selector, sample->abi, sample->number, label) &&
             (!cgroup ||
              syscalls->collector->is_in_cgroup(syscalls->collector_state, sample, cgroup)))
-            (request->selector.permille ? post_percentile : post_to_request)(syscalls, request, sample, label);
+            (request->selector.permille ? post_percentile : post_to_request)(syscalls, request,
+                                                                             sample, label);
     }
 }
 

@@ -147,7 +147,8 @@ bool selector_takes_errno(const struct selector *selector, uint32_t error)
                                     : error == selector->error;
 }
 
-static void add_wants_of_abi(const struct selector *selector, bool histogram, enum syscall_abi abi, uint8_t *wants)
+static void add_wants_of_abi(const struct selector *selector, bool histogram, enum syscall_abi abi,
+                             uint8_t *wants)
 {
     char spare[SYSCALL_NAME_SIZE];
     const uint8_t aspects = selector->aspects;
@@ -161,7 +162,8 @@ static void add_wants_of_abi(const struct selector *selector, bool histogram, en
         wants[SYSCALL_NUMBER_LIMIT] |= want;
 }
 
-void selector_add_wants(const struct selector *selector, bool histogram, struct syscall_wants *wants)
+void selector_add_wants(const struct selector *selector, bool histogram,
+                        struct syscall_wants *wants)
 {
     add_wants_of_abi(selector, histogram, ABI_NATIVE, wants->native);
     add_wants_of_abi(selector, histogram, ABI_COMPAT, wants->compat);

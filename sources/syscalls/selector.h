@@ -12,8 +12,8 @@ struct selector {
     bool syscall_is_glob, suffix_is_glob;
     bool has_number; /* nr_999 */
     int32_t number;
-    uint8_t aspects; /* a bit for each enum syscall_aspect; ASPECT_OTHER stands for the errnos */
-    uint32_t error;  /* the one errno, or 0 */
+    uint8_t aspects;   /* a bit for each enum syscall_aspect; ASPECT_OTHER stands for the errnos */
+    uint32_t error;    /* the one errno, or 0 */
     uint32_t permille; /* of a percentile, whose aspect is the time; or 0 */
 };
 
@@ -30,4 +30,5 @@ bool selector_takes_syscall(const struct selector *selector, enum syscall_abi ab
 bool selector_takes_errno(const struct selector *selector, uint32_t error);
 
 /* With `histogram`, whatever is timed gets buckets. */
-void selector_add_wants(const struct selector *selector, bool histogram, struct syscall_wants *wants);
+void selector_add_wants(const struct selector *selector, bool histogram,
+                        struct syscall_wants *wants);

@@ -28,7 +28,8 @@ static struct listed *list_syscall(struct inventory *inventory, const char *sysc
 static void syscalls_list(struct inventory *inventory)
 {
     list_syscall(inventory, "all")->description =
-        "All system calls. Any syscall's name may be followed by .errors, .time, .p99 or an errno, such "
+        "All system calls. Any syscall's name may be followed by .errors, .time, .p99 or an errno, "
+        "such "
         "as .ENOENT";
     for (size_t i = 0; syscall_name_at(i); i++)
         if (syscall_number(ABI_NATIVE, syscall_name_at(i)) >= 0)

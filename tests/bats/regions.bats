@@ -28,6 +28,7 @@ assert_nested_counts() {
 }
 
 @test "std shows a tree, and rates are over the region's own time" {
+    needs_perf_events
     run -0 cstat --per-region -e page-faults regions nested
     assert_matches "$output" $'\n outer +1 .* 6000\n(   (inner|inneR|faults) [^\n]*\n){3} alone '
     run -0 cstat -x, --per-region -e task-clock regions sleeps 3
@@ -44,6 +45,8 @@ assert abs(float(clock[6]) - float(clock[4]) / ns) < 0.5 * float(clock[6]), cloc
     assert_equal "$(value_in faults region.threads)" 4
     assert_between "$((4 * $(value_in faults region.thread_min)))" "$(value_in faults duration_time)" \
         "$((4 * $(value_in faults region.thread_max)))"
+    cstat record -o threads.data --quiet --per-region -n regions threads
+    assert_lacks "$(cstat report -i threads.data --region faults 2>&1)" region.thread
     run -0 cstat -x, --per-region -e page-faults regions children
     assert_region faults 30 3000
 }
@@ -171,6 +174,7 @@ int main(void) {
 }
 
 @test "the manual's Python example counts through the library" {
+    # shellcheck disable=SC2016 # the backquotes are Markdown's
     sed -n '/^```python/,/^```$/p' "$ROOT/docs/regions.md" | grep -v '```' >example.py
     run -0 cstat -x, --per-region -n env LD_LIBRARY_PATH="$CSTAT_BUILD" python3 example.py
     assert_equal "$(value_in sum region.calls)" 1

@@ -50,8 +50,8 @@ table_layout() {
     run -0 counted --errno-summary sh -c 'syscalls sleep 20; syscalls seccomp'
     assert_contains "$output" task-clock
     assert_contains "$output" '
- syscall            calls  errors  total       min       avg       max       stddev
-                                   (msec)    (msec)    (msec)    (msec)        (%)'
+ syscall            calls  errors  total       min       avg       max       stddev   share
+                                   (msec)    (msec)    (msec)    (msec)        (%)     (%)'
     assert_matches "$output" $'\n getppid               5[01]     50 [^\n]*\n {28}EPERM: 50\n'
     assert_lacks "$output" syscall.getppid
     check "$output" '

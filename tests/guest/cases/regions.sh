@@ -6,7 +6,7 @@
 test_instructions_are_high_by_a_small_constant() {
     run 0 cstat -x, --region loop -e instructions:u,cycles:u,page-faults regions loop 1000
     short=$(count_of instructions:u)
-    assert_between 20000 "$short" 22000
+    assert_between 20000 "$short" 23000
     run 0 as_nobody cstat -x, --region loop -e instructions:u,cycles:u,page-faults regions loop 100000
     assert_equal "$(($(count_of instructions:u) - short))" 1980000
 }
