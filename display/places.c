@@ -61,13 +61,25 @@ static void describe_scope(struct place_views *views, struct cstat_place *view,
     }
 }
 
+/* A writer that knows a place by its labels must not take one of these for the whole target. */
+static void describe_rest(struct place_views *views, struct cstat_place *view, enum aggr_mode mode)
+{
+    const char *name_key = scope_kinds[aggr_modes[mode].rows_by].name_key;
+    add_label(views, view, name_key ? name_key : aggr_modes[mode].key, view->label, 0);
+    if (view->kind == CSTAT_AGGR_THREAD)
+        view->comm = view->label;
+}
+
 static void add_sum_views(struct place_views *views, enum aggr_mode mode)
 {
     struct aggr_id id;
     memset(&id, -1, sizeof(id));
     _Static_assert(SUM_OF_ALL == 0 && SUM_OF_OTHERS == 1, "the views are in the order of the sums");
-    add_view(views, mode, &id, "(total)")->role = CSTAT_PLACE_TOTAL;
-    add_view(views, mode, &id, "(others)")->role = CSTAT_PLACE_OTHERS;
+    for (int sum = SUM_OF_ALL; sum <= SUM_OF_OTHERS; sum++) {
+        struct cstat_place *view = add_view(views, mode, &id, sum ? "(others)" : "(total)");
+        view->role = sum ? CSTAT_PLACE_OTHERS : CSTAT_PLACE_TOTAL;
+        describe_rest(views, view, mode);
+    }
 }
 
 /* "outer/inner" lies in "outer". */
@@ -101,6 +113,8 @@ void place_views_update(struct place_views *views, const struct perf_stat_config
             add_view(views, config->options.aggregation, &place->id, place->label);
         if (place->name)
             describe_scope(views, view, place, &config->scopes.all.items[place->id.scope]);
+        else if (config->options.rows_by)
+            describe_rest(views, view, config->options.aggregation);
     }
     VEC_EACH (place, &map->places)
         if (place->core_label)

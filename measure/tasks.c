@@ -18,6 +18,8 @@ int task_options_check(struct measure *measure, struct error *err)
         bool applies;
         const char *message;
     } faults[] = {
+        {explains && options->name_threads,
+         "--explain is not kept in recordings; use --export html:FILE, or record --waits"},
         {explains && is_wide, "--explain needs a command, -p or -t"},
         {explains && (options->repeat != 1 || options->interval_ms || options->in_passes),
          "--explain tells of one whole run, so it takes no -r, -I or passes"},
