@@ -1,5 +1,6 @@
 #include "measure/verdict.h"
 
+#include <stdio.h>
 #include <sys/param.h>
 
 #include "util/buffer.h"
@@ -46,17 +47,20 @@ static bool is_one_threaded_process(const struct profile *profile)
     return threads > 1 && own_ns >= all_ns / 10 * 9;
 }
 
-struct cast cast_of(const struct profile *profile)
+static struct cast group_threads(const struct profile *profile, bool are_threads, bool by_id)
 {
     AUTO(key_index_free) struct key_index names = {0};
-    struct cast cast = {.are_threads = is_one_threaded_process(profile)};
+    struct cast cast = {.are_threads = are_threads};
     VEC_EACH (thread, &profile->threads) {
-        const char *name = cast.are_threads ? thread->comm : thread->process_comm;
-        const uint32_t number = key_index_add_name(&names, *name ? name : "(unattributed)");
+        const char *comm = are_threads ? thread->comm : thread->process_comm;
+        char name[sizeof(cast.actors.items->name)];
+        snprintf(name, sizeof(name), by_id ? "%s-%u" : "%s", *comm ? comm : "(unattributed)",
+                 are_threads ? thread->tid : thread->pid);
+        const uint32_t number = key_index_add_name(&names, name);
         VEC_RESIZE(&cast.actors, key_index_count(&names));
         struct actor *actor = &cast.actors.items[number];
-        memcpy(actor->name, key_index_name(&names, number), strlen(key_index_name(&names, number)));
-        actor->members += cast.are_threads || thread->tid == thread->pid;
+        memcpy(actor->name, name, sizeof(name));
+        actor->members += are_threads || thread->tid == thread->pid;
         actor->alone_ns += thread->alone_ns;
         for (size_t part = 0; part < PROFILE_PARTS; part++) {
             actor->ns[part] += thread->ns[part];
@@ -67,6 +71,16 @@ struct cast cast_of(const struct profile *profile)
     if (cast.actors.length)
         qsort(cast.actors.items, cast.actors.length, sizeof(struct actor), compare_actors);
     return cast;
+}
+
+struct cast cast_of(const struct profile *profile)
+{
+    const bool are_threads = is_one_threaded_process(profile);
+    struct cast cast = group_threads(profile, are_threads, false);
+    if (cast.actors.length != 1 || cast.actors.items->members == 1)
+        return cast;
+    cast_free(&cast);
+    return group_threads(profile, are_threads, true);
 }
 
 void cast_free(struct cast *cast)

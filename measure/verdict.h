@@ -3,9 +3,10 @@
 
 #include "sources/tasks/profile.h"
 
-/* The threads of one name, or the processes of one program. */
+/* The threads of one name, or the processes of one program. Where all have the same name, each is
+ * an actor of its own. */
 struct actor {
-    char name[TASK_NAME_SIZE];
+    char name[TASK_NAME_SIZE + sizeof("-4294967295")];
     uint32_t members;
     uint64_t ns[PROFILE_PARTS], alone_ns;
     const struct profile_thread *most[PROFILE_PARTS]; /* the thread with the most of each part */

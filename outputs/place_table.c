@@ -227,9 +227,10 @@ static void add_columns(struct wide *wide, const struct place_table *table, uint
 
 static void print_remark(const struct cstat_output *output, const char *lead, const char *text)
 {
-    fprintf(output->stream, " %s", lead);
-    page_print_left(output->stream, text, 0);
-    fputc('\n', output->stream);
+    AUTO_FREE char *whole = xasprintf("%s%s", lead, text);
+    AUTO_BUFFER struct buffer lines = {0};
+    page_wrap(&lines, whole, output->terminal_columns);
+    fputs(buffer_text(&lines), output->stream);
 }
 
 /* What has one value for the whole target, what has none, and what the marks mean. */

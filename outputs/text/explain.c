@@ -9,8 +9,8 @@
 #include "util/text.h"
 
 #define BAR_WIDTH 30
-#define CHART_LINES 3
-#define TEXT_WIDTH 78
+#define CHART_LINES 4
+#define TEXT_WIDTH 80
 
 static void add_time(struct columns *block, const struct page *page, double seconds)
 {
@@ -84,20 +84,6 @@ static void print_top(struct cstat_output *output, const struct cstat_table *tab
     columns_print(&block, output->stream, false);
 }
 
-/* Break lines at spaces, and indent each. */
-static void append_paragraph(struct buffer *out, const char *raw)
-{
-    AUTO_FREE char *text = text_printable(raw);
-    for (const char *line = text; *line; line += strspn(line, " ")) {
-        size_t length = MIN(strlen(line), TEXT_WIDTH);
-        while (length && line[length] && line[length] != ' ')
-            length--;
-        length = length ? length : strcspn(line, " ");
-        buffer_printf(out, " %.*s\n", (int)length, line);
-        line += length;
-    }
-}
-
 static void print_topdown(struct cstat_output *output, const struct cstat_table *table)
 {
     enum { METRIC, PMU, SHARE };
@@ -112,7 +98,7 @@ static void print_topdown(struct cstat_output *output, const struct cstat_table 
         else
             buffer_printf(&text, "%.0f%%", table_number(table, row, SHARE));
     }
-    append_paragraph(&lines, buffer_text(&text));
+    page_wrap(&lines, buffer_text(&text), TEXT_WIDTH);
     fprintf(output->stream, "\n%s", buffer_text(&lines));
 }
 
@@ -121,7 +107,7 @@ static void keep_verdict(struct cstat_output *output, const struct cstat_table *
     enum { CAUSE, SENTENCE, COMMAND };
     struct page *page = output->state;
     AUTO_FREE char *command = text_printable(table_text(table, 0, COMMAND));
-    append_paragraph(&page->ending, table_text(table, 0, SENTENCE));
+    page_wrap(&page->ending, table_text(table, 0, SENTENCE), TEXT_WIDTH);
     buffer_printf(&page->ending, " Look deeper: %s\n", command);
 }
 

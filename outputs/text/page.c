@@ -69,6 +69,19 @@ void page_print_left(FILE *stream, const char *text, int width)
     print_padded(stream, text, width, false);
 }
 
+void page_wrap(struct buffer *out, const char *raw, size_t width)
+{
+    AUTO_FREE char *text = text_printable(raw);
+    for (const char *line = text; *line; line += strspn(line, " ")) {
+        size_t length = width > 2 && strlen(line) > width - 2 ? width - 2 : strlen(line);
+        while (length && line[length] && line[length] != ' ')
+            length--;
+        length = length ? length : strcspn(line, " ");
+        buffer_printf(out, " %.*s\n", (int)length, line);
+        line += length;
+    }
+}
+
 void page_print_fixed(const struct cstat_output *output, double value, uint32_t decimals, int width)
 {
     const struct page *page = output->state;

@@ -35,6 +35,8 @@ void page_print_prefix(const struct cstat_output *output);
 void page_print_right(FILE *stream, const char *text, int width);
 void page_print_left(FILE *stream, const char *text, int width);
 void page_print_spaces(FILE *stream, int count);
+/* Append a text as indented lines that fit a width, or as one line if that is 0. */
+void page_wrap(struct buffer *out, const char *raw, size_t width);
 
 /* A number with the locale's decimal point, right-aligned. */
 void page_print_fixed(const struct cstat_output *output, double value, uint32_t decimals,
