@@ -238,6 +238,16 @@ struct ranking ranking_of(const struct shown_round *shown, const struct layout *
     return ranking;
 }
 
+bool ranking_has_cut(const struct ranking *ranking, uint32_t place)
+{
+    if (!ranking || !ranking->other_count)
+        return false;
+    VEC_EACH (kept, &ranking->order)
+        if (*kept == place)
+            return false;
+    return true;
+}
+
 void ranking_free(struct ranking *ranking)
 {
     VEC_FREE(&ranking->order);

@@ -24,5 +24,8 @@ struct ranking ranking_of(const struct shown_round *shown, const struct layout *
                           uint32_t most);
 void ranking_free(struct ranking *ranking);
 
+/* Whether --top has left the place without rows. The ranking may be NULL. */
+bool ranking_has_cut(const struct ranking *ranking, uint32_t place);
+
 /* Fail if --sort names nothing that will be shown. The sources must be open. */
 int ranking_check_key(const struct perf_stat_config *config, struct error *err);

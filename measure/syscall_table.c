@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "display/ranking.h"
 #include "display/table.h"
 #include "measure/syscall_summary.h"
 #include "util/buffer.h"
@@ -252,6 +253,7 @@ void syscall_tables_print(const void *settings, const struct shown_round *shown)
     for (const struct summary_line *first = summary.lines.items, *end; first < last; first = end) {
         for (end = first + 1; end < last && end->rank;)
             end++;
-        print_table(settings, shown, first, end, all_calls);
+        if (!ranking_has_cut(shown->ranking, first->place))
+            print_table(settings, shown, first, end, all_calls);
     }
 }

@@ -69,6 +69,15 @@ _system_:_name_, *mem*:_address_[/_length_][:*rwx*]
 *duration_time*, *user_time*, *system_time*, *max_rss*, *read_bytes*, *write_bytes*
 	Counters that cstat keeps itself.
 
+*wait.cpu*, *wait.blocked*, *wait.io*, *processes*
+	The time that threads waited for a CPU, were blocked, and of that waited for
+	I/O; and the number of processes. These, *--explain* and rows by process
+	follow each thread: with BPF for root, and otherwise with ptrace for a command
+	and through _/proc_ for *-p*.
+
+*max_tree_rss*
+	The peak memory of all processes together, sampled.
+
 # EXIT STATUS
 
 The command's; with *-r*, the first that is not 0. 128 + _N_ after signal _N_.
@@ -114,6 +123,8 @@ cstat -x, -e task-clock,page-faults -o counts.csv make
 cstat --topdown --metric-only ./program
 cstat -s ls
 cstat --per-function --top 10 ./program
+cstat --explain make -j8
+cstat -p 4711 --children --per-process -I 1000 --interval-clear
 cstat -a --per-socket -I 1000
 ```
 

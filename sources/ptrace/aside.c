@@ -75,6 +75,7 @@ static const unsigned char exec_code[24] = {
     0xbf, 126, 0, 0, 0,             /* mov $126, %edi */
     0xb8, 231, 0, 0, 0, 0x0f, 0x05, /* mov $SYS_exit_group, %eax; syscall */
 };
+#define REGISTER_RESULT rax
 #define REGISTER_PC rip
 #define REGISTER_SP rsp
 #define REGISTER_PATH rdi
@@ -85,6 +86,7 @@ static const uint32_t exec_code[6] = {
     0xaa0303e0, 0xd2801ba8, 0xd4000001, /* mov x0, x3; mov x8, #SYS_execve; svc #0 */
     0xd2800fc0, 0xd2800bc8, 0xd4000001, /* mov x0, #126; mov x8, #SYS_exit_group; svc #0 */
 };
+#define REGISTER_RESULT regs[0]
 #define REGISTER_PC pc
 #define REGISTER_SP sp
 #define REGISTER_PATH regs[3]
@@ -157,4 +159,20 @@ const char *aside_reason(struct tracer *tracer, pid_t pid)
     if (verdict->adds_privilege)
         distortion_check_privilege(tracer->config, pid);
     return verdict->reason;
+}
+
+/* The kernel drops an ignored signal unless its receiver is traced. Most calls then restart unseen.
+ */
+void aside_check_signal(struct tracer *tracer, const struct tracee *tracee, int signal_number)
+{
+#ifdef REGISTER_RESULT
+    struct user_regs_struct registers;
+    struct iovec vector = {&registers, sizeof(registers)};
+    if (ptrace(PTRACE_GETREGSET, tracee->tid, (void *)NT_PRSTATUS, &vector) == 0 &&
+        vector.iov_len == sizeof(registers) && (long)registers.REGISTER_RESULT == -EINTR &&
+        tracee_ignores(tracee, signal_number))
+        note_add(&tracer->config->notes, NOTE_WARNING, 0,
+                 "under ptrace, a signal that %s ignores made one of its calls fail with EINTR",
+                 tracee->comm);
+#endif
 }

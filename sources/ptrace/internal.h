@@ -25,6 +25,8 @@ struct tracer {
 
 /* aside.c: why a process that has just made an exec must be let go at once, or NULL. */
 const char *aside_reason(struct tracer *tracer, pid_t pid);
+/* Before a signal is delivered: warn if tracing has changed what the program sees. */
+void aside_check_signal(struct tracer *tracer, const struct tracee *tracee, int signal_number);
 
 /* tracees.c */
 struct tracee *tracees_find(const struct tracer *tracer, pid_t tid);

@@ -150,7 +150,7 @@ static bool is_in_signal_set(const char *status, const char *key, int signal_num
 }
 
 /* The kernel drops such a signal, unless the process is traced. */
-static bool ignores(const struct tracee *tracee, int signal_number)
+bool tracee_ignores(const struct tracee *tracee, int signal_number)
 {
     AUTO_FREE char *status = file_read_text("/proc/%d/status", tracee->tid);
     if (is_in_signal_set(status, "SigCgt:", signal_number))
@@ -162,7 +162,7 @@ static bool ignores(const struct tracee *tracee, int signal_number)
 void tracee_on_signal(struct tracee *tracee, const struct observer_set *observers,
                       int signal_number)
 {
-    if (!tracee->is_suspended || ignores(tracee, signal_number))
+    if (!tracee->is_suspended || tracee_ignores(tracee, signal_number))
         return;
     tracee->has_interrupted = true;
     tracee->call.interrupted = tracee->call.number;

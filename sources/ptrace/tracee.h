@@ -38,4 +38,5 @@ void tracee_on_syscall_stop(struct tracee *tracee, const struct observer_set *ob
 /* A signal is about to be delivered, or the process stops. */
 void tracee_on_signal(struct tracee *tracee, const struct observer_set *observers,
                       int signal_number);
+bool tracee_ignores(const struct tracee *tracee, int signal_number);
 void tracee_on_death(struct tracee *tracee, const struct observer_set *observers);

@@ -109,6 +109,8 @@ static void on_stop(struct tracer *tracer, pid_t tid, int status)
     }
     if (signal_number == SYSCALL_STOP)
         tracee_on_syscall_stop(tracee, &tracer->observers);
+    else if (delivered && !tracer->stops_at_calls)
+        aside_check_signal(tracer, tracee, signal_number);
     else if (delivered)
         tracee_on_signal(tracee, &tracer->observers, signal_number);
     if (signal_number == SYSCALL_STOP && tracee->in_call && !tracee->call.returned)

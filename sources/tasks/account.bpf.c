@@ -100,6 +100,15 @@ static __always_inline struct task_data *accounted(struct task_struct *task)
     return &self->data;
 }
 
+static __always_inline bool read_event(uint32_t index, struct bpf_perf_event_value *now)
+{
+    enum { LARGEST_ERRNO = 4095 };
+    if (account_settings.reads_times)
+        return bpf_perf_event_read_value(&events, index, now, sizeof(*now)) == 0;
+    *now = (struct bpf_perf_event_value){bpf_perf_event_read(&events, index)};
+    return now->counter < (uint64_t)-LARGEST_ERRNO;
+}
+
 /* Give `leaving`, which may be NULL, what the CPU has counted for it. */
 static __always_inline void hand_over_counters(struct task_data *leaving, uint64_t next_owner)
 {
@@ -113,7 +122,7 @@ static __always_inline void hand_over_counters(struct task_data *leaving, uint64
         leaving && leaving->report.serial == cpu->owner ? leaving->counts : cpu->of_others;
     for (uint32_t i = 0; i < TASK_BPF_COUNTS && i < account_settings.counts; i++) {
         struct bpf_perf_event_value now;
-        if (bpf_perf_event_read_value(&events, first + i, &now, sizeof(now))) {
+        if (!read_event(first + i, &now)) {
             account_control.unread++;
             continue;
         }

@@ -23,6 +23,7 @@ struct bpf_state {
     struct ring_buffer *ring;
     struct perf_handles events;
     struct buffer living;
+    bool reads_times;
 };
 
 /* As the kernel does, split the exact time on a CPU in the ratio of the samples. */
@@ -104,7 +105,7 @@ static void configure(struct tasks *tasks)
                                              "msync", "sync_file_range", "io_getevents"};
     struct bpf_state *bpf = tasks->collector_state;
     const cpu_list *cpus = &tasks->config->machine.online;
-    struct account_settings settings = {tasks->counts, (uint32_t)getpagesize(), RING_BYTES / 16};
+    struct account_settings settings = {tasks->counts, (uint32_t)getpagesize(), RING_BYTES / 16, bpf->reads_times};
     memset(settings.sync_calls, -1, sizeof(settings.sync_calls));
     for (size_t i = 0; i < ARRAY_SIZE(sync_calls); i++)
         settings.sync_calls[i] = BLOCKER_OF(ABI_NATIVE, syscall_number(ABI_NATIVE, sync_calls[i]));
@@ -127,6 +128,20 @@ static void flush_counters(const struct tasks *tasks)
                                                  .cpu = (uint32_t)*cpu});
 }
 
+static int load(struct tasks *tasks, bool reads_times, struct error *err)
+{
+    struct bpf_state *bpf = tasks->collector_state;
+    struct perf_stat_config *config = tasks->config;
+    struct loader *loader = &bpf->loader;
+    follow_free(&bpf->follow);
+    loader_close(loader);
+    *bpf = (struct bpf_state){.reads_times = reads_times};
+    TRY(loader_open(loader, image, sizeof(image), PURPOSE, config->options.verbosity > 1, err));
+    TRY(follow_configure(&bpf->follow, loader, config, NULL, err));
+    configure(tasks);
+    return loader_load(loader, err);
+}
+
 static int bpf_open(struct tasks *tasks, struct error *err)
 {
     struct bpf_state *bpf = tasks->collector_state;
@@ -134,10 +149,10 @@ static int bpf_open(struct tasks *tasks, struct error *err)
     struct loader *loader = &bpf->loader;
     TRY(check_events(tasks, err));
     TRY(machine_load_cpus(&config->machine, err));
-    TRY(loader_open(loader, image, sizeof(image), PURPOSE, config->options.verbosity > 1, err));
-    TRY(follow_configure(&bpf->follow, loader, config, NULL, err));
-    configure(tasks);
-    TRY(loader_load(loader, err));
+    /* Some releases of Linux 6.12 refuse bpf_perf_event_read_value(). */
+    const int loaded = load(tasks, true, err);
+    TRY(loaded == -EINVAL && tasks->counts ? load(tasks, false, err) : loaded);
+    *err = (struct error){0};
     TRY(loader_share(loader, ".data.account", (void **)&bpf->control, err));
     TRY(open_events(tasks, err));
     const int ring = loader_map_fd(loader, "ended");
@@ -149,6 +164,7 @@ static int bpf_open(struct tasks *tasks, struct error *err)
     /* Here each kind of core has its own enabled time, so scaling is right. */
     VEC_EACH (column, &tasks->columns)
         config->counters.items[column->counter].unscaled = false;
+    tasks->lacks_event_times = !bpf->reads_times;
     if (tasks->profile)
         tasks->profile->sees_blockers = true;
     if (config->target.kind == TARGET_CPUS && config->options.rows_by)
@@ -224,6 +240,24 @@ static void note_losses(const struct tasks *tasks, const struct round *round)
     follow_note_losses(&bpf->follow, round->time_ns);
 }
 
+/* Without each thread's own times, a counter that took turns is scaled as on the CPUs as a whole. */
+static int measure_turns(struct tasks *tasks, struct error *err)
+{
+    struct bpf_state *bpf = tasks->collector_state;
+    AUTO(round_free) struct round of_cpus = {0};
+    TRY(perf_read_lent(tasks->perf, &bpf->events, &of_cpus, err));
+    VEC_EACH (column, &tasks->columns) {
+        double enabled = 0, running = 0;
+        VEC_EACH (reading, &of_cpus.readings) {
+            enabled += reading->counter == column->counter ? (double)reading->enabled_ns : 0;
+            running += reading->counter == column->counter ? (double)reading->running_ns : 0;
+        }
+        column->share_missed =
+            column->kind == COLUMN_EVENT && running < enabled ? 1 - running / enabled : 0;
+    }
+    return 0;
+}
+
 static int bpf_report_all(struct tasks *tasks, const struct round *round, struct error *err)
 {
     struct bpf_state *bpf = tasks->collector_state;
@@ -252,7 +286,7 @@ static int bpf_report_all(struct tasks *tasks, const struct round *round, struct
     bpf_drain(tasks);
     if (round)
         note_losses(tasks, round);
-    return 0;
+    return round && !bpf->reads_times ? measure_turns(tasks, err) : 0;
 }
 
 const struct task_collector task_bpf_collector = {

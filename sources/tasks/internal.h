@@ -13,6 +13,7 @@ struct task_column {
     enum { COLUMN_FIGURE, COLUMN_EVENT, COLUMN_PROCESSES } kind;
     uint32_t index; /* of the figure, or among a report's counts */
     bool is_on;
+    double share_missed; /* of the round, as it took turns, where its counts have no times */
 };
 
 /* Why the living threads are reported. */
@@ -44,6 +45,7 @@ struct tasks {
     VEC(struct task_column) columns;
     struct perf_state *perf; /* lends its groups; NULL if no event is counted by task */
     uint32_t counts;         /* of those events */
+    bool lacks_event_times;  /* their reports have only values */
     bool names_threads;      /* each thread needs a scope, whatever the rows are */
 
     enum occasion occasion;

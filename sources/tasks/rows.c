@@ -104,6 +104,8 @@ static void add_to_row(struct tasks *tasks, uint32_t scope, const struct change 
             part.value = change->figures[column->index];
         else if (column->kind == COLUMN_EVENT)
             part = change->counts ? change->counts[column->index] : (struct task_count){0};
+        if (tasks->lacks_event_times)
+            part.enabled_ns = part.running_ns = run_ns;
         if (!column->is_on)
             continue;
         const bool is_peak = column->kind == COLUMN_FIGURE && column->index == FIGURE_MAX_RSS;
@@ -218,6 +220,7 @@ static void add_readings(struct tasks *tasks, uint32_t scope, struct round *roun
         if (!encoding_is(&counter->encoding, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY)) {
             reading->enabled_ns = sum->enabled_ns;
             reading->running_ns = MIN(sum->running_ns, sum->enabled_ns);
+            reading->running_ns -= (uint64_t)((double)reading->running_ns * column->share_missed);
         }
     }
 }

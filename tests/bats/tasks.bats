@@ -3,6 +3,7 @@
 # Whole machines, hardware counters and the causes that depend on a quiet machine are in the guest.
 load ../helpers
 load ../syscalls
+load ../sim/sim
 
 # Run a function with `as` standing for each kind of user that there is.
 as_each_user() {
@@ -268,6 +269,12 @@ assert max(map(len, table)) <= 60 and sum("touch-3" in line for line in table) >
     assert_contains "$output" "(others)"
     assert_contains "$output" "no room for: "
     assert_between 1 "$(grep -c true- <<<"$output")" 5
+}
+
+@test "--explain adds topdown where there is a PMU" {
+    run -0 on_machine sapphirerapids cstat --explain true
+    assert_matches "${output//$'\n'/}" 'Topdown: .*retiring [0-9]+%'
+    assert_lacks "$output" slots
 }
 
 @test "options that cannot apply are refused by name" {
