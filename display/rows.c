@@ -118,7 +118,8 @@ static struct cstat_counter describe_counter(const struct walk *walk, const stru
                                ? 100
                                : 100 * (double)cell->running_ns / (double)cell->enabled_ns,
         .is_maximum = counter->fold == FOLD_MAXIMUM ||
-                      (counter->fold == FOLD_LEVEL && walk->config->options.interval_ms) || counter->permille,
+                      (counter->fold == FOLD_LEVEL && walk->config->options.interval_ms) ||
+                      counter->permille,
         .percentile = counter->permille / 10.0,
     };
     describe_status(walk, counter, cell, &row);

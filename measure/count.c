@@ -108,7 +108,7 @@ int count_run(struct measure *measure, const struct command *command,
         hooks.run_passes = run_passes;
     }
     TRY(pipeline_open(measure, clock_read_ns(CLOCK_REALTIME), err));
-    task_options_choose_profile(measure);
+    task_options_finish(measure);
     TRY(runner_open(measure->runner, &hooks, err));
     TRY(events_check_required(measure, err));
     TRY(passes_check_counters(&measure->config, err));

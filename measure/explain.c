@@ -61,10 +61,10 @@ static void table_of_actors(struct table *table, const struct cast *cast)
 
 static void table_of_topdown(struct table *table, const struct shown_round *shown)
 {
-    static const struct cstat_column columns[] = {
-        TEXT("metric"), TEXT("pmu"),
-        TABLE_COLUMN(.id = "share", .title = "share", .unit = "%", .type = CSTAT_REAL,
-                     .decimals = 1)};
+    static const struct cstat_column columns[] = {TEXT("metric"), TEXT("pmu"),
+                                                  TABLE_COLUMN(.id = "share", .title = "share",
+                                                               .unit = "%", .type = CSTAT_REAL,
+                                                               .decimals = 1)};
     AUTO(tally_free) struct tally whole = {0};
     const struct shadow_row row = {.config = shown->config, .tally = &whole};
     bottleneck_sum_places(shown->tally, &whole);

@@ -206,8 +206,9 @@ int region_check_found(const struct perf_stat_config *config, struct error *err)
 int task_options_check(struct measure *measure, struct error *err);
 /* After the other events. `has_defaults` says that the user named none. */
 int task_options_add_counters(struct measure *measure, bool has_defaults, struct error *err);
-/* Once the outputs are open: keep a profile if anything will show it. */
-void task_options_choose_profile(struct measure *measure);
+/* Once the metrics are bound and the outputs are open: hide what --explain counts for itself, and
+ * keep a profile if anything will show it. */
+void task_options_finish(struct measure *measure);
 
 /* The tables of the blocked time by syscall, and of --explain, as round_tables. */
 void blocked_table_print(const void *measure, const struct shown_round *shown);

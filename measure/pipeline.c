@@ -90,8 +90,7 @@ static void note_merged_rows(struct perf_stat_config *config)
     const place_list *places = &config->aggregation->places.places;
     const struct place *last = places->length ? &places->items[places->length - 1] : NULL;
     if (last && last->name && last->id.members == SAME_NAME_IN_RUNS)
-        note_add(&config->notes, NOTE_INFO, 0,
-                 "%s, so a row marked -* sums every %s of that name",
+        note_add(&config->notes, NOTE_INFO, 0, "%s, so a row marked -* sums every %s of that name",
                  config->options.repeat != 1 || config->options.in_passes
                      ? "each run has new ids"
                      : "the recording has no ids",

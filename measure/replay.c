@@ -1,8 +1,8 @@
 /* replay.c - show a recording, or those of a job, through the pipeline. */
 #include "measure/measure.h"
 
-#include "display/ranking.h"
 #include "aggr/places.h"
+#include "display/ranking.h"
 #include "measure/job_table.h"
 #include "stat/perf/source.h"
 #include "synth/recording.h"
@@ -87,8 +87,7 @@ static int choose_rows(struct replay *replay, const struct stat_options *asked, 
 
     const char *obstacle = find_obstacle(replay);
     if (obstacle && measure->asked_mode)
-        return error_set(err, EINVAL, "cannot show those rows of %s: %s",
-                         replay->name, obstacle);
+        return error_set(err, EINVAL, "cannot show those rows of %s: %s", replay->name, obstacle);
     if (obstacle) {
         note_add(&config->notes, NOTE_LOST, 0, "cannot show the rows that were recorded: %s",
                  obstacle);

@@ -23,10 +23,10 @@ int task_options_check(struct measure *measure, struct error *err)
         {explains && is_wide, "--explain needs a command, -p or -t"},
         {explains && (options->repeat != 1 || options->interval_ms || options->in_passes),
          "--explain tells of one whole run, so it takes no -r, -I or passes"},
-        {explains && measure->outputs.metric_only, "--explain and --metric-only exclude each other"},
+        {explains && measure->outputs.metric_only,
+         "--explain and --metric-only exclude each other"},
         {by_process && is_wide && target->cpus, "rows by process and -C exclude each other"},
-        {by_process && options->in_passes,
-         "rows by process need one run, and passes take several"},
+        {by_process && options->in_passes, "rows by process need one run, and passes take several"},
     };
     for (size_t i = 0; i < ARRAY_SIZE(faults); i++)
         if (faults[i].applies)
@@ -59,8 +59,8 @@ static int add_missing(struct perf_stat_config *config, const char *const *names
     return 0;
 }
 
-/* perf's own --per-thread, on running tasks, changes only where no count gets worse by it: with BPF,
- * which misses no thread and stops none. */
+/* perf's own --per-thread, on running tasks, changes only where no count gets worse by it: with
+ * BPF, which misses no thread and stops none. */
 static void choose_who_counts(struct perf_stat_config *config)
 {
     struct stat_options *options = &config->options;
@@ -71,12 +71,13 @@ static void choose_who_counts(struct perf_stat_config *config)
         return;
     VEC_EACH (counter, &config->counters) {
         has_own |= counter->source == &task_source;
-        has_sums |= counter->source == &perf_source ||
-                    (counter->source == &tool_source && strcasecmp(counter->name, "duration_time") != 0);
+        has_sums |=
+            counter->source == &perf_source ||
+            (counter->source == &tool_source && strcasecmp(counter->name, "duration_time") != 0);
         suits_bpf &= counter->source != &perf_source || perf_suits_whole_cpus(counter);
     }
-    const bool is_new_use = config->target.kind == TARGET_COMMAND || options->sort || options->top ||
-                            config->target.with_children;
+    const bool is_new_use = config->target.kind == TARGET_COMMAND || options->sort ||
+                            options->top || config->target.with_children;
     has_sums &= options->inherit;
     options->may_keep_sums = !has_own && has_sums && !is_new_use && suits_bpf;
     options->counts_by_task = has_own || (has_sums && is_new_use) || options->may_keep_sums;
@@ -85,8 +86,6 @@ static void choose_who_counts(struct perf_stat_config *config)
 static int add_explain_counters(struct measure *measure, struct error *err)
 {
     struct perf_stat_config *config = &measure->config;
-    for (size_t i = 0; i < measure->tasks.topdown_counters; i++)
-        config->counters.items[i].hidden = true;
     if (has_counter(config, WAIT_CPU))
         return 0;
     /* Any counter of the task source has it follow the threads. */
@@ -120,8 +119,10 @@ int task_options_add_counters(struct measure *measure, bool has_defaults, struct
     return 0;
 }
 
-void task_options_choose_profile(struct measure *measure)
+void task_options_finish(struct measure *measure)
 {
+    for (size_t i = 0; i < measure->tasks.topdown_counters; i++)
+        measure->config.counters.items[i].hidden = true;
     if (measure->tasks.explain || display_wants(measure->config.outputs, CSTAT_WANTS_TIMELINE))
         measure->tasks.source.profile = &measure->tasks.profile;
 }

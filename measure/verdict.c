@@ -143,8 +143,9 @@ static bool tell_of_serial_phase(struct buffer *text, const struct profile *prof
     if (percent(profile, profile->parallel_ns) < 10 || percent(profile, profile->serial_ns) < 30 ||
         longest_ns < alone_ns / 10 * 6)
         return false;
-    const bool is_tail = profile->elapsed_ns - MIN(profile->parallel_until_ns, profile->elapsed_ns) >=
-                         profile->serial_ns / 10 * 7;
+    const bool is_tail =
+        profile->elapsed_ns - MIN(profile->parallel_until_ns, profile->elapsed_ns) >=
+        profile->serial_ns / 10 * 7;
     buffer_printf(text,
                   "A serial %s: for %.0f%% of the time only one thread had work, mostly %s, %s a "
                   "parallel phase of %.0f%%",

@@ -200,9 +200,9 @@ static void add_columns(struct wide *wide, const struct place_table *table, uint
     const bool is_counter = column < round->counter_columns;
     const bool is_sorted = column == sorted_column(round);
     AUTO_FREE char *title =
-        is_counter ? value_title_with_unit(series->name,
-                                           has_own_scale(series->unit) ? "" : series->unit)
-                   : xstrdup(series->title);
+        is_counter
+            ? value_title_with_unit(series->name, has_own_scale(series->unit) ? "" : series->unit)
+            : xstrdup(series->title);
     struct wide_column *values = wide_add_column(wide, title, is_sorted);
     for (size_t i = 0; i < wide->labels.length; i++)
         wide_add_cell(values, format_value(&table->page, &lines[i].values[column], series->unit),
@@ -276,8 +276,9 @@ static void print_lines(struct cstat_output *output)
         return;
     table->is_pending = false;
     const bool is_interval = round->kind == CSTAT_ROUND_INTERVAL;
-    AUTO(wide_free) struct wide wide = {.width = output->terminal_columns,
-                                        .has_one_block = is_interval && output->clear_intervals};
+    AUTO(wide_free)
+    struct wide wide = {.width = output->terminal_columns,
+                        .has_one_block = is_interval && output->clear_intervals};
     VEC_EACH (line, &table->lines)
         if (!line->is_total || (!output->report->places_overlap && table->lines.length > 2))
             string_list_add(&wide.labels, line->label);

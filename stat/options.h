@@ -35,10 +35,10 @@ struct stat_options {
     /* Counting */
     bool inherit;
     bool all_user, all_kernel;
-    bool in_passes;    /* rerun the command until each event has had a counter to itself */
-    bool drilldown;    /* add passes for the children of each topdown bottleneck */
-    bool hybrid_merge; /* one counter for an event on all kinds of core */
-    bool name_threads; /* read threads' names even when no row shows them */
+    bool in_passes;      /* rerun the command until each event has had a counter to itself */
+    bool drilldown;      /* add passes for the children of each topdown bottleneck */
+    bool hybrid_merge;   /* one counter for an event on all kinds of core */
+    bool name_threads;   /* read threads' names even when no row shows them */
     bool counts_by_task; /* a source follows each thread, and counts the perf events too */
     bool may_keep_sums;  /* but only if it can have BPF */
     int32_t verbosity;

@@ -24,9 +24,9 @@ void foreign_explain_failure(const struct measure *measure, bool has_recording, 
 
 /* The rows of an option_use list that give a subcommand all of counting's options. */
 #define COUNTING_OPTIONS                                                                           \
-    {&event_options}, {&metric_options}, {&syscall_options}, {&wait_options}, {&target_options}, {&run_options},    \
-        {&time_options}, {&aggregation_options}, {&output_options}, {&general_options},            \
-        {&simulation_options},                                                                     \
+    {&event_options}, {&metric_options}, {&syscall_options}, {&wait_options}, {&target_options},   \
+        {&run_options}, {&time_options}, {&aggregation_options}, {&output_options},                \
+        {&general_options}, {&simulation_options},                                                 \
     {                                                                                              \
         &perf_only_options                                                                         \
     }

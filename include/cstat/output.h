@@ -80,12 +80,12 @@ struct cstat_report {
     uint32_t repeat;                     /* the runs asked for; 0 is until interrupted */
     uint32_t interval_ms;                /* 0 without intervals */
     bool has_cgroups;
-    bool has_summary;       /* totals were asked for, to follow the intervals */
-    bool counters_may_grow; /* later rounds may have more counters and metrics */
-    const char *place_key;  /* the X of --per-X: "socket", "thread"; NULL for the whole target */
-    bool places_overlap;    /* they may lie in each other, so their rows do not add up */
+    bool has_summary;         /* totals were asked for, to follow the intervals */
+    bool counters_may_grow;   /* later rounds may have more counters and metrics */
+    const char *place_key;    /* the X of --per-X: "socket", "thread"; NULL for the whole target */
+    bool places_overlap;      /* they may lie in each other, so their rows do not add up */
     bool cgroups_come_and_go; /* one that has no rows in an interval has been removed */
-    bool may_pause;         /* counting can be switched off during a run */
+    bool may_pause;           /* counting can be switched off during a run */
 };
 
 /* Where a writer prints, and the user's wishes for it. */

@@ -67,9 +67,10 @@ static void print_time_axis(FILE *stream, double length, double bottom)
     const struct axis axis = axis_make(0, length / 2, "s", LEFT, RIGHT);
     for (int i = 0; i * axis.step * axis.scale.divisor <= length; i++) {
         const double x = x_of(i * axis.step * axis.scale.divisor, length);
-        fprintf(stream,
-                "<path class=tick d=\"M%.1f %.1fv4\"/><text class=middle x=%.1f y=%.1f>%g %s</text>",
-                x, bottom, x, bottom + 16, i * axis.step, axis.scale.unit);
+        fprintf(
+            stream,
+            "<path class=tick d=\"M%.1f %.1fv4\"/><text class=middle x=%.1f y=%.1f>%g %s</text>", x,
+            bottom, x, bottom + 16, i * axis.step, axis.scale.unit);
     }
 }
 
@@ -92,9 +93,8 @@ static double print_cpus(FILE *stream, const struct cstat_table *table)
     const struct axis axis = axis_make(0, most, "", PLOT_BOTTOM, PLOT_TOP);
     begin_chart(stream, "CPUs busy", "and above them, the threads that waited", PLOT_BOTTOM);
     for (int i = 0; i * axis.step <= axis.high + axis.step / 2; i++)
-        fprintf(stream,
-                "<path class=rule d=\"M%g %.1fH%g\"/><text class=end x=%g y=%.1f>%g</text>", LEFT,
-                axis_position(&axis, i * axis.step), RIGHT, LEFT - 6,
+        fprintf(stream, "<path class=rule d=\"M%g %.1fH%g\"/><text class=end x=%g y=%.1f>%g</text>",
+                LEFT, axis_position(&axis, i * axis.step), RIGHT, LEFT - 6,
                 axis_position(&axis, i * axis.step) + 3.5, i * axis.step);
     for (uint32_t parts = PARTS; parts > 0; parts--) {
         fprintf(stream, "<path class=\"fill c%zu\" d=\"M%g %g", part_colours[parts - 1], LEFT,
@@ -251,7 +251,8 @@ static void print_processes(FILE *stream, const struct cstat_table *table, doubl
 static void print_verdict(FILE *stream, const struct cstat_table *table)
 {
     enum { CAUSE, SENTENCE, COMMAND };
-    html_print_element(stream, "<div class=card><p><b>", table_text(table, 0, SENTENCE), "</b></p>");
+    html_print_element(stream, "<div class=card><p><b>", table_text(table, 0, SENTENCE),
+                       "</b></p>");
     html_print_element(stream, "<p>Look deeper: <span class=name>", table_text(table, 0, COMMAND),
                        "</span></p></div>\n");
 }

@@ -97,7 +97,9 @@ static int mark_process(const struct follow *follow, pid_t pid, struct follow_ma
     *value = mark;
     value->run = follow->control->run;
     AUTO_CLOSE int fd = (int)syscall(SYS_pidfd_open, pid, 0);
-    const int code = fd < 0 ? errno : -store_as(follow, "follow_tasks", &fd, value, mark.adopts ? BPF_NOEXIST : BPF_ANY);
+    const int code =
+        fd < 0 ? errno
+               : -store_as(follow, "follow_tasks", &fd, value, mark.adopts ? BPF_NOEXIST : BPF_ANY);
     if (code && code != ESRCH && code != ENOENT && code != EEXIST)
         return error_system(err, code, "cannot follow process %d with BPF", pid);
     return 0;

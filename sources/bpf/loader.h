@@ -28,10 +28,10 @@
     EACH(bpf_program__fd)                                                                          \
     EACH(bpf_link__fd)                                                                             \
     EACH(bpf_link__destroy)                                                                        \
-    EACH(ring_buffer__new) \
-    EACH(ring_buffer__consume) \
-    EACH(ring_buffer__free) \
-    EACH(bpf_prog_test_run_opts) \
+    EACH(ring_buffer__new)                                                                         \
+    EACH(ring_buffer__consume)                                                                     \
+    EACH(ring_buffer__free)                                                                        \
+    EACH(bpf_prog_test_run_opts)                                                                   \
     EACH(bpf_iter_create)                                                                          \
     EACH(bpf_obj_get_info_by_fd)                                                                   \
     EACH(bpf_map__fd)                                                                              \

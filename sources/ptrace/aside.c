@@ -151,8 +151,8 @@ const char *aside_reason(struct tracer *tracer, pid_t pid)
                             (uint64_t)program.st_ctim.tv_nsec};
     const uint32_t number = key_index_add(&tracer->programs, key, sizeof(key));
     if (number == tracer->verdicts.length)
-        *VEC_PUSH(&tracer->verdicts) = (struct program_verdict){
-            inspect(path), geteuid() != 0 && program_adds_privilege(path)};
+        *VEC_PUSH(&tracer->verdicts) =
+            (struct program_verdict){inspect(path), geteuid() != 0 && program_adds_privilege(path)};
     const struct program_verdict *verdict = &tracer->verdicts.items[number];
     if (verdict->adds_privilege && arrange_second_exec(pid, &program))
         return "has privileges that ptrace would take away";

@@ -105,7 +105,7 @@ static __always_inline bool read_event(uint32_t index, struct bpf_perf_event_val
     enum { LARGEST_ERRNO = 4095 };
     if (account_settings.reads_times)
         return bpf_perf_event_read_value(&events, index, now, sizeof(*now)) == 0;
-    *now = (struct bpf_perf_event_value){bpf_perf_event_read(&events, index)};
+    *now = (struct bpf_perf_event_value){.counter = bpf_perf_event_read(&events, index)};
     return now->counter < (uint64_t)-LARGEST_ERRNO;
 }
 

@@ -59,7 +59,8 @@ static int check_events(const struct tasks *tasks, struct error *err)
         return error_set(err, E2BIG, "BPF follows threads with at most %d events", TASK_BPF_COUNTS);
     VEC_EACH (column, &tasks->columns) {
         const struct counter *counter = &tasks->config->counters.items[column->counter];
-        if (column->kind == COLUMN_EVENT && (target->kind == TARGET_COMMAND || target->ids.length) &&
+        if (column->kind == COLUMN_EVENT &&
+            (target->kind == TARGET_COMMAND || target->ids.length) &&
             !perf_suits_whole_cpus(counter))
             return error_set(err, ENOTSUP, "BPF would have to count %s on whole CPUs",
                              counter->name);
@@ -101,11 +102,12 @@ static int open_events(struct tasks *tasks, struct error *err)
 
 static void configure(struct tasks *tasks)
 {
-    static const char *const sync_calls[] = {"fsync", "fdatasync",       "sync", "syncfs",
+    static const char *const sync_calls[] = {"fsync", "fdatasync",       "sync",        "syncfs",
                                              "msync", "sync_file_range", "io_getevents"};
     struct bpf_state *bpf = tasks->collector_state;
     const cpu_list *cpus = &tasks->config->machine.online;
-    struct account_settings settings = {tasks->counts, (uint32_t)getpagesize(), RING_BYTES / 16, bpf->reads_times};
+    struct account_settings settings = {tasks->counts, (uint32_t)getpagesize(), RING_BYTES / 16,
+                                        bpf->reads_times};
     memset(settings.sync_calls, -1, sizeof(settings.sync_calls));
     for (size_t i = 0; i < ARRAY_SIZE(sync_calls); i++)
         settings.sync_calls[i] = BLOCKER_OF(ABI_NATIVE, syscall_number(ABI_NATIVE, sync_calls[i]));
@@ -240,7 +242,8 @@ static void note_losses(const struct tasks *tasks, const struct round *round)
     follow_note_losses(&bpf->follow, round->time_ns);
 }
 
-/* Without each thread's own times, a counter that took turns is scaled as on the CPUs as a whole. */
+/* Without each thread's own times, a counter that took turns is scaled as on the CPUs as a whole.
+ */
 static int measure_turns(struct tasks *tasks, struct error *err)
 {
     struct bpf_state *bpf = tasks->collector_state;

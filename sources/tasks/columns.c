@@ -133,10 +133,10 @@ void columns_choose(struct tasks *tasks)
         if (obstacle(config, counter))
             counter_set_status(counter, COUNT_NOT_SUPPORTED, "%s", obstacle(config, counter));
         else
-            add_column(tasks, i,
-                       (struct task_column){.kind = figure == NO_FIGURE ? COLUMN_PROCESSES
-                                                                        : COLUMN_FIGURE,
-                                            .index = figure});
+            add_column(
+                tasks, i,
+                (struct task_column){.kind = figure == NO_FIGURE ? COLUMN_PROCESSES : COLUMN_FIGURE,
+                                     .index = figure});
     }
     if (tasks->perf)
         borrow_events(tasks);

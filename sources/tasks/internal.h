@@ -21,9 +21,9 @@ enum occasion { FOR_PROFILE, FOR_SWITCH, FOR_ROUND };
 
 /* What the rows have gathered since the last round. */
 struct task_rows {
-    void *living;             /* a tree of struct account, by serial */
-    VEC(uint32_t) scopes;     /* by row */
-    VEC(uint32_t) of_scope;   /* one more than its row, or 0; NO_INDEX comes first */
+    void *living;                /* a tree of struct account, by serial */
+    VEC(uint32_t) scopes;        /* by row */
+    VEC(uint32_t) of_scope;      /* one more than its row, or 0; NO_INDEX comes first */
     VEC(struct task_count) sums; /* by row, then column */
     struct key_index blocked_keys;
     VEC(uint64_t) blocked_ns; /* by number in `blocked_keys` */

@@ -92,8 +92,9 @@ void profile_take(struct profile *profile, uint32_t *index, const struct task_re
  * thread of the target. */
 static int independence(const struct profile_thread *thread)
 {
-    static const char *const passive[] = {"wait4", "waitid", "waitpid", "futex", "futex_waitv",
-                                          "vfork", "clone",  "clone3",  "rt_sigsuspend"};
+    static const char *const passive[] = {"wait4", "waitid",      "waitpid",
+                                          "futex", "futex_waitv", "vfork",
+                                          "clone", "clone3",      "rt_sigsuspend"};
     char spare[SYSCALL_NAME_SIZE];
     const char *name = profile_blocker_name(thread->blocker, spare);
     for (size_t i = 0; i < ARRAY_SIZE(passive); i++)
@@ -136,8 +137,9 @@ static void add_step_to_thread(struct profile_thread *thread, const struct profi
                                uint64_t length, bool is_parallel)
 {
     const uint64_t *step = thread->step;
-    const uint64_t behind = MIN(step[FIGURE_BLOCKED] - MIN(step[FIGURE_BLOCKED], step[FIGURE_WAIT_IO]),
-                                sums->ns[PART_RUNNING] - step[FIGURE_RUN]);
+    const uint64_t behind =
+        MIN(step[FIGURE_BLOCKED] - MIN(step[FIGURE_BLOCKED], step[FIGURE_WAIT_IO]),
+            sums->ns[PART_RUNNING] - step[FIGURE_RUN]);
     thread->ns[PART_RUNNING] += step[FIGURE_RUN];
     thread->ns[PART_CPU_WAIT] += step[FIGURE_WAIT_CPU];
     thread->ns[PART_IO] += step[FIGURE_WAIT_IO];

@@ -19,7 +19,8 @@ static void on_life(void *context, const struct traced_life *life)
     struct tasks *tasks = context;
     struct watch_list *list = tasks->collector_state;
     struct watched *watched = watched_find(list, life->tid);
-    struct watched *heir = life->former_tid != life->tid ? watched_find(list, life->former_tid) : NULL;
+    struct watched *heir =
+        life->former_tid != life->tid ? watched_find(list, life->former_tid) : NULL;
     if (watched && (heir || watched->is_untraced) && life->event != LIFE_DEATH) {
         watched_end(list, tasks, watched);
         watched = NULL;

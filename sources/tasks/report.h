@@ -83,7 +83,7 @@ struct account_settings {
     uint32_t counts; /* of perf events that are read at each switch */
     uint32_t page_size;
     uint32_t wake_at_bytes;
-    uint32_t reads_times; /* of the events, besides their values */
+    uint32_t reads_times;   /* of the events, besides their values */
     uint32_t sync_calls[8]; /* blockers that wait for storage, whatever the kernel marks */
 };
 

@@ -135,10 +135,10 @@ static void fold(struct tasks *tasks, struct account *account, const struct task
     }
     change.figures[FIGURE_MAX_RSS] = report->figures[FIGURE_MAX_RSS];
     for (size_t i = 0; i < tasks->counts; i++)
-        counted[i] = (struct task_count){
-            advance(&account->counts[i].value, counts[i].value),
-            advance(&account->counts[i].enabled_ns, counts[i].enabled_ns),
-            advance(&account->counts[i].running_ns, counts[i].running_ns)};
+        counted[i] =
+            (struct task_count){advance(&account->counts[i].value, counts[i].value),
+                                advance(&account->counts[i].enabled_ns, counts[i].enabled_ns),
+                                advance(&account->counts[i].running_ns, counts[i].running_ns)};
     if (tasks->is_on && report->tid == report->pid && account->counted_in_round <= rows->round) {
         change.adds_process = true;
         account->counted_in_round = rows->round + 1;

@@ -28,7 +28,8 @@ static void open_clock(struct scan *scan, pid_t tid, bool inherit)
         .exclude_kernel = true, /* which a clock ignores, and an ordinary user must ask for */
         .exclude_hv = true,
     };
-    const int fd = (int)syscall(SYS_perf_event_open, &clock, tid, ANY_CPU, -1, PERF_FLAG_FD_CLOEXEC);
+    const int fd =
+        (int)syscall(SYS_perf_event_open, &clock, tid, ANY_CPU, -1, PERF_FLAG_FD_CLOEXEC);
     if (fd >= 0)
         *VEC_PUSH(&scan->clocks) = fd;
 }

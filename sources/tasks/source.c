@@ -108,8 +108,8 @@ static void set_timer(const struct tasks *tasks, uint64_t last_cost_ns)
 {
     const uint64_t period_ms = tasks->profile ? PROFILE_STEP_MS : tasks->collector->look_every_ms;
     const uint64_t ns = period_ms ? MAX(period_ms * NS_PER_MS, last_cost_ns * LOOK_COST_FACTOR) : 0;
-    const struct itimerspec once = {
-        .it_value = {.tv_sec = (time_t)(ns / NS_PER_SECOND), .tv_nsec = (long)(ns % NS_PER_SECOND)}};
+    const struct itimerspec once = {.it_value = {.tv_sec = (time_t)(ns / NS_PER_SECOND),
+                                                 .tv_nsec = (long)(ns % NS_PER_SECOND)}};
     timerfd_settime(tasks->timer, 0, &once, NULL);
 }
 

@@ -101,8 +101,8 @@ static uint64_t resident_bytes(pid_t pid)
 
 static void set_timer(const struct source *source, uint64_t ns)
 {
-    const struct itimerspec once = {
-        .it_value = {.tv_sec = (time_t)(ns / NS_PER_SECOND), .tv_nsec = (long)(ns % NS_PER_SECOND)}};
+    const struct itimerspec once = {.it_value = {.tv_sec = (time_t)(ns / NS_PER_SECOND),
+                                                 .tv_nsec = (long)(ns % NS_PER_SECOND)}};
     timerfd_settime(source->poll_fd, 0, &once, NULL);
 }
 

@@ -81,8 +81,7 @@ static void split_life(struct watched *watched, uint64_t now, uint64_t wait_ns, 
     watched->report.until_ns = now;
 }
 
-static void take_state(const struct watch_list *list, struct watched *watched,
-                       const uint64_t *stat)
+static void take_state(const struct watch_list *list, struct watched *watched, const uint64_t *stat)
 {
     struct task_report *report = &watched->report;
     const char state = (char)stat[STAT_STATE];
@@ -219,7 +218,8 @@ struct watched *watched_add(struct watch_list *list, struct tasks *tasks, pid_t 
         free(watched);
         return NULL;
     }
-    const uint64_t age = since_birth ? clock_read_ns(CLOCK_BOOTTIME) - ticks_to_ns(stat[STAT_START]) : 0;
+    const uint64_t age =
+        since_birth ? clock_read_ns(CLOCK_BOOTTIME) - ticks_to_ns(stat[STAT_START]) : 0;
     report->until_ns = clock_now_ns();
     report->start_ns = report->until_ns - MAX(age, run_ns + wait_ns);
     report->process = process_serial(list, report);

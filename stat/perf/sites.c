@@ -179,14 +179,16 @@ int perf_start_group_on_cpus(struct perf_state *state, uint32_t index, struct er
     VEC_EACH (cpu, &state->config->target.cpus) {
         for (uint32_t instance = 0; instance < instances_of(state, group); instance++) {
             const struct perf_site site = {.pid = -1, .cpu = *cpu, .instance = instance};
-            const int result =
-                perf_group_runs_on(state, group, site) ? open_group(state, group, site, err) : -ENODEV;
+            const int result = perf_group_runs_on(state, group, site)
+                                   ? open_group(state, group, site, err)
+                                   : -ENODEV;
             if (result == -ENODEV)
                 continue;
             TRY(result);
             struct perf_handle *handle = &state->open.handles.items[state->open.handles.length - 1];
             if (ioctl(state->open.slots.items[handle->first_slot].fd, PERF_EVENT_IOC_ENABLE, 0) < 0)
-                return error_system(err, errno, "cannot enable %s", perf_member(state, group, 0)->name);
+                return error_system(err, errno, "cannot enable %s",
+                                    perf_member(state, group, 0)->name);
             handle->is_on = true;
         }
     }

@@ -39,8 +39,8 @@ static int perf_open(struct source *source, struct error *err)
         return 0;
     /* Otherwise the command inherits them from the launcher, and its exec switches them on. */
     source->needs_held_child = is_launched(state) && !config_covers_command(config);
-    if (config->options.rows_by == SCOPE_THREAD && config->options.inherit && state->groups.length &&
-        !config->lent_events)
+    if (config->options.rows_by == SCOPE_THREAD && config->options.inherit &&
+        state->groups.length && !config->lent_events)
         note_add(&config->notes, NOTE_INFO, 0, "%s", INHERITED_COUNTS_NOTE);
     if (is_launched(state))
         return 0;

@@ -13,7 +13,8 @@ extern const struct source_ops perf_source;
 /* Checks the resource accounting against a clock. Offer it after the source of that accounting. */
 extern const struct source_ops witness_source;
 
-/* Whether counting it on whole CPUs costs other tasks next to nothing, and misses none of a task's. */
+/* Whether counting it on whole CPUs costs other tasks next to nothing, and misses none of a task's.
+ */
 static inline bool perf_suits_whole_cpus(const struct counter *counter)
 {
     return counter->encoding.type == PERF_TYPE_SOFTWARE ||

@@ -17,7 +17,9 @@ struct part {
 static void act(struct task_report *report, char letter)
 {
     uint64_t *figures = report->figures;
-    figures[FIGURE_RUN] += letter == 'R' ? STEP_NS : strchr("HT", letter) ? STEP_NS / 2 : letter == '!';
+    figures[FIGURE_RUN] += letter == 'R'          ? STEP_NS
+                           : strchr("HT", letter) ? STEP_NS / 2
+                                                  : letter == '!';
     figures[FIGURE_WAIT_CPU] += letter == 'W' ? STEP_NS : letter == 'H' ? STEP_NS / 2 : 0;
     figures[FIGURE_BLOCKED] += strchr(".!I", letter) ? STEP_NS : letter == 'T' ? STEP_NS / 2 : 0;
     figures[FIGURE_SLEEPS] += letter == 'T' ? 10 : 0;
@@ -36,8 +38,10 @@ static void play(struct profile *profile, const struct part *parts)
             if (parts[i].steps[step] == ' ')
                 continue;
             if (!report->tid)
-                *report = (struct task_report){.process = parts[i].pid, .tid = parts[i].tid,
-                                               .pid = parts[i].pid, .start_ns = step * STEP_NS};
+                *report = (struct task_report){.process = parts[i].pid,
+                                               .tid = parts[i].tid,
+                                               .pid = parts[i].pid,
+                                               .start_ns = step * STEP_NS};
             strcpy(report->comm, parts[i].comm);
             strcpy(report->process_comm, parts[parts[i].pid == parts->pid ? 0 : i].comm);
             act(report, parts[i].steps[step]);
