@@ -10,7 +10,8 @@
 #define NARROWEST_BIN 4 /* in buckets */
 
 #define COLUMN(name, kind) TABLE_COLUMN(.id = (name), .title = (name), .unit = "", .type = (kind))
-#define TIME_COLUMN(name) TABLE_COLUMN(.id = (name), .title = (name), .unit = "ns", .type = CSTAT_COUNT)
+#define TIME_COLUMN(name)                                                                          \
+    TABLE_COLUMN(.id = (name), .title = (name), .unit = "ns", .type = CSTAT_COUNT)
 
 /* The percentiles are in the order of percentiles[]. */
 static const struct cstat_column percentile_columns[] = {

@@ -11,16 +11,7 @@
 /* A counter's source_key. */
 enum aspect { CALLS, TIME, THREADS, THREAD_MIN, THREAD_MAX, ASPECTS };
 
-static const struct {
-    const char *name, *description;
-} aspects[ASPECTS] = {
-    {"calls", "Entries into a region of <cstat/region.h>. Without --per-region or --region, name "
-              "the region: region.NAME.calls, region.NAME.time, region.NAME.p99"},
-    {"time", "Elapsed time in a region, in ns; .p50, .p90, .p99 and .p999 are those of one entry"},
-    {"threads", "The threads that ran a region, if there were several"},
-    {"thread_min", "The least time that one of those threads spent in it, in ns"},
-    {"thread_max", "The most time that one of those threads spent in it, in ns"},
-};
+static const char aspects[ASPECTS][12] = {"calls", "time", "threads", "thread_min", "thread_max"};
 
 struct own_counter {
     uint32_t index;
@@ -74,7 +65,7 @@ static int regions_claim(struct perf_stat_config *config, const char *name, stru
     const char *suffix = strrchr(name, '.') + 1;
     const uint32_t permille = percentile_named(suffix);
     enum aspect aspect = permille ? TIME : CALLS;
-    while (!permille && aspect < ASPECTS && !text_equal(aspects[aspect].name, suffix))
+    while (!permille && aspect < ASPECTS && !text_equal(aspects[aspect], suffix))
         aspect++;
     AUTO_FREE char *region = region_in(name);
     if (aspect == ASPECTS || (region && (!*region || aspect >= THREADS))) {
@@ -90,12 +81,8 @@ static int regions_claim(struct perf_stat_config *config, const char *name, stru
 
 static void regions_list(struct inventory *inventory)
 {
-    for (enum aspect aspect = CALLS; aspect < ASPECTS; aspect++) {
-        AUTO_FREE char *name = xasprintf(REGION_PREFIX "%s", aspects[aspect].name);
-        struct listed *item = inventory_add(inventory, region_source.listed_as, name);
-        item->topic = region_source.name;
-        item->description = aspects[aspect].description;
-    }
+    inventory_add(inventory, LISTED_FORM, REGION_PREFIX "[<name>.]{calls|time|p50|p90|p99|p999}")
+        ->topic = "Region marked with <cstat/region.h>";
 }
 
 size_t regions_add_first_counters(struct perf_stat_config *config)
@@ -116,7 +103,7 @@ static bool has_spread(const struct stat_options *options)
 void regions_add_last_counters(struct perf_stat_config *config)
 {
     for (enum aspect aspect = THREADS; has_spread(&config->options) && aspect < ASPECTS; aspect++) {
-        AUTO_FREE char *name = xasprintf(REGION_PREFIX "%s", aspects[aspect].name);
+        AUTO_FREE char *name = xasprintf(REGION_PREFIX "%s", aspects[aspect]);
         add_counter(config, name, aspect, 0);
     }
 }
@@ -281,7 +268,7 @@ const struct source_ops region_source = {
     .name = "regions",
     .claim = regions_claim,
     .list = regions_list,
-    .listed_as = LISTED_TOOL,
+    .listed_as = LISTED_FORM,
     .open = regions_open,
     .close = regions_close,
     .attach = regions_attach,

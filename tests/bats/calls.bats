@@ -156,7 +156,7 @@ is_clean() { ! is_patched "$1"; }
 
 @test "cstat list shows the families" {
     run -0 cstat list
-    for family in 'call:[<path>:]<function>[.time' 'sdt:[<path>:]<provider>' region.calls; do
+    for family in 'call:[<path>:]<function>[.time' 'sdt:[<path>:]<provider>' 'region.[<name>.]'; do
         assert_contains "$output" "$family"
     done
 }

@@ -5,8 +5,8 @@
 load ../helpers
 load ../syscalls
 
-# The exact percentile of a column of the file "sleeps": exact PERMILLE COLUMN
-exact() { cut -d' ' -f"$2" sleeps | sort -n | awk -v p="$1" '{ v[NR] = $1 } END { print v[int((NR * p + 999) / 1000)] }'; }
+# The exact percentile of a column of the file "durations": exact PERMILLE COLUMN
+exact() { cut -d' ' -f"$2" durations | sort -n | awk -v p="$1" '{ v[NR] = $1 } END { print v[int((NR * p + 999) / 1000)] }'; }
 
 assert_percentiles() {
     local pair
@@ -18,16 +18,16 @@ assert_percentiles() {
 
 @test "over runs and intervals, and from a recording, a percentile is within 3% of all the calls'" {
     events=(--region sleep -e 'region.p50,region.p90,region.p99,region.p999')
-    cstat record -o runs.data -x, -r 3 "${events[@]}" regions sleeps 20 >sleeps 2>live
+    cstat record -o runs.data -x, -r 3 "${events[@]}" regions sleeps 20 >durations 2>live
     assert_percentiles "$(<live)"
     assert_equal "$(cstat report -i runs.data -x, 2>&1)" "$(<live)"
-    cstat -x, -o intervals -I 10 --summary "${events[@]}" regions sleeps 40 >sleeps
+    cstat -x, -o intervals -I 10 --summary "${events[@]}" regions sleeps 40 >durations
     assert_percentiles "$(sed -n 's/^ *summary,//p' intervals)"
 }
 
 syscall_percentiles() {
     counted --format ndjson -o counts -e 'syscall.clock_nanosleep.p50,syscall.*sleep.p99,syscall.sync.p50' \
-        regions sleeps 40 >sleeps
+        regions sleeps 40 >durations
     check "$(<counts)" "
 value = {o['name']: o['value'] for o in objects() if o['type'] == 'counter'}
 assert 0.97e6 <= value['syscall.clock_nanosleep.p50'] <= 1.03 * $(exact 500 1), value

@@ -68,7 +68,7 @@ assert float(next(row[4] for row in table if row[0] == "nanosleep")) >= 20'
 
 top_ones() {
     run -0 counted -n --syscalls-top 2 syscalls sleep 20
-    assert_equal "$(grep -cE '^ [a-z_0-9]+ +[0-9]+ +[0-9]+ ' <<<"$output")" 2
+    assert_equal "$(grep -cP '^ (?!total )[a-z_0-9]+ +[0-9]+ +[0-9]+ ' <<<"$output")" 2
     run -0 counted -n -x, --syscalls-top 2 syscalls sleep 20
     assert_equal "$(grep -cE ',syscall\.[a-z_0-9]+,' <<<"$output")" 2
 }
@@ -106,7 +106,7 @@ assert sorted(names) == ["syscalls", "w0", "w1", "w2", "w3"] and len(set(tids)) 
 assert abs(sum(map(float, shares)) - 100) < 0.3
 for name, count, body in zip(names, events, bodies):
     calls = dict(re.findall(r"^ ([a-z_0-9]+) +(\d+) +\d+ ", body, re.M))
-    assert sum(map(int, calls.values())) == int(count)
+    assert int(calls.pop("total")) == sum(map(int, calls.values())) == int(count)
     assert calls.get("getppid") == (None if name == "syscalls" else "10")'
     # A child goes by the name of the program that it became.
     run -0 counted -x, --per-thread -e syscall.pipe2,syscall.rt_sigprocmask sh -c 'syscalls mark; :'
@@ -208,7 +208,7 @@ replay() {
     under_each_collector replay --errno-summary
     under_each_collector replay -s --per-thread
     run -0 cstat report -i data --syscalls-top 3
-    assert_equal "$(grep -cE '^ [a-z_0-9]+ +[0-9]+ +[0-9]+ ' <<<"$output")" $((3 * 5))
+    assert_equal "$(grep -cP '^ (?!total )[a-z_0-9]+ +[0-9]+ +[0-9]+ ' <<<"$output")" $((3 * 5))
 }
 
 @test "without privilege it is ptrace, and what that inflates is marked" {
