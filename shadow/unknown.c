@@ -53,8 +53,8 @@ static void add_note(struct perf_stat_config *config, const struct key_index *na
     else if (list.length)
         note_alert(&config->notes, "cannot compute %s: %s", buffer_text(&list),
                    config->options.control
-                       ? "a divisor is 0, or --control had the events on for different times"
-                       : "a divisor is 0");
+                       ? "a division by 0, or --control had the events on for different times"
+                       : "a division by 0, or an overflow");
 }
 
 void unknown_metrics_add_notes(struct perf_stat_config *config, const struct tally *total)

@@ -78,7 +78,8 @@ assert abs(float(faults["metric-value"]) - ratio) < 1e-5'
 @test "a metric that cannot be computed is empty in every format" {
     local metrics=(--define-metric 'a=cs / 0' --define-metric 'b=cs * 1e308 * 10'
         --define-metric 'c=stalled-cycles-backend + cs' --define-metric 'd=cs % 0') format
-    assert_equal "$(simulated -x, --metric-only "${metrics[@]}" | tail -n 1)" ",,,,"
+    assert_equal "$(simulated -x, --metric-only "${metrics[@]}" | grep -v '^#' | tail -n 1)" ",,,,"
+    assert_contains "$(simulated -x, "${metrics[@]}")" "# cstat: cannot compute a, b, d: a division by 0"
     for format in std csv json metric-only metric-only-json ndjson; do
         run -0 simulated --format "$format" "${metrics[@]}"
         [[ ! ${output,,} =~ (^|[^a-z])(nan|inf)([^a-z]|$) ]] || fail "$output"

@@ -200,18 +200,18 @@ assert not {"user_time_per_second", "duration_time_per_second"} & set(value)'
     run -0 on_machine no-pmu cstat -x, -M insn_per_cycle true
     assert_matches "$output" '# cstat: cannot compute insn_per_cycle: the event [a-z]+ is not supported'
     run -0 cstat --define-metric 'odd=duration_time / 0' --define-metric 'fine=duration_time' true
-    assert_contains "$output" "cannot compute odd: a divisor is 0"
+    assert_contains "$output" "cannot compute odd: a division by 0"
 }
 
 @test "an output that is also an input is refused untouched" {
     echo '[{"MetricName": "a", "MetricExpr": "duration_time"}]' >m.json
     cp "$WORKLOADS/work" program
-    ln -s m.json link
+    ln -s m.json same
     cp m.json kept
-    assert_refused "overwrite 'link', the file of --metrics-file" --metrics-file m.json -o link true
+    assert_refused "overwrite 'same', the file of --metrics-file" --metrics-file m.json -o same true
     assert_refused "the file of --metrics-file" record --metrics-file m.json -o m.json true
-    assert_refused "the command's standard input" -o m.json wc <link
-    assert_refused "given as an argument" --export csv:m.json wc link
+    assert_refused "the command's standard input" -o m.json wc <same
+    assert_refused "given as an argument" --export csv:m.json wc same
     assert_refused "given as an argument" -o m.json dd if=m.json
     assert_refused "the command's program" -o program ./program
     cmp m.json kept
