@@ -208,8 +208,8 @@ static void add_notes(struct compare_session *session)
     simulated_add_notes(comparison, notes);
     VEC_EACH (side, &comparison->sides)
         if (side_count_failed(side))
-            note_add(notes, NOTE_WARNING, 0, "%u of %u runs of '%s' failed, and are included",
-                     side_count_failed(side), side->runs, side->name);
+            note_alert(notes, "%u of %u runs of '%s' failed, and are included",
+                       side_count_failed(side), side->runs, side->name);
     VEC_EACH (gate, &comparison->gates)
         for (size_t side = 1; side < comparison->sides.length; side++)
             note_undecided(session, gate, side);
@@ -247,7 +247,10 @@ int compare_run(struct compare_session *session, struct error *err)
     TRY(prepare(session, err));
     if (session->live)
         TRY(live_run(session->live, err));
-    return report(session, err);
+    const int status = report(session, err);
+    if (session->live && !session->measure->die_by_signal)
+        session->measure->die_by_signal = runner_fatal_signal(session->measure->runner);
+    return status;
 }
 
 void compare_session_free(struct compare_session *session)

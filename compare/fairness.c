@@ -64,9 +64,9 @@ static void check_pair(const struct pair *pair, note_list *notes)
             if (condition->is_fatal)
                 mark_series(pair->other, condition->counter, text);
             if (notes)
-                note_add(notes, NOTE_WARNING, 0, "%s; %s", text,
-                         condition->is_fatal ? "these are not the same measure"
-                                             : "that alone can change the results");
+                note_alert(notes, "%s; %s", text,
+                           condition->is_fatal ? "these are not the same measure"
+                                               : "that alone can change the results");
         }
     }
 }

@@ -98,7 +98,7 @@ static int check_setups(struct live *live, struct error *err)
         "%s and %s run the same command, and every --setup comes before the first run: the later "
         "one overwrites the earlier, so both sides measure the same thing",
         side_label(twins[0]->index).text, side_label(twins[1]->index).text);
-    note_add(notes, NOTE_WARNING, 0, "%s; %s", fault, remedy);
+    note_alert(notes, "%s; %s", fault, remedy);
     if (!live->comparison->gates.length)
         return 0;
     error_format(err, EINVAL, false, "%s", fault);
@@ -341,16 +341,20 @@ static int set_up_and_run(struct live *live, struct batch *batch, struct error *
     return run_turns(live, batch, err);
 }
 
-/* Whatever went wrong before. Only a Ctrl-C during one of them leaves the rest undone. */
+/* Whatever went wrong before. Only a second Ctrl-C leaves the rest undone. */
 static void clean_up(struct live *live, const struct batch *batch)
 {
-    struct error failure = {0};
     number_run(live, 0);
-    for (uint32_t i = 0; i < batch->count && failure.code != EINTR; i++)
-        if (batch->sides[i].needs_cleanup &&
-            run_hook(live, &batch->sides[i], HOOK_CLEANUP, &failure) < 0 &&
-            !live->late_failure.code)
+    for (uint32_t i = 0; i < batch->count && batch->sides[i].needs_cleanup; i++) {
+        const bool was_interrupted = is_interrupted(live);
+        struct error failure = {0};
+        if (run_hook(live, &batch->sides[i], HOOK_CLEANUP, &failure) == 0)
+            continue;
+        if (!live->late_failure.code)
             live->late_failure = failure;
+        if (failure.code == EINTR && was_interrupted)
+            return;
+    }
 }
 
 /* The runs of an unfinished turn are dropped, unless there is hardly anything else to show. */
@@ -375,9 +379,9 @@ static int note_interrupt(struct live *live, struct error *err)
     if (!most)
         return error_set(err, EINTR, "interrupted before any run had finished");
     if (fewest == most)
-        note_add(notes, NOTE_WARNING, 0, "interrupted after %u runs of each", most);
+        note_alert(notes, "interrupted after %u runs of each", most);
     else
-        note_add(notes, NOTE_WARNING, 0, "interrupted after %u to %u runs of each", fewest, most);
+        note_alert(notes, "interrupted after %u to %u runs of each", fewest, most);
     return 0;
 }
 

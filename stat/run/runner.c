@@ -90,6 +90,8 @@ int runner_run_hook(struct runner *runner, uint32_t command, struct run_exit *ex
                     struct error *err)
 {
     struct workload shell = {.runner = runner, .command = command};
+    /* A signal that came before the hook is not meant for it. */
+    TRY(workload_take_signals(&shell, err));
     children_stop_adopting();
     TRY(pin_switch(&runner->pin, false, err));
     TRY(workload_start(&shell, err));

@@ -171,6 +171,18 @@ assert [sorted(runs[i:i + 2]) for i in (0, 2, 4)] == [[f'aA{n}', f'bB{n}{n}'] fo
     check "$(cat times)" "assert [len(r['times']) for r in json.loads(text)['results']] == [2]"
 }
 
+@test "hooks: an interrupt during a setup cleans up what was begun" {
+    start cstat compare -L n 0,60,1 --setup 'touch at{n}; exec sleep {n}' \
+        --cleanup 'echo {n} >>cleaned' 'touch ran{n}' 2>errors
+    eventually test -e at60
+    kill -TERM "$PID"
+    finish
+    assert_equal "$status" 143
+    assert_equal "$(xargs <cleaned)" "0 60"
+    assert_contains "$(cat errors)" "interrupted before any run"
+    [[ ! -e ran0 ]]
+}
+
 @test "running: --shell and -N" {
     local quietly=(compare -r 1 --quiet --show-output)
     assert_equal "$(cstat "${quietly[@]}" --shell 'bash --norc' --pre 'echo {a,b}' 'echo {1..3}')" \
@@ -220,6 +232,8 @@ assert [sorted(runs[i:i + 2]) for i in (0, 2, 4)] == [[f'aA{n}', f'bB{n}{n}'] fo
     cstat record -r 2 --quiet -o part.data -e faults:u -i echo hello >/dev/null 2>&1
     run -0 cstat compare -r 2 -i kept.data 'echo hello'
     assert_contains "$output" "A and B differ in where stdout went: a file against /dev/null"
+    run -0 --separate-stderr cstat compare -j -r 2 -i kept.data 'echo hello'
+    assert_contains "$stderr" "differ in where stdout went"
     run -0 cstat compare -r 2 -i same.data 'echo hello'
     assert_lacks "$output" "differ"
     assert_refused "differ in --no-inherit: given against none" \
