@@ -198,6 +198,17 @@ struct interval interval_of_mean(const value_list *values, double widening)
     return interval_of(estimate_one_side(&known, false, estimate_mean), 1 + widening);
 }
 
+/* A job is seldom run twice. Its change is worth showing, though nothing says how sure it is. */
+static struct change change_without_interval(const struct samples *samples)
+{
+    if (samples->baseline.length != 1 || samples->other.length != 1)
+        return (struct change){0};
+    const double base = samples->baseline.items[0], difference = samples->other.items[0] - base;
+    return (struct change){.is_of_single_runs = true,
+                           .percent.value = percent_of(difference, fabs(base)),
+                           .difference.value = difference};
+}
+
 struct change change_between(const value_list *baseline, const value_list *other,
                              struct design design)
 {
@@ -205,7 +216,7 @@ struct change change_between(const value_list *baseline, const value_list *other
     struct samples samples = {.paired = design.paired, .margins = 1 + design.widening};
     take_known(&samples, baseline, other);
     if (samples.baseline.length < 2 || samples.other.length < 2)
-        return (struct change){0};
+        return change_without_interval(&samples);
     const struct means_pair means = estimate_means(&samples);
     const double least = least_of(&samples);
     struct change change = {

@@ -112,6 +112,12 @@ static void add_interval(struct table *table, bool known, struct interval interv
     table_add_real(table, known ? interval.high : NAN);
 }
 
+static void add_estimate(struct table *table, const struct change *change, struct interval interval)
+{
+    add_interval(table, change->known || change->is_of_single_runs,
+                 change->known ? interval : (struct interval){interval.value, NAN, NAN});
+}
+
 static void show_sides(struct display *display, const struct comparison *comparison)
 {
     struct table table = {0};
@@ -147,12 +153,12 @@ static void add_change(struct table *table, const struct change *change)
 {
     static const char methods[][8] = {
         [CHANGE_TRIMMED] = "trimmed", [CHANGE_MEAN] = "mean", [CHANGE_BOTH] = "both"};
-    add_interval(table, change->known, change->percent);
+    add_estimate(table, change, change->percent);
     if (change->known)
         table_add_flag(table, change->significant);
     else
         table_add_unknown(table);
-    add_interval(table, change->known, change->difference);
+    add_estimate(table, change, change->difference);
     table_add_text(table, change->known ? methods[change->method] : NULL);
 }
 

@@ -17,6 +17,10 @@ and is then kept as _FILE.old_. After a crash, every whole round can be read.
 
 When the recording goes to stdout, the output of the command goes to stderr.
 
+Under *srun*, *mpirun* or the like, *--output-dir* gives each process a file of
+its own, which holds its host, job and rank. A file that another cstat is
+writing is refused.
+
 # OPTIONS
 
 @OPTIONS@
@@ -29,6 +33,7 @@ As for *cstat*(1).
 
 ```
 cstat record -r 10 -o base.data ./program
+srun cstat record --output-dir job/ ./app
 ssh host cstat record -a -I 1000 | cstat report
 ```
 

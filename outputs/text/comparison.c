@@ -220,7 +220,7 @@ static void add_difference(struct columns *block, struct row row, struct number_
 static void add_change(struct columns *block, struct row row, struct number_scale scale)
 {
     const size_t first = block->cells.length;
-    if (!isnan(number_of(row, "difference")) && isnan(number_of(row, "change_high"))) {
+    if (!isnan(number_of(row, "difference_high")) && isnan(number_of(row, "change_high"))) {
         add_difference(block, row, scale);
     } else {
         add_percent(block, row, "");

@@ -65,7 +65,8 @@ struct member {
     enum { PENDING_NONE, PENDING_PART, PENDING_WHOLE } progress;
     struct turn turn;    /* of that round; or, without one, its run is that of the next */
     uint64_t arrived_ns; /* job.waited_ns when it was whole */
-    bool is_silent;
+    bool is_silent;      /* so it is not waited for */
+    bool is_absent;      /* a note has said so, and none yet that it is back */
 };
 
 typedef VEC(struct member *) member_list;

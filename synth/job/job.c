@@ -50,7 +50,7 @@ static void survey_pipes(struct job *job)
         job_wait(job, deadline_ns == UINT64_MAX ? UINT64_MAX : deadline_ns - job->waited_ns);
     }
     VEC_EACH (member, &job->all) {
-        member->is_silent = member->state == MEMBER_UNKNOWN;
+        member->is_silent = member->is_absent = member->state == MEMBER_UNKNOWN;
         if (member->is_silent)
             job_fault(job, member, "silent from the start, so what follows lacks it");
     }

@@ -94,16 +94,19 @@ static void remark_on_exit(struct job *job, struct member *member, const struct 
         job_remark(job, member, NOTE_WARNING, "the command exited with status %d", exit->status);
 }
 
-/* --control may have cut an interval into several rounds, which make one again here. */
+/* --control may have cut an interval into several rounds, which make one again here. One that
+ * spans several intervals belongs to the last. */
 static void take_round(struct job *job, struct member *member, const struct round *round)
 {
     struct round *pending = &member->pending;
     const uint64_t length = interval_ns(job);
     const uint64_t start_ns = round->time_ns - MIN(round->elapsed_ns, round->time_ns);
     member_adopt_changes(job, member);
-    if (member->progress == PENDING_NONE && length)
+    if (length && !round->hidden)
         member->turn.interval =
-            round->hidden ? HIDDEN_INTERVAL : (int64_t)(start_ns / length) + member->shift;
+            MAX((int64_t)(start_ns / length), (int64_t)(round->time_ns / length) - 1) + member->shift;
+    else if (length && member->progress == PENDING_NONE)
+        member->turn.interval = HIDDEN_INTERVAL;
     add_readings(job, member, round);
     pending->elapsed_ns += round->elapsed_ns;
     pending->paused_ns += round->paused_ns;

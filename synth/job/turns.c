@@ -58,7 +58,7 @@ static void mend_clock(struct job *job, struct member *member)
               "its clock is about %.0f s ahead of another host's; from %.3f s on, its intervals are "
               "lined up as they arrive, and before that they lack it",
               (double)(lead + behind) * (double)length_ns / NS_PER_SECOND, shown_seconds(job));
-    member->is_silent = true;
+    member->is_absent = true;
 }
 
 static void read_what_has_come(struct job *job)
@@ -71,9 +71,9 @@ static void read_what_has_come(struct job *job)
             continue;
         member_advance(job, member);
         mend_clock(job, member);
-        if (!member->is_silent || !is_ready(member) || is_late(job, member))
+        if (!member->is_absent || !is_ready(member) || is_late(job, member))
             continue;
-        member->is_silent = false;
+        member->is_silent = member->is_absent = false;
         job_remark(job, member, NOTE_LOST,
                    "is in the intervals again after %.3f s; what it sent late is only in the totals",
                    shown_seconds(job));
@@ -122,8 +122,10 @@ static void mark_the_silent(struct job *job)
     VEC_EACH (member, &job->members) {
         if (!is_awaited(*member) || (*member)->is_silent)
             continue;
-        (*member)->is_silent = true;
-        job_fault(job, *member, "silent after %.3f s, so what follows lacks it", shown_seconds(job));
+        if (!(*member)->is_absent)
+            job_fault(job, *member, "silent after %.3f s, so what follows lacks it",
+                      shown_seconds(job));
+        (*member)->is_silent = (*member)->is_absent = true;
     }
 }
 
@@ -159,6 +161,19 @@ static void combine_unseen(struct job *job, const member_list *members)
     job->round.hidden = true;
 }
 
+/* One that has caught up with the latest interval is waited for again. */
+static void combine_late(struct job *job, const member_list *late)
+{
+    VEC_EACH (entry, late) {
+        struct member *member = *entry;
+        if (!member->is_absent)
+            job_fault(job, member, "sent an interval too late for its row");
+        member->is_absent = true;
+        member->is_silent &= compare_turns(member->turn, job->shown) < 0;
+    }
+    combine_unseen(job, late);
+}
+
 static void note_absent_from_run(struct job *job, uint32_t run)
 {
     VEC_EACH (entry, &job->members) {
@@ -175,7 +190,8 @@ static void combine_turn(struct job *job, const member_list *next)
     const uint64_t length_ns = (uint64_t)job->config->options.interval_ms * NS_PER_MS;
     const struct turn turn = next->items[0]->turn;
     const bool is_hidden = turn.interval == HIDDEN_INTERVAL;
-    uint64_t time_ns = is_hidden ? job->round.time_ns : 0;
+    const uint64_t before_ns = job->run_is_open ? job->round.time_ns : 0;
+    uint64_t time_ns = before_ns;
     VEC_EACH (member, next) {
         const int64_t end_ns =
             (int64_t)((*member)->pending.time_ns + (uint64_t)(*member)->shift * length_ns);
@@ -190,6 +206,14 @@ static void combine_turn(struct job *job, const member_list *next)
     job->round.kind = length_ns ? ROUND_INTERVAL : ROUND_RUN;
     job->round.time_ns = time_ns;
     job->round.hidden = is_hidden;
+    /* The others' intervals have covered the start of an overlong one already. */
+    const uint64_t uncovered_ns = MAX(time_ns - before_ns, length_ns);
+    if (length_ns && !is_hidden && job->round.elapsed_ns > uncovered_ns + length_ns / 2) {
+        job->round.elapsed_ns = uncovered_ns;
+        job_remark(job, NULL, NOTE_WARNING,
+                   "where a rank missed deadlines of -I, its counts are in the interval in which "
+                   "it read them, whose sums and rates are then too high");
+    }
     if (!length_ns || !run_goes_on(job))
         end_run(job);
 }
@@ -208,10 +232,7 @@ static bool make_round(struct job *job)
         job_wait(job, wait_ns);
     }
     if (next.length && is_late(job, next.items[0])) {
-        VEC_EACH (member, &next)
-            (*member)->is_silent = true;
-        job->facts.is_partial = true;
-        combine_unseen(job, &next);
+        combine_late(job, &next);
         return true;
     }
     mark_the_silent(job);
