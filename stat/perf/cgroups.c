@@ -2,6 +2,7 @@
  *
  * Each cgroup has a slot: a copy of all counters, with its groups. That of a removed cgroup lies
  * dormant until another takes it, so memory goes with the most cgroups at one time. */
+#include <fcntl.h>
 #include <sys/stat.h>
 
 #include "stat/perf/perf.h"
@@ -9,6 +10,8 @@
 
 /* As many as a recording can hold. */
 #define MOST_COUNTERS 65536
+/* New cgroups must leave some for the outputs, and for finding out that others have gone. */
+#define SPARE_DESCRIPTORS 4
 
 struct slot {
     VEC(uint32_t) counters, groups;
@@ -226,11 +229,16 @@ static void follow(struct perf_state *state, uint64_t time_ns)
         slot->was_read |= found != NO_INDEX;
     }
     close_orphaned_handles(state);
+    int spare[SPARE_DESCRIPTORS];
+    for (size_t i = 0; i < SPARE_DESCRIPTORS; i++)
+        spare[i] = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0);
     for (uint32_t i = 0; i < count; i++) {
         struct slot *slot = slot_of[i] ? &slots->all.items[slot_of[i] - 1] : NULL;
         if (!slot || slot->fd < 0)
             take_up(state, slot, key_index_name(&now.names, i), time_ns);
     }
+    for (size_t i = 0; i < SPARE_DESCRIPTORS; i++)
+        close_fd(&spare[i]);
 }
 
 /* A counter that comes and goes needs a reading to get its row, even if it has no value. */

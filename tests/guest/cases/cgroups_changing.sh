@@ -80,17 +80,17 @@ test_too_few_descriptors_are_reported() {
 test_memory_and_descriptors_stay_flat_over_1000_cgroups() {
     prepare
     start cstat -I 100 --for-each-cgroup '^pods/.*' -e faults --format openmetrics -o metrics
-    size() { echo "$(awk '/^RssAnon/ { print $2 }' "/proc/$PID/status") $(find "/proc/$PID/fd" | wc -l)"; }
+    size() { echo "$(awk '/^VmHWM/ { print $2 }' "/proc/$PID/status") $(find "/proc/$PID/fd" | wc -l)"; }
     for batch in $(seq 20); do
         seq 50 | sed "s|^|$V2/pods/$batch-|" >names
         xargs mkdir <names
         eventually grep -q "pods/$batch-50" metrics
         xargs rmdir <names
         eventually sh -c '! grep -q cgroup=.pods metrics'
-        [ "$batch" != 4 ] || early=$(size)
+        size >>sizes
     done
-    late=$(size)
-    echo "$early, then $late"
-    assert_between 0 "${late% *}" $((${early% *} + 32))
-    assert_between 0 "${late#* }" $((${early#* } + 2))
+    cat sizes
+    peak() { sed -n "$1p" sizes | cut -d ' ' -f "$2" | sort -n | tail -n 1; }
+    assert_between 0 "$(peak 11,20 1)" $(($(peak 1,10 1) + 32))
+    assert_between 0 "$(peak 11,20 2)" $(($(peak 1,10 2) + 2))
 }
