@@ -55,7 +55,9 @@ static void add_reading(struct balance *balance, const struct round *round,
             ? aggregation_scale(reading->value, reading->enabled_ns, reading->running_ns)
             : reading->value;
     cell->is_counted = true;
-    cell->count = counter->fold == FOLD_SUM ? cell->count + count : MAX(cell->count, count);
+    cell->level = count + (counter->fold == FOLD_LEVEL && cell->round == balance->rounds ? cell->level : 0);
+    cell->round = balance->rounds;
+    cell->count = counter->fold == FOLD_SUM ? cell->count + count : MAX(cell->count, cell->level);
     if (!counter->permille || reading->distribution == NO_INDEX)
         return;
     VEC_RESIZE(&series->distributions, series->cells.length);
@@ -65,6 +67,7 @@ static void add_reading(struct balance *balance, const struct round *round,
 
 void balance_add_round(struct balance *balance, const struct round *round)
 {
+    balance->rounds++;
     follow_scopes(balance);
     VEC_EACH (reading, &round->readings)
         if (reading->scope != NO_INDEX)

@@ -9,6 +9,7 @@
 struct balance_cell {
     uint64_t count;                 /* corrected for multiplexing */
     uint64_t enabled_ns, unseen_ns; /* the latter in rounds in which it never got to run */
+    uint64_t level, round;          /* of a level: its sum in the latest round, and which that is */
     bool is_counted, is_uncounted;  /* some reading was; neither if there was none */
 };
 
@@ -23,6 +24,7 @@ struct balance {
     const struct perf_stat_config *config;
     VEC(uint32_t) units;         /* the scopes of ranks and hosts */
     VEC(uint32_t) unit_of_scope; /* the nearest of those around each scope, or NO_INDEX */
+    uint64_t rounds;
     struct key_index regions, series_keys;
     VEC(struct balance_series) series;
 };

@@ -17,6 +17,7 @@ struct display {
     VEC(struct round_tables) tables;
     struct place_views views;
     bool has_started;
+    size_t notes_told; /* on stderr */
     size_t notes_seen; /* for losses, which are shown as they happen */
 };
 
@@ -251,6 +252,21 @@ static void print_round(const struct display *display, struct shown_round *shown
     shown->ranking = NULL;
 }
 
+/* Only where some format has no place for them. */
+static void tell_stderr_of_losses(struct display *display)
+{
+    const note_list *notes = &display->config->notes;
+    bool are_unseen = false;
+    VEC_EACH (output, &display->outputs)
+        are_unseen |= (*output)->writer.flags & CSTAT_FIXED_FIELDS || !(*output)->writer.print_note;
+    while (are_unseen && display->notes_told < notes->length) {
+        const struct note *note = &notes->items[display->notes_told++];
+        AUTO_FREE char *text = text_printable(note->text);
+        if (note->kind == NOTE_LOST || note->is_alert)
+            fprintf(stderr, "# cstat: %s\n", text);
+    }
+}
+
 void display_round(struct display *display, const struct tally *tally, enum cstat_round_kind kind)
 {
     const struct perf_stat_config *config = display->config;
@@ -269,6 +285,9 @@ void display_round(struct display *display, const struct tally *tally, enum csta
     }
     if (kind == CSTAT_ROUND_INTERVAL)
         display->notes_seen = config->notes.length;
+    /* A live view of a fleet may never end. */
+    if (kind == CSTAT_ROUND_INTERVAL && config->is_job)
+        tell_stderr_of_losses(display);
 }
 
 void display_round_table(const struct shown_round *shown, const struct cstat_table *table)
@@ -355,15 +374,6 @@ static void list_last_notes(const struct display *display, note_list *last)
     }
 }
 
-static void tell_stderr_of_losses(const note_list *notes)
-{
-    VEC_EACH (note, notes) {
-        AUTO_FREE char *text = text_printable(note->text);
-        if (note->kind == NOTE_LOST || note->is_alert)
-            fprintf(stderr, "# cstat: %s\n", text);
-    }
-}
-
 static void close_output(struct output *output)
 {
     const int result =
@@ -377,7 +387,6 @@ static void close_output(struct output *output)
 int display_close(struct display *display, struct error *err)
 {
     AUTO(note_list_free) note_list notes = {0};
-    bool losses_unseen = false;
     list_last_notes(display, &notes);
     VEC_EACH (entry, &display->outputs) {
         struct output *output = *entry;
@@ -385,10 +394,9 @@ int display_close(struct display *display, struct error *err)
             if (output->is_open)
                 print_once(output, note);
         close_output(output);
-        losses_unseen |= output->writer.flags & CSTAT_FIXED_FIELDS || !output->writer.print_note;
     }
-    if (losses_unseen && display->has_started)
-        tell_stderr_of_losses(&display->config->notes);
+    if (display->has_started)
+        tell_stderr_of_losses(display);
     return display_find_failure(display, &(size_t){0}, err);
 }
 

@@ -239,7 +239,7 @@ static void take_counts(const struct printer *printer, const struct balance_seri
     const struct counter *counter = &balance->config->counters.items[series->counter];
     const bool absent_is_zero =
         !counter->cgroup && (series->region == NO_INDEX ? counter->sparse : !counter->is_partial);
-    const double factor = counter->encoding.scale / (row->adds_up ? printer->runs : 1);
+    const double factor = counter->encoding.scale / (counter->fold == FOLD_SUM ? printer->runs : 1);
     for (size_t unit = 0; unit < balance->units.length; unit++) {
         const struct balance_cell cell =
             unit < series->cells.length ? series->cells.items[unit] : (struct balance_cell){0};
@@ -261,7 +261,7 @@ static void add_series_row(struct printer *printer, const struct balance_series 
         .cgroup = counter->cgroup,
         .unit = counter->encoding.unit,
         .by_host = printer->by_host,
-        .adds_up = counter->fold == FOLD_SUM && !counter->permille,
+        .adds_up = counter_fold_over_places(counter) == FOLD_SUM && !counter->permille,
         .is_longest = counter->fold == FOLD_MAXIMUM,
         .is_distorted = counter->status == COUNT_DISTORTED,
         .is_partial = counter->is_partial,

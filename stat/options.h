@@ -27,6 +27,7 @@ struct stat_options {
     const char *pin; /* the list of CPUs that the command may run on, or NULL */
     bool sync;
     bool wait_descendants;
+    bool relays_signals; /* SIGUSR1 and SIGUSR2 are for the command, which is a job's rank */
 
     /* Time */
     int32_t delay_ms, timeout_ms, interval_ms, interval_count;

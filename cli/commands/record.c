@@ -125,6 +125,7 @@ static int record_main(struct cli *cli, void *own, char **args, struct error *er
     int result = open_destination(&run, settings, err);
     cli->measure.outputs.recording = settings->path;
     cli->measure.config.options.name_threads = true;
+    cli->measure.config.options.relays_signals = settings->directory || run.settings.rank.is_known;
     /* Whoever reads the stream shows the counts, most likely on the same terminal. A job's
      * are shown together, afterwards. */
     cli->measure.outputs.quiet |= (run.out_file.is_stdout || settings->directory) &&

@@ -16,6 +16,8 @@
 struct request {
     uint32_t command;
     uint32_t held;
+    int32_t signal; /* if not 0, it is to be relayed to `pid`, and nothing is started */
+    pid_t pid;
     char variable[LAUNCHER_VARIABLE_SIZE];
     char wrapper[LAUNCHER_WRAPPER_SIZE];
 };
@@ -91,11 +93,27 @@ ON_CHILD_STACK static int run_child(void *argument)
     return EXIT_CSTAT_FAILED;
 }
 
+/* mpirun and Slurm signal a process group, or all processes one after another. The launcher blocks
+ * every signal, so if it has this one pending, or gets it in a moment, so has the command. */
+static void relay(const struct request *request)
+{
+    const struct timespec moment = {.tv_nsec = 100 * NS_PER_MS};
+    sigset_t set;
+    sigemptyset(&set);
+    sigaddset(&set, request->signal);
+    if (TEMP_FAILURE_RETRY(sigtimedwait(&set, NULL, &moment)) < 0 && request->pid > 0)
+        kill(request->pid, request->signal);
+}
+
 _Noreturn static void serve(int socket, const struct command *commands, char *stack_top,
                             char **words, const sigset_t *signal_mask)
 {
     struct request request;
     while (receive_message(socket, &request, sizeof(request))) {
+        if (request.signal) {
+            relay(&request);
+            continue;
+        }
         if (*request.variable)
             putenv(request.variable);
         struct child child = {
@@ -183,6 +201,13 @@ static int send_request(const struct launcher *launcher, struct request request,
     memcpy(request.variable, launcher->variable, sizeof(request.variable));
     memcpy(request.wrapper, launcher->wrapper, sizeof(request.wrapper));
     return send_message(launcher->socket, &request, sizeof(request)) ? 0 : report_death(err);
+}
+
+void launcher_relay(const struct launcher *launcher, pid_t pid, int signal_number)
+{
+    const struct request request = {.signal = signal_number, .pid = pid};
+    if (launcher->pid)
+        send_message(launcher->socket, &request, sizeof(request));
 }
 
 int launcher_spawn(const struct launcher *launcher, uint32_t command, struct error *err)

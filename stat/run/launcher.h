@@ -44,6 +44,10 @@ int launcher_start(struct launcher *launcher, const struct command *commands, si
                    struct error *err);
 /* Let it exit, without waiting for that. */
 void launcher_dismiss(struct launcher *launcher);
+
+/* Pass on a signal that cstat has had, unless its sender gave it to the command too. `pid` is 0 if
+ * the command has ended, and must not be held. */
+void launcher_relay(const struct launcher *launcher, pid_t pid, int signal_number);
 void launcher_stop(struct launcher *launcher);
 
 /* Start a command. The socket becomes readable once launcher_collect() has its result. */

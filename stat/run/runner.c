@@ -71,7 +71,7 @@ int runner_open(struct runner *runner, const struct run_hooks *hooks, struct err
 {
     runner->hooks = *hooks;
     runner->watch = watch_start(&runner->config->target);
-    runner->signal_fd = signals_open(err);
+    runner->signal_fd = signals_open(runner->config->options.relays_signals, err);
     TRY(runner->signal_fd);
     watchdog_open(runner);
     const struct target *target = &runner->config->target;

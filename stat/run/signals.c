@@ -8,8 +8,9 @@
 static const int always_taken[] = {SIGINT, SIGTERM, SIGALRM, SIGCHLD, LAUNCHER_EXIT_SIGNAL};
 /* These do not: nohup must keep working. */
 static const int taken_unless_ignored[] = {SIGHUP, SIGQUIT};
+static const int user_signals[] = {SIGUSR1, SIGUSR2};
 
-int signals_open(struct error *err)
+int signals_open(bool with_user_signals, struct error *err)
 {
     sigset_t set;
     sigemptyset(&set);
@@ -20,6 +21,8 @@ int signals_open(struct error *err)
         if (sigaction(taken_unless_ignored[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN)
             sigaddset(&set, taken_unless_ignored[i]);
     }
+    for (size_t i = 0; with_user_signals && i < ARRAY_SIZE(user_signals); i++)
+        sigaddset(&set, user_signals[i]);
     signal(SIGCHLD, SIG_DFL); /* if it is ignored, the kernel throws exit statuses away */
     sigprocmask(SIG_BLOCK, &set, NULL);
     const int fd = signalfd(-1, &set, SFD_NONBLOCK | SFD_CLOEXEC);
@@ -29,12 +32,16 @@ int signals_open(struct error *err)
 struct arrived_signals signals_take(int fd)
 {
     struct arrived_signals arrived = {0};
-    struct signalfd_siginfo infos[ARRAY_SIZE(always_taken) + ARRAY_SIZE(taken_unless_ignored)];
+    struct signalfd_siginfo infos[ARRAY_SIZE(always_taken) + ARRAY_SIZE(taken_unless_ignored) + ARRAY_SIZE(user_signals)];
     const ssize_t size = read(fd, infos, sizeof(infos));
     for (ssize_t i = 0; i < size / (ssize_t)sizeof(infos[0]); i++) {
         const int number = (int)infos[i].ssi_signo;
         if (number == SIGCHLD || number == LAUNCHER_EXIT_SIGNAL) {
             arrived.child = true;
+            continue;
+        }
+        if (number == SIGUSR1 || number == SIGUSR2) {
+            arrived.for_command[number == SIGUSR2] = number;
             continue;
         }
         const bool from_keyboard =

@@ -6,11 +6,12 @@
 struct arrived_signals {
     bool child;    /* a child has changed state */
     int interrupt; /* the signal that asks cstat to stop, or 0 */
+    int for_command[2]; /* SIGUSR1 and SIGUSR2, or 0 */
     bool forward;  /* the command has not had it from the terminal */
 };
 
 /* Block the signals and return their descriptor. Start the launcher first. */
-int signals_open(struct error *err);
+int signals_open(bool with_user_signals, struct error *err);
 
 /* Take what has arrived, without waiting. */
 struct arrived_signals signals_take(int fd);

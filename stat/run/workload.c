@@ -168,6 +168,10 @@ int workload_take_signals(struct workload *workload, struct error *err)
         runner->outcome.interrupt = arrived.interrupt;
     if (arrived.forward && workload->is_alive)
         ask_to_end(workload, arrived.interrupt);
+    for (size_t i = 0; i < ARRAY_SIZE(arrived.for_command); i++)
+        if (arrived.for_command[i])
+            launcher_relay(&runner->launcher, workload->is_alive ? workload->pid : 0,
+                           arrived.for_command[i]);
     return result;
 }
 

@@ -150,7 +150,7 @@ void member_adopt_changes(struct job *job, struct member *member)
     adopt_scopes(job, member);
     while (input->notes_seen < input->config.notes.length) {
         const struct note *note = &input->config.notes.items[input->notes_seen++];
-        job_remark(job, member, note->kind, "%s", note->text);
+        job_adopt_note(job, member, note);
     }
 }
 

@@ -86,6 +86,7 @@ struct claim {
 /* A text that some members have in common, to be shown once with their names. */
 struct remark {
     enum note_kind kind;
+    bool is_alert;
     member_list members; /* those that have not been named yet */
 };
 
@@ -171,6 +172,7 @@ void job_combine(struct job *job, const member_list *members);
 void job_remark(struct job *job, struct member *member, enum note_kind kind, const char *format,
                 ...) PRINTF_LIKE(4, 5);
 void job_fault(struct job *job, struct member *member, const char *format, ...) PRINTF_LIKE(3, 4);
+void job_adopt_note(struct job *job, struct member *member, const struct note *note);
 void member_leave_out(struct job *job, struct member *member, const char *why);
 /* Turn the new remarks into notes. */
 void job_publish_remarks(struct job *job);

@@ -145,6 +145,7 @@ int job_open(struct job **result, const string_list *paths, const char *name,
         awaits_any |= member->state == MEMBER_UNKNOWN;
     if (!awaits_any)
         job_name_missing_ranks(job);
+    config->is_job = true;
     config->counters_may_grow = awaits_any;
     extend_title(job);
     if (job->facts.has_several_hosts) {

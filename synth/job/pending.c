@@ -74,7 +74,7 @@ static void add_readings(const struct job *job, struct member *member, const str
         if (!count_has_value(counter->status) && !own->not_counted)
             continue;
         struct reading reading = translate(job, member, *own);
-        if (sums_cpus)
+        if (sums_cpus && counter->fold != FOLD_LEVEL)
             reading.cpu = ANY_CPU;
         if ((sums_cpus || sums_intervals) && add_to_earlier(job, member, round, &reading))
             continue;

@@ -8,9 +8,10 @@
 #define MOST_RANK_CHARACTERS 200
 #define MOST_REMARKS 200
 
-static void add_remark(struct job *job, struct member *member, enum note_kind kind,
-                       const char *text)
+void job_adopt_note(struct job *job, struct member *member, const struct note *note)
 {
+    const enum note_kind kind = note->kind;
+    const char *text = note->text;
     if (job->remarks.length >= MOST_REMARKS &&
         key_index_find(&job->remark_texts, text, strlen(text) + 1) == NO_INDEX) {
         text = kind == NOTE_LOST ? "further faults, too many to list" : "further remarks, too many to list";
@@ -18,7 +19,7 @@ static void add_remark(struct job *job, struct member *member, enum note_kind ki
     }
     const uint32_t number = key_index_add_name(&job->remark_texts, text);
     if (number == job->remarks.length)
-        VEC_PUSH(&job->remarks)->kind = kind;
+        *VEC_PUSH(&job->remarks) = (struct remark){kind, note->is_alert};
     member_list *members = &job->remarks.items[number].members;
     if (!members->length || members->items[members->length - 1] != member)
         *VEC_PUSH(members) = member;
@@ -32,7 +33,7 @@ void job_remark(struct job *job, struct member *member, enum note_kind kind, con
     va_start(args, format);
     AUTO_FREE char *text = xvasprintf(format, args);
     va_end(args);
-    add_remark(job, member, kind, text);
+    job_adopt_note(job, member, &(struct note){kind, .text = text, .is_alert = kind == NOTE_WARNING});
 }
 
 void job_fault(struct job *job, struct member *member, const char *format, ...)
@@ -41,7 +42,7 @@ void job_fault(struct job *job, struct member *member, const char *format, ...)
     va_start(args, format);
     AUTO_FREE char *text = xvasprintf(format, args);
     va_end(args);
-    add_remark(job, member, NOTE_LOST, text);
+    job_adopt_note(job, member, &(struct note){NOTE_LOST, .text = text});
     job->facts.is_partial = true;
 }
 
@@ -126,8 +127,12 @@ void job_publish_remarks(struct job *job)
             continue;
         if (!concerns_all(job, remark))
             name_members(job, &remark->members, &who);
-        note_add(&job->config->notes, remark->kind, job->round.time_ns, "%s%s%s", buffer_text(&who),
+        note_list *notes = &job->config->notes;
+        const size_t added = notes->length;
+        note_add(notes, remark->kind, job->round.time_ns, "%s%s%s", buffer_text(&who),
                  who.length ? ": " : "", key_index_name(&job->remark_texts, i));
+        if (added < notes->length)
+            notes->items[added].is_alert = remark->is_alert;
         remark->members.length = 0;
     }
     job->has_new_remarks = false;

@@ -210,6 +210,7 @@ static void combine_turn(struct job *job, const member_list *next)
     const uint64_t uncovered_ns = MAX(time_ns - before_ns, length_ns);
     if (length_ns && !is_hidden && job->round.elapsed_ns > uncovered_ns + length_ns / 2) {
         job->round.elapsed_ns = uncovered_ns;
+        job->round.paused_ns = MIN(job->round.paused_ns, uncovered_ns);
         job_remark(job, NULL, NOTE_WARNING,
                    "where a rank missed deadlines of -I, its counts are in the interval in which "
                    "it read them, whose sums and rates are then too high");

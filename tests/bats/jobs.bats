@@ -339,7 +339,7 @@ open("perf.stream", "wb").write(PerfData().head().counts().stream())'
     start cstat report -i a -i b -i never --per-rank -x, -o view --export ndjson:log 2>errors
     eventually grep -q ',1,[0-9]*,ns' view
     kill -STOP "$second"
-    eventually grep -q "'b': silent after" log
+    eventually grep -q "# cstat: 'b': silent after" errors
     shown=$(tail -n 1 view | cut -d, -f1)
     eventually awk -F, -v time="$shown" '$1 > time + 0.3 { found = 1 } END { exit !found }' view
     kill -CONT "$second"
