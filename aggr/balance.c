@@ -55,7 +55,8 @@ static void add_reading(struct balance *balance, const struct round *round,
             ? aggregation_scale(reading->value, reading->enabled_ns, reading->running_ns)
             : reading->value;
     cell->is_counted = true;
-    cell->level = count + (counter->fold == FOLD_LEVEL && cell->round == balance->rounds ? cell->level : 0);
+    cell->level =
+        count + (counter->fold == FOLD_LEVEL && cell->round == balance->rounds ? cell->level : 0);
     cell->round = balance->rounds;
     cell->count = counter->fold == FOLD_SUM ? cell->count + count : MAX(cell->count, cell->level);
     if (!counter->permille || reading->distribution == NO_INDEX)

@@ -15,7 +15,7 @@ struct balance_cell {
 
 struct balance_series {
     uint32_t counter;
-    uint32_t region; /* a number in balance.regions, or NO_INDEX */
+    uint32_t region;                        /* a number in balance.regions, or NO_INDEX */
     VEC(struct balance_cell) cells;         /* by number in balance.units */
     VEC(struct distribution) distributions; /* the same, for a percentile */
 };

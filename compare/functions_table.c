@@ -68,9 +68,15 @@ void functions_table_show(struct display *display, const struct comparison *comp
                           const struct compare_settings *settings)
 {
     const struct cstat_column columns[] = {
-        TEXT("side"),         TEXT("name"),         TEXT("counter"),
-        TEXT("function"),     TEXT("object"),       REAL("before", "", 0),
-        REAL("after", "", 0), REAL("difference", "", 0), REAL("of_total", "%", 3),
+        TEXT("side"),
+        TEXT("name"),
+        TEXT("counter"),
+        TEXT("function"),
+        TEXT("object"),
+        REAL("before", "", 0),
+        REAL("after", "", 0),
+        REAL("difference", "", 0),
+        REAL("of_total", "%", 3),
     };
     const int32_t most = settings->top_functions ? settings->top_functions : DEFAULT_FUNCTIONS;
     AUTO(table_free) struct table table = {0};

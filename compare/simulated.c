@@ -143,12 +143,13 @@ static const char *guess_cause(const struct side *side)
 static void note_scatter(const struct side *side, size_t index, const char *name, note_list *notes)
 {
     const struct function_count *function = find_unsteadiest(side, name);
-    AUTO_FREE char *where = function
-                                ? xasprintf(", most of all in %s [%s]", function->name, function->object)
-                                : xstrdup("");
-    note_add(notes, NOTE_WARNING, 0,
-             "the runs of %s differ by %.2g%% in %s%s, so statistics decide; the likely cause is %s",
-             side_label(index).text, spread_of(side, name), name, where, guess_cause(side));
+    AUTO_FREE char *where =
+        function ? xasprintf(", most of all in %s [%s]", function->name, function->object)
+                 : xstrdup("");
+    note_add(
+        notes, NOTE_WARNING, 0,
+        "the runs of %s differ by %.2g%% in %s%s, so statistics decide; the likely cause is %s",
+        side_label(index).text, spread_of(side, name), name, where, guess_cause(side));
 }
 
 void simulated_add_notes(const struct comparison *comparison, note_list *notes)

@@ -61,7 +61,7 @@ enum change_method {
 };
 
 struct change {
-    bool known; /* false without two values on each side */
+    bool known;             /* false without two values on each side */
     bool is_of_single_runs; /* not known, but `percent` and `difference` have their values */
     bool significant;
     bool has_tail; /* the means tell another story than the typical runs */

@@ -90,7 +90,8 @@ static int open_file(struct sink *sink, const struct destination *destination, s
         sink->was_created = false;
         error_format(err, EBUSY, false, "cannot write to '%s': another cstat is writing it",
                      sink->path);
-        return error_hint(err, "cstat record --output-dir DIR gives each process a file of its own");
+        return error_hint(err,
+                          "cstat record --output-dir DIR gives each process a file of its own");
     }
     if (sink->truncates && destination->replace != REPLACE_NEVER)
         return prepare_replacing(sink, destination->replace == REPLACE_OR_FAIL, err);

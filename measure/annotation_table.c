@@ -49,9 +49,11 @@ static void choose_columns(struct annotator *annotator, const counter_list *coun
     VEC_EACH (counter, counters) {
         if (counter->source != &simulation_source || counter->source_key == SIMULATED_PROCESSES)
             continue;
-        *VEC_PUSH(&annotator->counter_columns) = (struct cstat_column)TABLE_COLUMN(
-                .id = counter->name, .title = counter->name, .unit = "",
-                .type = is_mean ? CSTAT_REAL : CSTAT_COUNT, .decimals = is_mean);
+        *VEC_PUSH(&annotator->counter_columns) =
+            (struct cstat_column)TABLE_COLUMN(.id = counter->name, .title = counter->name,
+                                              .unit = "",
+                                              .type = is_mean ? CSTAT_REAL : CSTAT_COUNT,
+                                              .decimals = is_mean);
         *VEC_PUSH(&annotator->counter_events) = (uint32_t)counter->source_key;
     }
 }
@@ -159,7 +161,8 @@ static int refuse_name(const struct suggestion *wanted, struct error *err)
     error_format(err, ENOENT, false, "--annotate: no function named '%s' ran", wanted->typed);
     if (*wanted->best)
         return error_hint(err, "did you mean '%s'?", wanted->best);
-    return error_hint(err, "it may have been inlined or stripped; --per-function lists those that ran");
+    return error_hint(err,
+                      "it may have been inlined or stripped; --per-function lists those that ran");
 }
 
 int annotation_tables_show(struct measure *measure, struct error *err)

@@ -174,7 +174,8 @@ static void add_row(struct printer *printer, struct row *row, bool hides_zero)
         table_add_count(table, (uint64_t)scope_of(balance, all.at)->id);
     else
         table_add_unknown(table);
-    table_add_text(table, stands_out ? scope_of(balance, host_unit_of(balance, all.at))->name : NULL);
+    table_add_text(table,
+                   stands_out ? scope_of(balance, host_unit_of(balance, all.at))->name : NULL);
     table_add_flag(table, row->is_distorted);
     table_add_flag(table, row->is_partial || job_facts(printer->job->job).is_partial);
     if (stands_out && printer->shown->writer_flags & CSTAT_PLOTS_JOBS &&
@@ -223,10 +224,11 @@ static void take_percentiles(const struct balance *balance, const struct balance
         distribution_merge(&merged[row->by_host ? host_unit_of(balance, unit) : unit],
                            &series->distributions.items[unit]);
     for (size_t unit = 0; unit < balance->units.length; unit++) {
-        row->values[unit] = merged[unit].buckets.length
-                                ? (double)distribution_percentile(&merged[unit], counter->permille) *
-                                      counter->encoding.scale
-                                : NAN;
+        row->values[unit] =
+            merged[unit].buckets.length
+                ? (double)distribution_percentile(&merged[unit], counter->permille) *
+                      counter->encoding.scale
+                : NAN;
         distribution_free(&merged[unit]);
     }
 }

@@ -41,7 +41,7 @@ struct metric_set {
     VEC(struct trial *) trials;
 
     metric_list metrics;
-    metric_list held_back; /* the nodes that --drilldown has not reached */
+    metric_list held_back;       /* the nodes that --drilldown has not reached */
     uint32_t own_start, own_end; /* among a cgroup's counters, those added for metrics */
     metric_instance_list instances;
     VEC(bool) is_own;        /* by counter */

@@ -28,8 +28,8 @@ struct perf_stat_config {
     const char *followed_cgroups; /* of --for-each-cgroup, if they are matched at each interval */
     bool has_reused_counters;     /* for other cgroups, so their totals mean nothing */
     bool is_job;
-    bool counters_may_grow;       /* even without a pattern among them */
-    bool has_elapsed_counter;     /* a hidden one, where each row has an elapsed time of its own */
+    bool counters_may_grow;   /* even without a pattern among them */
+    bool has_elapsed_counter; /* a hidden one, where each row has an elapsed time of its own */
     uint32_t elapsed_counter;
     note_list notes;
     condition_list conditions;

@@ -28,7 +28,8 @@ static inline bool file_is_same(const struct stat *a, const struct stat *b)
 bool file_is_open_as(const struct stat *file, int fd);
 
 /* Lock the file that was opened by this path, until the process closes any descriptor of it.
- * False if another process has it, or has just moved it away; true on a file system without locks. */
+ * False if another process has it, or has just moved it away; true on a file system without locks.
+ */
 bool file_try_lock(int fd, const char *path);
 
 /* These take the path as a printf format. */

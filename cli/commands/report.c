@@ -44,8 +44,7 @@ static void outlast_one_interrupt(const char *path)
     struct sigaction before;
     struct stat input;
     if ((text_equal(path, "-") ? fstat(STDIN_FILENO, &input) : stat(path, &input)) == 0 &&
-        is_pipe(&input) &&
-        sigaction(SIGINT, NULL, &before) == 0 && before.sa_handler != SIG_IGN)
+        is_pipe(&input) && sigaction(SIGINT, NULL, &before) == 0 && before.sa_handler != SIG_IGN)
         sigaction(SIGINT, &once, NULL);
 }
 
@@ -149,7 +148,8 @@ static int report_main(struct cli *cli, void *own, char **args, struct error *er
     signal(SIGXFSZ, SIG_IGN);
     const char *path = paths.items[0];
     const enum scope_kind rows_by = aggr_modes[cli->measure.asked_mode].rows_by;
-    if (paths.length > 1 || (settings->inputs.length && !text_equal(path, settings->inputs.items[0])) ||
+    if (paths.length > 1 ||
+        (settings->inputs.length && !text_equal(path, settings->inputs.items[0])) ||
         scope_kind_is_of_job(rows_by))
         return read_job(cli, settings, &paths, err);
     return settings->extracts ? read_and_extract(cli, settings, path, err)

@@ -8,8 +8,8 @@
 #include "util/key_index.h"
 
 struct sample {
-    bool is_current; /* set since the last exposition_begin() */
-    bool is_exact;   /* `count` is the value, and not `real` */
+    bool is_current;  /* set since the last exposition_begin() */
+    bool is_exact;    /* `count` is the value, and not `real` */
     bool is_fleeting; /* a counter that is dropped after a round without it */
     uint64_t count;
     double real;

@@ -79,9 +79,10 @@ void html_print_job_chart(FILE *stream, const struct cstat_table *table)
 void html_print_job_section(FILE *stream, const char *charts)
 {
     if (*charts)
-        fprintf(stream,
-                "<section id=job><h2>Balance<small>the first %d counters that differ: a bar for each "
-                "rank or host, or for the largest of several, and a line at the mean</small></h2>\n"
-                "<div class=charts>\n%s</div></section>\n",
-                MOST_CHARTS, charts);
+        fprintf(
+            stream,
+            "<section id=job><h2>Balance<small>the first %d counters that differ: a bar for each "
+            "rank or host, or for the largest of several, and a line at the mean</small></h2>\n"
+            "<div class=charts>\n%s</div></section>\n",
+            MOST_CHARTS, charts);
 }

@@ -14,7 +14,8 @@ static bool starts_source_line(const struct cstat_table *table, uint32_t row)
     return *table_text(table, row, SOURCE_FILE) &&
            (!row ||
             table_number(table, row, SOURCE_LINE) != table_number(table, row - 1, SOURCE_LINE) ||
-            !text_equal(table_text(table, row, SOURCE_FILE), table_text(table, row - 1, SOURCE_FILE)));
+            !text_equal(table_text(table, row, SOURCE_FILE),
+                        table_text(table, row - 1, SOURCE_FILE)));
 }
 
 static void add_source_line(struct columns *block, const struct cstat_table *table, uint32_t row)

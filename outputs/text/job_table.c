@@ -54,7 +54,8 @@ static void add_place(struct columns *block, struct row row)
         columns_add(block, "rank %.0f on %s", rank, host);
 }
 
-static void add_row(struct columns *block, const struct page *page, struct row row, struct row first)
+static void add_row(struct columns *block, const struct page *page, struct row row,
+                    struct row first)
 {
     const char *cgroup = text_of(row, "cgroup");
     const double imbalance = number_of(row, "imbalance"), members = number_of(row, "members");
@@ -78,13 +79,14 @@ static void add_row(struct columns *block, const struct page *page, struct row r
 
 void page_print_job(struct cstat_output *output, const struct cstat_table *table)
 {
-    static const char *const headings[] = {"",        "sum", "minimum",   "mean",       "maximum",
-                                           "",        "imbalance", "maximum at", ""};
+    static const char *const headings[] = {"", "sum",       "minimum",    "mean", "maximum",
+                                           "", "imbalance", "maximum at", ""};
     AUTO(columns_free) struct columns block = {"  <  >  >  >  > <  >  <  <"};
     const char *region = "";
     if (!table->row_count)
         return;
-    columns_add_line(&block, " %s, where the imbalance is the maximum over the mean:", table->title);
+    columns_add_line(&block,
+                     " %s, where the imbalance is the maximum over the mean:", table->title);
     columns_add_line(&block, "%s", "");
     for (size_t i = 0; i < ARRAY_SIZE(headings); i++)
         columns_add(&block, "%s", headings[i]);

@@ -1,5 +1,6 @@
 /* conditions.c - what simulated counts depend on besides the program: valgrind, the C library, the
- * environment, and the CPU features that valgrind passes on, by which libraries choose their code. */
+ * environment, and the CPU features that valgrind passes on, by which libraries choose their code.
+ */
 #include <link.h>
 
 #include "sources/simulation/valgrind.h"
@@ -10,7 +11,7 @@
 #define CPUINFO_LIMIT ((size_t)16 << 20)
 
 static const char *const features[] = {
-    "pni",    "ssse3", "cx16",    "abm",   "avx",     "avx2",     "bmi1",    "bmi2", "fma",  "f16c",
+    "pni",    "ssse3",  "cx16",    "abm",  "avx",     "avx2",     "bmi1",    "bmi2", "fma",  "f16c",
     "rdrand", "rdseed", "atomics", "fphp", "asimdhp", "asimdrdm", "asimddp", "sha3", "i8mm", "bf16",
 };
 

@@ -95,9 +95,9 @@ int objdump_read(const char *objdump, const char *object, uint64_t first, uint64
 {
     AUTO_FREE char *start = xasprintf("--start-address=%#" PRIx64, first);
     AUTO_FREE char *stop = xasprintf("--stop-address=%#" PRIx64, last + TAIL_BYTES);
-    const char *const words[] = {objdump,          "--disassemble", "--demangle", "--line-numbers",
-                                 "--no-show-raw-insn", start,       stop,         "--",
-                                 object,           NULL};
+    const char *const words[] = {
+        objdump, "--disassemble", "--demangle", "--line-numbers", "--no-show-raw-insn", start, stop,
+        "--",    object,          NULL};
     AUTO(helper_stop) struct helper helper = {0};
     const int result = helper_start(&helper, words);
     if (result < 0)

@@ -27,7 +27,8 @@ static void free_reader(struct reader *reader)
     string_list_free(&reader->functions);
 }
 
-/* "(7) name" defines an id, and "(7)" uses it. Callgrind's "???" and bare addresses are no names. */
+/* "(7) name" defines an id, and "(7)" uses it. Callgrind's "???" and bare addresses are no names.
+ */
 static const char *read_name(string_list *names, const char *text)
 {
     char *end = NULL;
@@ -83,7 +84,8 @@ static void read_function(struct reader *reader, char *text)
 {
     const struct profile_visitor *visitor = reader->visitor;
     leave_function(reader);
-    reader->function = (struct profile_function){read_name(&reader->functions, text), reader->object};
+    reader->function =
+        (struct profile_function){read_name(&reader->functions, text), reader->object};
     reader->wants_instructions =
         visitor->enter_function && visitor->enter_function(visitor->context, &reader->function);
 }
@@ -155,7 +157,8 @@ bool profile_read(FILE *file, const struct profile_visitor *visitor)
     AUTO_FREE char *line = NULL;
     size_t capacity = 0;
     /* A line without its end may have lost digits. */
-    for (ssize_t length; (length = getline(&line, &capacity, file)) > 0 && line[length - 1] == '\n';) {
+    for (ssize_t length;
+         (length = getline(&line, &capacity, file)) > 0 && line[length - 1] == '\n';) {
         line[length - 1] = '\0';
         read_line(&reader, line);
     }

@@ -4,9 +4,9 @@
 #include "stat/source.h"
 
 struct simulation_settings {
-    bool is_asked;         /* --simulate */
-    const char *annotate;  /* the function of --annotate, or NULL */
-    bool is_compared;      /* read functions and conditions, though no row or recording needs them */
+    bool is_asked;        /* --simulate */
+    const char *annotate; /* the function of --annotate, or NULL */
+    bool is_compared;     /* read functions and conditions, though no row or recording needs them */
     struct annotation *annotation; /* with `annotate`: where the source adds each run's counts */
 };
 

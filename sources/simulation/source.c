@@ -30,9 +30,9 @@ struct simulation {
     struct valgrind valgrind;
     struct tree tree;
 
-    struct key_index functions;     /* by the names of their scopes */
-    VEC(uint32_t) function_scopes;  /* by function: one more than its scope outside any process */
-    struct key_index part_keys;     /* of this run */
+    struct key_index functions;    /* by the names of their scopes */
+    VEC(uint32_t) function_scopes; /* by function: one more than its scope outside any process */
+    struct key_index part_keys;    /* of this run */
     VEC(struct part) parts;
 };
 
@@ -238,7 +238,8 @@ static uint32_t scope_of_part(struct simulation *simulation, struct part_key key
     if (key.function == NO_INDEX)
         return process;
     const struct scope scope = {.kind = SCOPE_FUNCTION,
-                                .name = (char *)key_index_name(&simulation->functions, key.function),
+                                .name =
+                                    (char *)key_index_name(&simulation->functions, key.function),
                                 .parent = process};
     if (process != NO_INDEX)
         return scope_add(scopes, scope);

@@ -230,7 +230,8 @@ static int connect_new_processes(struct tree *tree, struct error *err)
 static void serve_process(struct tree *tree, uint32_t index)
 {
     struct simulated_process *process = &tree->processes.items[index];
-    /* It cannot exec before its next answer is read, so these names are still those of its FIFOs. */
+    /* It cannot exec before its next answer is read, so these names are still those of its FIFOs.
+     */
     remove_pipes(tree, process);
     if (!gdbserver_serve(&process->server))
         end_program(tree, index);

@@ -214,8 +214,8 @@ static void follow(struct perf_state *state, uint64_t time_ns)
     struct cgroup_slots *slots = state->cgroup_slots;
     struct error err;
     if (cgroup_find(state->config->followed_cgroups, &now, &err) < 0)
-        return note_add(&state->config->notes, NOTE_LOST, time_ns,
-                        "new cgroups may be missed: %s", err.what);
+        return note_add(&state->config->notes, NOTE_LOST, time_ns, "new cgroups may be missed: %s",
+                        err.what);
     const uint32_t count = key_index_count(&now.names);
     AUTO_FREE uint32_t *slot_of = xcalloc(count + 1, sizeof(*slot_of)); /* one more, or 0 */
     VEC_EACH (slot, &slots->all) {

@@ -32,7 +32,8 @@ int signals_open(bool with_user_signals, struct error *err)
 struct arrived_signals signals_take(int fd)
 {
     struct arrived_signals arrived = {0};
-    struct signalfd_siginfo infos[ARRAY_SIZE(always_taken) + ARRAY_SIZE(taken_unless_ignored) + ARRAY_SIZE(user_signals)];
+    struct signalfd_siginfo infos[ARRAY_SIZE(always_taken) + ARRAY_SIZE(taken_unless_ignored) +
+                                  ARRAY_SIZE(user_signals)];
     const ssize_t size = read(fd, infos, sizeof(infos));
     for (ssize_t i = 0; i < size / (ssize_t)sizeof(infos[0]); i++) {
         const int number = (int)infos[i].ssi_signo;

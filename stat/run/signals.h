@@ -4,10 +4,10 @@
 #include "util/error.h"
 
 struct arrived_signals {
-    bool child;    /* a child has changed state */
-    int interrupt; /* the signal that asks cstat to stop, or 0 */
+    bool child;         /* a child has changed state */
+    int interrupt;      /* the signal that asks cstat to stop, or 0 */
     int for_command[2]; /* SIGUSR1 and SIGUSR2, or 0 */
-    bool forward;  /* the command has not had it from the terminal */
+    bool forward;       /* the command has not had it from the terminal */
 };
 
 /* Block the signals and return their descriptor. Start the launcher first. */

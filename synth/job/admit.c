@@ -268,9 +268,10 @@ static void agree_on_timing(struct job *job)
                    "the recordings differ in -I, so only their totals can be shown");
     }
     if (last_start_ns > first_end_ns && !job->facts.has_ranks)
-        job_remark(job, NULL, NOTE_WARNING,
-                   "the recordings were not all made at the same time, and the elapsed time is that "
-                   "of the longest: rates over it are as if they had been");
+        job_remark(
+            job, NULL, NOTE_WARNING,
+            "the recordings were not all made at the same time, and the elapsed time is that "
+            "of the longest: rates over it are as if they had been");
 }
 
 static void find_the_lone(struct job *job)

@@ -37,7 +37,8 @@ int job_list_recordings(const char *path, string_list *paths, struct error *err)
         return error_system(err, -result, "cannot read '%s'", path);
     const size_t before = paths->length;
     VEC_EACH (name, &names) {
-        AUTO_FREE char *entry = xasprintf("%s%s%s", path, text_ends_with(path, "/") ? "" : "/", *name);
+        AUTO_FREE char *entry =
+            xasprintf("%s%s%s", path, text_ends_with(path, "/") ? "" : "/", *name);
         if (is_recording(entry))
             string_list_add(paths, entry);
     }

@@ -44,7 +44,7 @@ struct member {
     struct job_rank rank;
     char *host;
     bool knows_its_start, counts_whole_host;
-    bool is_alone_on_host; /* and no other can still turn out to be there */
+    bool is_alone_on_host;               /* and no other can still turn out to be there */
     uint64_t started_at_ns, ended_at_ns; /* the latter is an estimate; UINT64_MAX with intervals */
     int32_t interval_ms, repeat;
 
@@ -73,7 +73,7 @@ typedef VEC(struct member *) member_list;
 
 /* What a user names with -e: all cgroups' copies of a counter, or a pattern. */
 struct job_event {
-    bool is_counted;  /* by anyone */
+    bool is_counted; /* by anyone */
     bool is_of_socket;
 };
 
@@ -118,11 +118,11 @@ struct job {
     struct key_index claim_keys;
     VEC(struct claim) claims;
     uint64_t rounds;
-    struct turn shown; /* the latest */
-    bool run_is_open;  /* intervals were shown, and their run has not ended */
+    struct turn shown;   /* the latest */
+    bool run_is_open;    /* intervals were shown, and their run has not ended */
     struct round ending; /* the usage and exit of those that have ended this run */
     bool lacks_usage;
-    uint64_t waited_ns; /* in all, for pipes */
+    uint64_t waited_ns;   /* in all, for pipes */
     uint64_t shown_at_ns; /* `waited_ns` at the latest round */
     bool was_interrupted, has_named_missing_ranks;
 

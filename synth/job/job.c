@@ -82,12 +82,13 @@ void job_name_missing_ranks(struct job *job)
             *VEC_PUSH(&missing) = rank;
     job_name_ranks(&names, &missing);
     if (missing.length)
-        job_fault(job, NULL, "%s of %d %s missing",
-                  buffer_text(&names), size, missing.length == 1 ? "is" : "are");
+        job_fault(job, NULL, "%s of %d %s missing", buffer_text(&names), size,
+                  missing.length == 1 ? "is" : "are");
     if (!job->facts.settings.rank.size)
-        job_remark(job, NULL, NOTE_INFO,
-                   "the launcher did not tell the job's size, so ranks above %d would not be missed",
-                   size - 1);
+        job_remark(
+            job, NULL, NOTE_INFO,
+            "the launcher did not tell the job's size, so ranks above %d would not be missed",
+            size - 1);
 }
 
 /* "'./app' (job 12.0: 3 of 4 ranks on 2 hosts, partial)" */

@@ -104,7 +104,8 @@ static void take_round(struct job *job, struct member *member, const struct roun
     member_adopt_changes(job, member);
     if (length && !round->hidden)
         member->turn.interval =
-            MAX((int64_t)(start_ns / length), (int64_t)(round->time_ns / length) - 1) + member->shift;
+            MAX((int64_t)(start_ns / length), (int64_t)(round->time_ns / length) - 1) +
+            member->shift;
     else if (length && member->progress == PENDING_NONE)
         member->turn.interval = HIDDEN_INTERVAL;
     add_readings(job, member, round);
@@ -166,5 +167,6 @@ void member_advance(struct job *job, struct member *member)
     key_index_free(&input->keys);
     VEC_FREE(&input->key_readings);
     if (job->all.length > FEW_INPUTS)
-        recording_rest(input->recording, (size_t)(member - job->all.items) < job->descriptor_budget);
+        recording_rest(input->recording,
+                       (size_t)(member - job->all.items) < job->descriptor_budget);
 }

@@ -14,7 +14,8 @@ void job_adopt_note(struct job *job, struct member *member, const struct note *n
     const char *text = note->text;
     if (job->remarks.length >= MOST_REMARKS &&
         key_index_find(&job->remark_texts, text, strlen(text) + 1) == NO_INDEX) {
-        text = kind == NOTE_LOST ? "further faults, too many to list" : "further remarks, too many to list";
+        text = kind == NOTE_LOST ? "further faults, too many to list"
+                                 : "further remarks, too many to list";
         member = NULL;
     }
     const uint32_t number = key_index_add_name(&job->remark_texts, text);
@@ -33,7 +34,8 @@ void job_remark(struct job *job, struct member *member, enum note_kind kind, con
     va_start(args, format);
     AUTO_FREE char *text = xvasprintf(format, args);
     va_end(args);
-    job_adopt_note(job, member, &(struct note){kind, .text = text, .is_alert = kind == NOTE_WARNING});
+    job_adopt_note(job, member,
+                   &(struct note){kind, .text = text, .is_alert = kind == NOTE_WARNING});
 }
 
 void job_fault(struct job *job, struct member *member, const char *format, ...)
@@ -61,7 +63,8 @@ void job_name_ranks(struct buffer *text, const cpu_list *ranks)
 {
     AUTO_FREE char *list = cpu_list_format(ranks);
     const size_t length = strlen(list);
-    const char *cut = length > MOST_RANK_CHARACTERS ? memrchr(list, ',', MOST_RANK_CHARACTERS) : NULL;
+    const char *cut =
+        length > MOST_RANK_CHARACTERS ? memrchr(list, ',', MOST_RANK_CHARACTERS) : NULL;
     buffer_printf(text, "rank%s %.*s", ranks->length == 1 ? "" : "s",
                   (int)(cut ? (size_t)(cut - list) : length), list);
     if (cut)
@@ -103,7 +106,9 @@ static void name_members(const struct job *job, const member_list *members, stru
         job_name_ranks(text, &ranks);
     }
     if (key_index_count(&hosts))
-        buffer_append_text(text, ranks.length ? " on " : key_index_count(&hosts) > 1 ? "hosts " : "host ");
+        buffer_append_text(text, ranks.length                  ? " on "
+                                 : key_index_count(&hosts) > 1 ? "hosts "
+                                                               : "host ");
     append_names(text, &hosts, "");
     buffer_append_text(text, text->length && key_index_count(&paths) ? ", " : "");
     append_names(text, &paths, "'");

@@ -54,10 +54,11 @@ static void mend_clock(struct job *job, struct member *member)
     const int64_t behind = (int64_t)(waited_ns / length_ns);
     member->shift -= lead + behind;
     member->turn.interval -= lead + behind;
-    job_fault(job, member,
-              "its clock is about %.0f s ahead of another host's; from %.3f s on, its intervals are "
-              "lined up as they arrive, and before that they lack it",
-              (double)(lead + behind) * (double)length_ns / NS_PER_SECOND, shown_seconds(job));
+    job_fault(
+        job, member,
+        "its clock is about %.0f s ahead of another host's; from %.3f s on, its intervals are "
+        "lined up as they arrive, and before that they lack it",
+        (double)(lead + behind) * (double)length_ns / NS_PER_SECOND, shown_seconds(job));
     member->is_absent = true;
 }
 
@@ -74,9 +75,10 @@ static void read_what_has_come(struct job *job)
         if (!member->is_absent || !is_ready(member) || is_late(job, member))
             continue;
         member->is_silent = member->is_absent = false;
-        job_remark(job, member, NOTE_LOST,
-                   "is in the intervals again after %.3f s; what it sent late is only in the totals",
-                   shown_seconds(job));
+        job_remark(
+            job, member, NOTE_LOST,
+            "is in the intervals again after %.3f s; what it sent late is only in the totals",
+            shown_seconds(job));
     }
     job_compare_counters(job);
 }

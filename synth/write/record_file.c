@@ -113,8 +113,8 @@ int record_file_open(struct record_file *out_file, const char *path, struct erro
     if (!path)
         path = stdout_is_a_pipe_of_its_own() ? "-" : DEFAULT_RECORDING;
     const bool is_dash = text_equal(path, "-");
-    *out_file = (struct record_file){.name = is_dash ? xstrdup("stdout") : xasprintf("'%s'", path),
-                                     .fd = -1, .lock_fd = -1};
+    *out_file = (struct record_file){
+        .name = is_dash ? xstrdup("stdout") : xasprintf("'%s'", path), .fd = -1, .lock_fd = -1};
     if (is_dash)
         return open_stdout(out_file, err);
     struct stat file;

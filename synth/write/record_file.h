@@ -5,9 +5,9 @@
 #include "util/error.h"
 
 struct record_file {
-    char *name; /* for messages */
-    char *path; /* of a regular file; NULL for a stream */
-    int fd;     /* of a file: -1 until record_file_start() */
+    char *name;  /* for messages */
+    char *path;  /* of a regular file; NULL for a stream */
+    int fd;      /* of a file: -1 until record_file_start() */
     int lock_fd; /* until then it keeps other cstats from the path; or -1 */
     bool is_stdout;
     bool was_created; /* just to be locked, so it goes again unless the recording starts */

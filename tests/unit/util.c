@@ -3,9 +3,9 @@
 
 #include "tests/unit/unit.h"
 #include "util/cpu_list.h"
+#include "util/distribution.h"
 #include "util/key_index.h"
 #include "util/number.h"
-#include "util/distribution.h"
 #include "util/text.h"
 
 static void fixed_numbers_equal_printf(void **state)

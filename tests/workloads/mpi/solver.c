@@ -1,6 +1,6 @@
 /* solver.c - an MPI program with one slow rank: solver SLOW_RANK [wait]
- * In the region "solve" each rank faults 2,000 pages and sleeps 0.2 s; the slow one does both twice.
- * With `wait`, each rank then makes the file ready.RANK, and waits for SIGUSR1. */
+ * In the region "solve" each rank faults 2,000 pages and sleeps 0.2 s; the slow one does both
+ * twice. With `wait`, each rank then makes the file ready.RANK, and waits for SIGUSR1. */
 #include <cstat/region.h>
 #include <mpi.h>
 #include <signal.h>
