@@ -38,22 +38,33 @@ static int ask_aggregation(void *settings, const struct option_spec *spec, const
     return 0;
 }
 
+/* Returns whether there was any. */
+static bool append_words(struct buffer *list, const char *at)
+{
+    static const char spaces[] = " \t\r\n";
+    const size_t before = list->length;
+    while (*(at += strspn(at, spaces))) {
+        const size_t length = strcspn(at, spaces);
+        buffer_append_text(list, list->length ? "," : "");
+        buffer_append(list, at, length);
+        at += length;
+    }
+    return list->length > before;
+}
+
+/* An empty item is most likely a pidof that found nothing, so the target would lack a part. */
 int option_add_ids(void *settings, const struct option_spec *spec, const char *arg,
                    struct error *err)
 {
-    static const char gaps[] = ", \t\r\n";
     const char **ids = (const char **)((char *)settings + spec->offset);
-    const char *at = text_skip_byte_order_mark(arg);
+    AUTO(string_list_free) string_list items = {0};
     AUTO_BUFFER struct buffer list = {0};
-    if (!at[strspn(at, gaps)])
-        return error_set(err, EINVAL, "-%c is given no id", spec->letter);
     buffer_append_text(&list, *ids ? *ids : "");
-    while (*(at += strspn(at, gaps))) {
-        const size_t length = strcspn(at, gaps);
-        buffer_append_text(&list, list.length ? "," : "");
-        buffer_append(&list, at, length);
-        at += length;
-    }
+    text_split(text_skip_byte_order_mark(arg), ',', &items);
+    VEC_EACH (item, &items)
+        if (!append_words(&list, *item))
+            return error_set(err, EINVAL, "'' is not a %s id",
+                             spec->letter == 'p' ? "process" : "thread");
     *ids = *VEC_PUSH(&((struct cli *)settings)->id_lists) = buffer_release(&list);
     return 0;
 }

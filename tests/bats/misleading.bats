@@ -180,7 +180,7 @@ assert not {"user_time_per_second", "duration_time_per_second"} & set(value)'
     assert_contains "$output" "thread id '$first,$PID'"
     run -0 cstat -n -p "$first"$'\r\n'"$PID"$'\n' true
     assert_contains "$output" "process id '$first,$PID'"
-    assert_refused "-p is given no id" -p $'\n' true
+    assert_refused "'' is not a process id" -p $'\n' true
 }
 
 @test "an option that a later one replaces is warned of" {

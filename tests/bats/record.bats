@@ -215,7 +215,8 @@ has_lines() { (($(grep -c "$2" "$3") >= $1)); }
     finish "$reader"
     assert_equal "$status" 0
     finish
-    diff <(grep -e duration_time -e 'counts are partial' live) replay
+    diff <(grep duration_time live) <(sed '$d' replay)
+    assert_contains "$(tail -n 1 replay)" "# cstat: the run was interrupted by signal 2"
 }
 
 @test "after kill -9 every whole round is there; SIGTERM finishes the file" {
