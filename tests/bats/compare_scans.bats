@@ -163,9 +163,9 @@ assert [sorted(runs[i:i + 2]) for i in (0, 2, 4)] == [[f'aA{n}', f'bB{n}{n}'] fo
     start cstat compare -r 2 -o result --export-json times --no-interleave -L n 0,60,1 \
         --cleanup 'echo {n} >>cleaned' 'touch at{n}; exec sleep {n}'
     eventually test -e at60
-    kill -INT "$PID"
+    kill -TERM "$PID"
     finish
-    assert_equal "$status" 130
+    assert_equal "$status" 143
     assert_equal "$(xargs <cleaned)" "0 60"
     assert_matches "$(cat result)" 'A +0 .*best.*B +60 .*\(not run\).*interrupted after 0 to 2 runs'
     check "$(cat times)" "assert [len(r['times']) for r in json.loads(text)['results']] == [2]"
