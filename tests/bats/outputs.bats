@@ -305,7 +305,11 @@ assert sums == sorted(sums) and "# TYPE cstat_event_seconds_total counter" in lo
     assert_contains "${formats//$'\n'/ }" "sheet ndjson markdown openmetrics html"
     for format in $formats; do
         run -0 cstat --format "$format" -e task-clock true
-        assert_contains "$output" "CPUs"
+        if [[ $format == hyperfine* ]]; then
+            assert_matches "$output" 'median.*0\.[0-9]+' # these hold only times
+        else
+            assert_contains "$output" "CPUs"
+        fi
     done
 }
 
