@@ -176,7 +176,7 @@ leave_blocked_child() {
     counted -n -s -o table syscalls leave <input >woken 3>&-
     release
     eventually grep -q woken woken
-    assert_matches "$(<table)" ' read +1 +0 +[0-9.]+( +-){4}  1 in progress'
+    assert_matches "$(<table)" ' read +1 +0 +[0-9.]+( +-){4} +[0-9.]+%  1 in progress'
 }
 
 @test "a call still blocked at the end is in progress, and its process goes on" {
@@ -256,7 +256,7 @@ attach_repeatedly() {
     check "$(cat bpf ptrace 2>/dev/null)" '
 lines = [line.split() for line in text.split("\n") if line.startswith(" nanosleep")]
 assert lines
-for _, calls, _, total, low, mean, high, spread in lines:
+for _, calls, _, total, low, mean, high, spread, _ in lines:
     assert calls == "2" and float(high) >= 5000 and float(low) >= 1
     assert abs(float(spread[:-1]) - 100 * (float(high) - float(low)) / float(total)) < 0.02'
 }
