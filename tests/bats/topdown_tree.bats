@@ -52,7 +52,7 @@ assert inner >= 4'
     run -0 on_machine alderlake cstat --td-tree true
     assert_matches "$output" "tree of cpu_core:.*memory_bound[^<]*<- bottleneck.*tree of cpu_atom:.*resource_bound[^<]*<- bottleneck"
     assert_contains "$output" "some counters ran for only 30% of the time"
-    assert_between 60 "$(wc -L <<<"$output")" 80
+    assert_between 60 "$(sed "/time elapsed/q" <<<"$output" | wc -L)" 80
     run -0 on_machine alderlake cstat --td-tree -a -A -j true
     check "$output" 'assert len({(row["place"], row["pmu"]) for row in objects()}) == 8'
 }
