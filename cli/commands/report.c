@@ -38,13 +38,11 @@ static void do_nothing(int signal_number)
 }
 
 /* Ctrl-C reaches both ends of `cstat record | cstat report`, and the counts come only after it. */
-static void outlast_one_interrupt(const char *path)
+static void outlast_one_interrupt(void)
 {
     const struct sigaction once = {.sa_handler = do_nothing, .sa_flags = SA_RESETHAND | SA_RESTART};
     struct sigaction before;
-    struct stat input;
-    if ((text_equal(path, "-") ? fstat(STDIN_FILENO, &input) : stat(path, &input)) == 0 &&
-        is_pipe(&input) && sigaction(SIGINT, NULL, &before) == 0 && before.sa_handler != SIG_IGN)
+    if (sigaction(SIGINT, NULL, &before) == 0 && before.sa_handler != SIG_IGN)
         sigaction(SIGINT, &once, NULL);
 }
 
@@ -111,8 +109,8 @@ static int list_recordings(const string_list *inputs, string_list *paths, struct
         TRY(job_list_recordings(*input, paths, err));
         from_stdin += text_equal(*input, "-");
     }
-    if (!inputs->length)
-        string_list_add(paths, stdin_has_recording() ? "-" : DEFAULT_RECORDING);
+    if (!paths->items)
+        *VEC_PUSH(paths) = xstrdup(stdin_has_recording() ? "-" : DEFAULT_RECORDING);
     return from_stdin > 1 ? error_set(err, EINVAL, "stdin can be only one of the inputs") : 0;
 }
 
@@ -140,9 +138,11 @@ static int report_main(struct cli *cli, void *own, char **args, struct error *er
     TRY(outputs_check(&cli->measure.outputs, err));
     TRY(list_recordings(&settings->inputs, &paths, err));
     VEC_EACH (path, &paths) {
-        TRY(outputs_spare_recording(&cli->measure.outputs,
-                                    text_equal(*path, "-") ? "/dev/stdin" : *path, err));
-        outlast_one_interrupt(*path);
+        const bool is_stdin = strcmp(*path, "-") == 0;
+        struct stat input;
+        TRY(outputs_spare_recording(&cli->measure.outputs, is_stdin ? "/dev/stdin" : *path, err));
+        if ((is_stdin ? fstat(STDIN_FILENO, &input) : stat(*path, &input)) == 0 && is_pipe(&input))
+            outlast_one_interrupt();
     }
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);

@@ -276,6 +276,7 @@ static inline uint32_t cstat_marks_time_pair_(struct cstat_marks_thread_ *thread
 /* NULL for a process that an earlier run left behind. */
 static inline struct cstat_marks_thread_ *cstat_marks_thread_at_(const void *value)
 {
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): there is no value without memory */
     if (!value || cstat_marks_1_.memory->run != cstat_marks_1_.run)
         return NULL;
     struct cstat_marks_thread_ *thread =

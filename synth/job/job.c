@@ -146,6 +146,10 @@ int job_open(struct job **result, const string_list *paths, const char *name,
         awaits_any |= member->state == MEMBER_UNKNOWN;
     if (!awaits_any)
         job_name_missing_ranks(job);
+    if (!job->facts.has_ranks && job->admitted > 1 && rows_by != SCOPE_HOST &&
+        (rows_by == SCOPE_RANK || !job->facts.is_fleet))
+        job_remark(job, NULL, NOTE_INFO,
+                   "no launcher gave ranks, so these are the recordings, from 0 in the order read");
     config->is_job = true;
     config->counters_may_grow = awaits_any;
     extend_title(job);

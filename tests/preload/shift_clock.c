@@ -4,6 +4,7 @@
 #include <time.h>
 #include <unistd.h>
 
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): libc's are reserved
 int clock_gettime(clockid_t clock, struct timespec *now)
 {
     const char *shift = getenv("CLOCK_SHIFT");
