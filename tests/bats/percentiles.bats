@@ -62,7 +62,7 @@ assert value["0.000524288"] == 0 and value["0.016777216"] <= 38 and value["+Inf"
 assert family.type == "histogram" and value["count"] == 40 and value["sum"] > 0.078, value'
     assert_contains "$(<page)" '<b>syscall.clock_nanosleep</b> calls'
     assert_matches "$(<text)" ' share +p50 +p99'
-    assert_matches "$(<text)" $' syscall.clock_nanosleep\n +[0-9.]+ [mµ]s to +[0-9.]+ ms +[0-9]+  [^ ]'
+    assert_matches "$(<text)" $' syscall.clock_nanosleep\n +[0-9.]+ (m|µ)s to +[0-9.]+ ms +[0-9]+  [^ ]'
 }
 
 @test "--histogram holds every call, in each kind of output" {
