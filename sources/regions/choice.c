@@ -57,7 +57,7 @@ void regions_keep_chosen(const struct perf_stat_config *config, struct round *ro
         if (!is_chosen(config, reading) || (is_spread && !has_spread))
             continue;
         if (config->options.region && !has_rows)
-            reading->scope = NO_INDEX;
+            reading->scope = scope_ancestor(&config->scopes, reading->scope, SCOPE_RANK);
         round->readings.items[kept++] = *reading;
     }
     round->readings.length = kept;
