@@ -1,10 +1,11 @@
 /* source.h - the interface between the run loop and whatever produces readings.
  *
- *     claim*  open  { attach  (enable | read | on_readable | on_wait)*  detach }*  close
+ *     claim*  open  { attach  (enable | read | on_readable | wait | on_wait)*  detach }*  close
  *
  * The braces are one run. Only `read` is required. A source is opened if a counter names it. */
 #pragma once
 
+#include <sys/resource.h>
 #include <sys/types.h>
 
 #include "pmu-events/inventory.h"
@@ -21,6 +22,8 @@ struct source {
     /* open() may set these. */
     bool needs_held_child;   /* attach() must get the command's own process, before its exec */
     bool needs_usage_so_far; /* in each interval's round, not just at the end of a run */
+    bool waits_for_children; /* through wait() */
+    struct buffer filter;    /* a seccomp program for the held command; the run loop frees it */
     int poll_fd;             /* for on_readable(), or -1 */
     bool wants_to_stop;      /* set at any time to end the run, as a timeout would */
 
@@ -59,6 +62,8 @@ struct source_ops {
     int (*read)(struct source *source, struct round *round, struct error *err);
 
     int (*on_readable)(struct source *source, struct error *err);
+    /* Stands in for wait4(-1, WNOHANG), and may take some milliseconds over its own children. */
+    pid_t (*wait)(struct source *source, int *status, struct rusage *usage);
     /* Look at a wait status. Returns true if the process is the source's own business. */
     bool (*on_wait)(struct source *source, pid_t pid, int status);
 };

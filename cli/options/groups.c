@@ -82,8 +82,10 @@ static void list_metric_names(void *shared, string_list *names)
 static int set_collector(void *settings, const struct option_spec *spec, const char *arg,
                          struct error *err)
 {
-    static const char names[][8] = {
-        [COLLECTOR_AUTO] = "auto", [COLLECTOR_BPF] = "bpf", [COLLECTOR_PTRACE] = "ptrace"};
+    static const char names[][8] = {[COLLECTOR_AUTO] = "auto",
+                                    [COLLECTOR_BPF] = "bpf",
+                                    [COLLECTOR_PTRACE] = "ptrace",
+                                    [COLLECTOR_SECCOMP] = "seccomp"};
     struct measure *measure = settings;
     for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
         if (text_equal(arg, names[i])) {
@@ -91,7 +93,8 @@ static int set_collector(void *settings, const struct option_spec *spec, const c
             return 0;
         }
     }
-    return error_set(err, EINVAL, "--syscall-collector takes auto, bpf or ptrace, not '%s'", arg);
+    return error_set(err, EINVAL,
+                     "--syscall-collector takes auto, bpf, ptrace or seccomp, not '%s'", arg);
 }
 
 // clang-format off
@@ -165,7 +168,7 @@ const struct option_group syscall_options = {"Syscalls", (const struct option_sp
     {"syscalls-top", 0, "N", CLI_VALUE(OPTION_INTEGER, syscalls.top), .least = 1,
      .help = "as -s, for the N syscalls that took longest"},
     {"syscall-collector", 0, "NAME", CLI_CALL(set_collector, 0),
-     .help = "bpf, ptrace, or auto: ptrace only where BPF is refused"},
+     .help = "bpf, ptrace, seccomp, or auto: BPF, else ptrace"},
     {0},
 }};
 

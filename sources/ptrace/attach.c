@@ -7,6 +7,8 @@
 int attach_seize(const struct tracer *tracer, pid_t tid)
 {
     long options = PTRACE_O_TRACESYSGOOD | PTRACE_O_TRACEEXEC;
+    if (tracer->is_filtered)
+        options |= PTRACE_O_TRACESECCOMP;
     if (tracer->stops_at_exits)
         options |= PTRACE_O_TRACEEXIT;
     if (tracer->config->options.inherit)

@@ -1,16 +1,22 @@
-#include "sources/ptrace/tracer.h"
-
+/* distortion.c - say what tracing with ptrace does to the measurement. */
 #include <limits.h>
 #include <sched.h>
 #include <sys/ptrace.h>
+#include <sys/syscall.h>
 
+#include "sources/ptrace/internal.h"
 #include "sources/syscalls/names.h"
 #include "util/file.h"
 #include "util/text.h"
 
-#define REASON                                                                                     \
-    "ptrace stops the target twice in each syscall, which inflates all times and context "         \
-    "switches; BPF (root, or CAP_BPF with CAP_PERFMON) does not"
+static const char *reason_of(const struct perf_stat_config *config)
+{
+    if (config->tracer->is_filtered)
+        return "ptrace stops the target twice in each chosen syscall, which inflates all times and "
+               "context switches; a call that another seccomp filter refuses is not counted";
+    return "ptrace stops the target twice in each syscall, which inflates all times and context "
+           "switches; BPF (root, or CAP_BPF with CAP_PERFMON) does not";
+}
 
 static bool is_inflated_software(uint64_t config)
 {
@@ -44,18 +50,18 @@ static bool is_inflated(const struct counter *counter)
     }
 }
 
-void distortion_mark(struct counter *counter)
+void distortion_mark(const struct perf_stat_config *config, struct counter *counter)
 {
-    counter_set_status(counter, COUNT_DISTORTED, REASON);
+    counter_set_status(counter, COUNT_DISTORTED, "%s", reason_of(config));
 }
 
 void distortion_mark_counters(struct perf_stat_config *config)
 {
     VEC_EACH (counter, &config->counters)
         if (counter->status == COUNT_OK && is_inflated(counter))
-            distortion_mark(counter);
+            distortion_mark(config, counter);
     /* The elapsed time is inflated even if no counter is. */
-    note_add(&config->notes, NOTE_INFO, 0, REASON);
+    note_add(&config->notes, NOTE_INFO, 0, "%s", reason_of(config));
 }
 
 void distortion_check_privilege(struct perf_stat_config *config, pid_t pid)
@@ -73,6 +79,8 @@ void distortion_check_privilege(struct perf_stat_config *config, pid_t pid)
 /* 0 for any other call. clone3 has its flags at the start of a struct. */
 static uint64_t clone_flags(const struct traced_call *call)
 {
+    if (call->abi == ABI_NATIVE && call->number != SYS_clone && call->number != SYS_clone3)
+        return 0;
     const char *name = syscall_name(call->abi, call->number);
     if (!text_equal(name, "clone3"))
         return text_equal(name, "clone") ? call->arguments[0] : 0;
@@ -89,8 +97,8 @@ void distortion_check_clone(struct perf_stat_config *config, const struct traced
         (clone_flags(call) & (CLONE_UNTRACED | CLONE_PTRACE)) == CLONE_UNTRACED)
         note_add(&config->notes, NOTE_LOST, 0,
                  "%s made a child with CLONE_UNTRACED, which ptrace cannot follow, so that child's "
-                 "syscalls are missing; BPF would count them",
-                 call->comm);
+                 "syscalls are missing%s; BPF would count them",
+                 call->comm, config->tracer->is_filtered ? ", and the chosen ones fail" : "");
 }
 
 /* A lack of privilege needs no note of its own: the reason for the distortion names it. */

@@ -1,6 +1,9 @@
 /* internal.h - the state that the parts of the tracer share. */
 #pragma once
 
+#include <signal.h>
+#include <time.h>
+
 #include "sources/ptrace/tracee.h"
 
 struct program_verdict {
@@ -8,10 +11,21 @@ struct program_verdict {
     bool adds_privilege;
 };
 
+struct waiting {
+    timer_t timer;
+    bool has_timer, is_ticking;
+    uint64_t burst_end_ns; /* 0 between bursts */
+    pid_t latest[4];       /* that were resumed or born */
+    pid_list suspects;     /* that may have news, the likeliest last */
+    uint32_t expected, finds;
+};
+
 struct tracer {
     struct perf_stat_config *config;
     struct observer_set observers;
-    void *tracees;      /* a tree, by tid */
+    void *tracees;       /* a tree, by tid */
+    struct tracee *last; /* that stopped, or NULL */
+    uint32_t tracee_count;
     uint32_t serials;   /* given out so far */
     uint32_t attaching; /* tracees that have yet to stop for the first time */
     bool is_running;    /* between attach and detach */
@@ -19,6 +33,9 @@ struct tracer {
     uint64_t attached_at_ns;
     uint64_t reaped_work; /* see was_own_child() */
     bool stops_at_calls, stops_at_exits;
+    bool is_filtered; /* only the chosen calls stop */
+    struct syscall_wants chosen;
+    struct waiting waiting;
     struct key_index programs; /* that aside.c has looked at */
     VEC(struct program_verdict) verdicts;
 };
@@ -45,3 +62,17 @@ void attach_note_first_stop(struct tracer *tracer, struct tracee *tracee);
 /* job_control.c */
 void job_control_hold(bool hold);
 void job_control_drop(void);
+
+/* waiting.c */
+void waiting_open(struct waiting *waiting);
+void waiting_close(struct waiting *waiting);
+/* Peek at the next stop or exit. It blocks, briefly, only if a stop has just been served. */
+bool waiting_next(struct tracer *tracer, bool after_stop, siginfo_t *info);
+/* This thread is likely to stop soon. */
+void waiting_expect(struct waiting *waiting, pid_t tid);
+/* Before going back to the run loop. */
+void waiting_pause(struct waiting *waiting);
+
+/* filter.c. Following threads' names takes a stop at prctl. */
+void filter_choose(struct syscall_wants *chosen, const struct syscall_wants *more, bool with_names);
+void filter_compile(const struct syscall_wants *chosen, struct buffer *program);

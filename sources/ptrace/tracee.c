@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <sys/ptrace.h>
+#include <sys/syscall.h>
 
 #include "sources/syscalls/names.h"
 #include "util/clock.h"
@@ -77,6 +78,13 @@ static bool is_named(enum syscall_abi abi, int32_t number, const char *name)
     return text_equal(syscall_name(abi, number), name);
 }
 
+/* After a switch of address spaces, looking up each call's name would cost several TLB misses. */
+static bool is_prctl(const struct traced_call *call)
+{
+    return call->abi == ABI_NATIVE ? call->number == SYS_prctl
+                                   : is_named(call->abi, call->number, "prctl");
+}
+
 static bool resumes_call(const struct tracee *tracee, enum syscall_abi abi,
                          const struct __ptrace_syscall_info *info)
 {
@@ -121,11 +129,12 @@ static void on_exit_stop(struct tracee *tracee, const struct observer_set *obser
     call->returned = true;
     call->exit_ns = clock_now_ns();
     call->result = call->abi != ABI_NATIVE ? (int32_t)result : result;
+    tracee->handlers -= is_sigreturn && tracee->handlers;
     if (call->result == -EINTR) {
         call->resumed_error = is_sigreturn && tracee->has_interrupted ? EINTR : 0;
         tracee->has_interrupted = false;
     }
-    if (is_named(call->abi, call->number, "prctl"))
+    if (is_prctl(call))
         read_name(tracee);
     tracee->is_suspended = !is_sigreturn && syscall_result_is_restart(call->result);
     if (!tracee->is_suspended)
@@ -137,26 +146,28 @@ void tracee_on_syscall_stop(struct tracee *tracee, const struct observer_set *ob
     struct __ptrace_syscall_info info = {0};
     if (ptrace(PTRACE_GET_SYSCALL_INFO, tracee->tid, sizeof(info), &info) < 0)
         return; /* killed meanwhile */
-    if (info.op == PTRACE_SYSCALL_INFO_ENTRY)
+    /* A filter's stop starts with the same fields, and may follow the entry of the same call. */
+    const bool is_new =
+        info.op == PTRACE_SYSCALL_INFO_SECCOMP && !tracee->in_call && !tracee->is_exiting;
+    if (info.op == PTRACE_SYSCALL_INFO_ENTRY || is_new)
         on_entry(tracee, observers, &info);
     else if (info.op == PTRACE_SYSCALL_INFO_EXIT && tracee->in_call)
         on_exit_stop(tracee, observers, info.exit.rval);
 }
 
-static bool is_in_signal_set(const char *status, const char *key, int signal_number)
+static bool is_in_signal_set(const struct tracee *tracee, const char *key, int signal_number)
 {
-    AUTO_FREE char *set = file_find_field(status, key);
+    AUTO_FREE char *set = proc_status_field(tracee->tid, key);
     return set && strtoull(set, NULL, 16) >> (signal_number - 1) & 1;
 }
 
 /* The kernel drops such a signal, unless the process is traced. */
 bool tracee_ignores(const struct tracee *tracee, int signal_number)
 {
-    AUTO_FREE char *status = file_read_text("/proc/%d/status", tracee->tid);
-    if (is_in_signal_set(status, "SigCgt:", signal_number))
+    if (is_in_signal_set(tracee, "SigCgt:", signal_number))
         return false;
-    return is_in_signal_set(status, "SigIgn:", signal_number) || signal_number == SIGCHLD ||
-           signal_number == SIGCONT || signal_number == SIGURG || signal_number == SIGWINCH;
+    return signal_number == SIGCHLD || signal_number == SIGCONT || signal_number == SIGURG ||
+           signal_number == SIGWINCH || is_in_signal_set(tracee, "SigIgn:", signal_number);
 }
 
 void tracee_on_signal(struct tracee *tracee, const struct observer_set *observers,
@@ -165,6 +176,7 @@ void tracee_on_signal(struct tracee *tracee, const struct observer_set *observer
     if (!tracee->is_suspended || tracee_ignores(tracee, signal_number))
         return;
     tracee->has_interrupted = true;
+    tracee->handlers += is_in_signal_set(tracee, "SigCgt:", signal_number);
     tracee->call.interrupted = tracee->call.number;
     end_call(tracee, observers);
 }

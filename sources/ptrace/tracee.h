@@ -23,6 +23,7 @@ struct tracee {
     bool in_call;
     bool is_suspended; /* the call was interrupted, perhaps only because it is traced */
     bool has_interrupted;
+    uint32_t handlers; /* of signals that interrupted a call, which have yet to return */
     uint64_t stack_pointer;
     struct traced_call call;
 };

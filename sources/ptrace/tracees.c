@@ -10,6 +10,8 @@ static int compare_tids(const void *a, const void *b)
 
 struct tracee *tracees_find(const struct tracer *tracer, pid_t tid)
 {
+    if (tracer->last && tracer->last->tid == tid)
+        return tracer->last;
     struct tracee **found = tfind(&tid, &tracer->tracees, compare_tids);
     return found ? *found : NULL;
 }
@@ -23,6 +25,7 @@ struct tracee *tracees_find_or_add(struct tracer *tracer, pid_t tid)
     *tracee = (struct tracee){
         .tid = tid, .serial = ++tracer->serials, .is_released = !tracer->is_running};
     tracee_identify(tracee);
+    tracer->tracee_count++;
     xtsearch(tracee, &tracer->tracees, compare_tids);
     return tracee;
 }
@@ -30,6 +33,8 @@ struct tracee *tracees_find_or_add(struct tracer *tracer, pid_t tid)
 void tracees_forget(struct tracer *tracer, struct tracee *tracee)
 {
     tracer->attaching -= tracee->is_attaching;
+    tracer->tracee_count--;
+    tracer->last = NULL;
     tdelete(tracee, &tracer->tracees, compare_tids);
     free(tracee);
 }

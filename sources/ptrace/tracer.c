@@ -34,6 +34,7 @@ static struct tracee *on_exec(struct tracer *tracer, struct tracee *leader)
     if (tracee->is_armed)
         tracee_begin_exec(tracee, tracer->attached_at_ns);
     tracee->is_armed = false;
+    tracee->handlers = 0;
     if (tracer->stops_at_calls)
         distortion_check_privilege(tracer->config, tracee->tid);
     return tracee;
@@ -86,14 +87,31 @@ static bool is_traced(const struct tracer *tracer, pid_t tid)
            waitid(P_PID, (id_t)tid, &info, WEXITED | WNOHANG | WNOWAIT | __WALL) == 0;
 }
 
+static void on_birth(struct tracer *tracer, const struct tracee *parent)
+{
+    const pid_t tid = event_message(parent);
+    if (!tid || !is_traced(tracer, tid))
+        return;
+    tracees_find_or_add(tracer, tid)->is_released |= parent->is_released;
+    waiting_expect(&tracer->waiting, tid);
+}
+
+/* Under a filter: a chosen call's return, and the sigreturn that may turn its result into EINTR. */
+static bool must_step(const struct tracer *tracer, const struct tracee *tracee)
+{
+    if (tracee->is_armed || !tracer->stops_at_calls)
+        return false;
+    return !tracer->is_filtered || tracee->in_call || tracee->handlers;
+}
+
 static void on_stop(struct tracer *tracer, pid_t tid, int status)
 {
-    struct tracee *tracee = tracees_find_or_add(tracer, tid);
+    struct tracee *tracee = tracer->last = tracees_find_or_add(tracer, tid);
     const int event = status >> 16, signal_number = WSTOPSIG(status);
     const long delivered = event || signal_number == SYSCALL_STOP ? 0 : signal_number;
     attach_note_first_stop(tracer, tracee);
-    if (is_birth(event) && event_message(tracee) && is_traced(tracer, event_message(tracee)))
-        tracees_find_or_add(tracer, event_message(tracee))->is_released |= tracee->is_released;
+    if (is_birth(event))
+        on_birth(tracer, tracee);
     const pid_t former_tid = event == PTRACE_EVENT_EXEC ? event_message(tracee) : tid;
     if (event == PTRACE_EVENT_EXEC)
         tracee = on_exec(tracer, tracee);
@@ -107,16 +125,18 @@ static void on_stop(struct tracer *tracer, pid_t tid, int status)
         stay_stopped(tracer, tracee, signal_number);
         return;
     }
-    if (signal_number == SYSCALL_STOP)
+    const bool is_at_call =
+        signal_number == SYSCALL_STOP || (event == PTRACE_EVENT_SECCOMP && !tracee->is_armed);
+    if (is_at_call)
         tracee_on_syscall_stop(tracee, &tracer->observers);
     else if (delivered && !tracer->stops_at_calls)
         aside_check_signal(tracer, tracee, signal_number);
     else if (delivered)
         tracee_on_signal(tracee, &tracer->observers, signal_number);
-    if (signal_number == SYSCALL_STOP && tracee->in_call && !tracee->call.returned)
+    if (is_at_call && tracee->in_call && !tracee->call.returned)
         distortion_check_clone(tracer->config, &tracee->call);
-    ptrace(tracee->is_armed || !tracer->stops_at_calls ? PTRACE_CONT : PTRACE_SYSCALL, tid, NULL,
-           delivered);
+    ptrace(must_step(tracer, tracee) ? PTRACE_SYSCALL : PTRACE_CONT, tid, NULL, delivered);
+    waiting_expect(&tracer->waiting, tid);
 }
 
 /* A tracee's death is reported to its tracer and then to its parent, which gets its resource usage.
@@ -144,6 +164,25 @@ static bool take_status(struct tracer *tracer, pid_t pid, int status)
     if (tracee)
         tracees_forget(tracer, tracee);
     return !was_own_child(tracer);
+}
+
+/* Returns false for the exit of a process, which is the run loop's business. A thread's is not,
+ * and asking for its resource usage would sum that of all its siblings. */
+static bool serve(struct tracer *tracer, const siginfo_t *info)
+{
+    const pid_t tid = info->si_pid;
+    int status = 0;
+    if (info->si_code == CLD_TRAPPED && info->si_status == SYSCALL_STOP) {
+        on_stop(tracer, tid, SYSCALL_STOP << 8); /* resuming it is enough to take this news */
+        return true;
+    }
+    const struct tracee *tracee = tracees_find(tracer, tid);
+    const bool is_thread = tracee && tracee->pid && tracee->pid != tid && tid != tracer->command;
+    if (info->si_code != CLD_TRAPPED && !is_thread)
+        return false;
+    if (waitpid(tid, &status, WNOHANG | __WALL) > 0)
+        take_status(tracer, tid, status);
+    return true;
 }
 
 /* Detaching */
@@ -185,8 +224,16 @@ int tracer_observe(struct perf_stat_config *config, const struct tracer_observer
 {
     if (config->target.kind == TARGET_CPUS || config->target.kind == TARGET_ALL_THREADS)
         return error_set(err, ENOTSUP, "ptrace follows a command, -p or -t, and not whole CPUs");
+    if (observer->chosen && (config->target.kind != TARGET_COMMAND || !config->options.inherit))
+        return error_set(
+            err, ENOTSUP,
+            "--syscall-collector seccomp follows a command with all that it starts, and so not %s",
+            config->target.kind == TARGET_COMMAND ? "under -i" : "-p or -t");
     if (!config->tracer)
         config->tracer = xcalloc(1, sizeof(struct tracer));
+    config->tracer->is_filtered |= observer->chosen != NULL;
+    if (observer->chosen)
+        filter_choose(&config->tracer->chosen, observer->chosen, observer->needs_names);
     config->tracer->config = config;
     config->tracer->stops_at_calls |= observer->on_entry || observer->on_exit;
     config->tracer->stops_at_exits |= observer->on_life != NULL;
@@ -216,6 +263,7 @@ void tracer_free(struct perf_stat_config *config)
     struct tracer *tracer = config->tracer;
     if (!tracer)
         return;
+    waiting_close(&tracer->waiting);
     tdestroy(tracer->tracees, free);
     VEC_FREE(&tracer->observers.all);
     key_index_free(&tracer->programs);
@@ -231,8 +279,14 @@ static int tracer_open(struct source *source, struct error *err)
     if (!source->state)
         return 0;
     source->needs_held_child = config->target.kind == TARGET_COMMAND;
+    source->waits_for_children = true;
+    waiting_open(&config->tracer->waiting);
     if (config->tracer->stops_at_calls)
         distortion_mark_counters(config);
+    if (config->tracer->is_filtered) {
+        filter_compile(&config->tracer->chosen, &source->filter);
+        config->options.wait_descendants = true; /* without a tracer, the chosen calls fail */
+    }
     return 0;
 }
 
@@ -282,7 +336,23 @@ static int tracer_switch(struct source *source, uint32_t counter, bool on, struc
 
 static int tracer_read(struct source *source, struct round *round, struct error *err)
 {
+    const struct tracer *tracer = source->state;
+    if (tracer && tracer->is_filtered && round->has_exit && tracer->tracee_count)
+        note_alert(&source->config->notes,
+                   "processes of the command live on with its seccomp filter, which from now on "
+                   "makes the chosen syscalls fail with ENOSYS");
     return 0;
+}
+
+static pid_t tracer_wait(struct source *source, int *status, struct rusage *usage)
+{
+    struct tracer *tracer = source->state;
+    siginfo_t info;
+    bool has_news = waiting_next(tracer, false, &info);
+    while (has_news && serve(tracer, &info))
+        has_news = waiting_next(tracer, true, &info);
+    waiting_pause(&tracer->waiting);
+    return has_news ? wait4(info.si_pid, status, WNOHANG | __WALL, usage) : 0;
 }
 
 static bool tracer_on_wait(struct source *source, pid_t pid, int status)
@@ -299,5 +369,6 @@ const struct source_ops tracer_source = {
     .detach = tracer_detach,
     .enable = tracer_switch,
     .read = tracer_read,
+    .wait = tracer_wait,
     .on_wait = tracer_on_wait,
 };

@@ -6,7 +6,7 @@
  * from fork. It marks the counters that tracing inflates as distorted. */
 #pragma once
 
-#include "sources/syscalls/abi.h"
+#include "sources/syscalls/wants.h"
 #include "stat/config.h"
 #include "stat/source.h"
 
@@ -50,6 +50,9 @@ struct tracer_observer {
     void (*on_exit)(void *context, const struct traced_call *call);
     /* If no observer has more than this, syscalls do not stop. */
     void (*on_life)(void *context, const struct traced_life *life);
+    /* If set, a seccomp filter spares the command the stops at most other calls. */
+    const struct syscall_wants *chosen;
+    bool needs_names; /* of threads, under such a filter */
 };
 
 extern const struct source_ops tracer_source;
@@ -71,7 +74,7 @@ void tracer_each_pending(const struct perf_stat_config *config,
 /* distortion.c: say what tracing with ptrace does to the measurement. */
 /* Mark the counters that two stops in each syscall inflate. Their sources must be open. */
 void distortion_mark_counters(struct perf_stat_config *config);
-void distortion_mark(struct counter *counter);
+void distortion_mark(const struct perf_stat_config *config, struct counter *counter);
 
 /* After an exec: warn if the program has lost its privilege by being traced. */
 void distortion_check_privilege(struct perf_stat_config *config, pid_t pid);

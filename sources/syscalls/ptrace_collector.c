@@ -6,6 +6,7 @@
 #include "sources/pending.h"
 #include "sources/ptrace/tracer.h"
 #include "sources/syscalls/collector.h"
+#include "sources/syscalls/settings.h"
 #include "util/clock.h"
 #include "util/key_index.h"
 
@@ -113,8 +114,14 @@ static int ptrace_open(void *state, struct source *source, const struct syscall_
     sums->config = source->config;
     sums->by_thread = config_names_threads(source->config);
     sums->has_buckets = syscall_wants_any(wants, WANT_BUCKETS);
+    const struct syscall_settings *settings = source->settings;
     const struct tracer_observer observer = {
-        .context = sums, .on_entry = count_entry, .on_exit = count_exit};
+        .context = sums,
+        .on_entry = count_entry,
+        .on_exit = count_exit,
+        .chosen = settings->collector == COLLECTOR_SECCOMP ? wants : NULL,
+        .needs_names = sums->by_thread,
+    };
     return tracer_observe(source->config, &observer, err);
 }
 

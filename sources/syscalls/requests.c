@@ -34,7 +34,7 @@ static void add_child(struct syscalls *syscalls, uint32_t anchor, const char *na
     counter->hide_zero = true;
     counter->hidden = is_shown;
     if (is_time && syscalls->collector->distorts)
-        distortion_mark(counter);
+        distortion_mark(syscalls->config, counter);
 }
 
 static uint32_t counter_for(struct syscalls *syscalls, struct request *request, const char *label,

@@ -3,8 +3,8 @@
 
 #include <stdbool.h>
 
-/* AUTO is BPF, and ptrace where that is refused. */
-enum syscall_collector { COLLECTOR_AUTO, COLLECTOR_BPF, COLLECTOR_PTRACE };
+/* AUTO is BPF, and ptrace where that is refused. SECCOMP is ptrace with a filter. */
+enum syscall_collector { COLLECTOR_AUTO, COLLECTOR_BPF, COLLECTOR_PTRACE, COLLECTOR_SECCOMP };
 
 struct syscall_settings {
     enum syscall_collector collector;

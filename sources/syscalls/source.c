@@ -81,7 +81,7 @@ static int syscalls_open(struct source *source, struct error *err)
         .settings = source->settings, .config = source->config, .pending = pending_open(source)};
     TRY(requests_read(syscalls, &wants, err));
     const enum syscall_collector choice = syscalls->settings->collector;
-    if (choice == COLLECTOR_PTRACE)
+    if (choice == COLLECTOR_PTRACE || choice == COLLECTOR_SECCOMP)
         return open_collector(source, &ptrace_collector, &wants, err);
     const int result = open_collector(source, &bpf_collector, &wants, err);
     if (result == 0 || choice == COLLECTOR_BPF ||

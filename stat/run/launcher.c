@@ -1,8 +1,12 @@
 #include "stat/run/launcher.h"
 
 #include <fcntl.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <sched.h>
 #include <string.h>
+#include <sys/param.h>
+#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -18,6 +22,7 @@ struct request {
     uint32_t held;
     int32_t signal; /* if not 0, it is to be relayed to `pid`, and nothing is started */
     pid_t pid;
+    uint32_t filter_size; /* of the message that follows a release */
     char variable[LAUNCHER_VARIABLE_SIZE];
     char wrapper[LAUNCHER_WRAPPER_SIZE];
 };
@@ -72,6 +77,19 @@ ON_CHILD_STACK static char *const *wrap_command(const struct child *child)
     return child->words;
 }
 
+/* Without CAP_SYS_ADMIN, the kernel takes a filter only from a process that can gain no privilege.
+ */
+ON_CHILD_STACK __attribute__((noinline)) static bool take_filter(int socket, uint32_t size)
+{
+    struct sock_filter code[BPF_MAXINSNS];
+    const struct sock_fprog program = {(unsigned short)(size / sizeof(code[0])), code};
+    const unsigned long flags = SECCOMP_FILTER_FLAG_SPEC_ALLOW;
+    return receive_message(socket, code, MIN(size, sizeof(code))) &&
+           (syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags, &program) == 0 ||
+            (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
+             syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags, &program) == 0));
+}
+
 ON_CHILD_STACK static int run_child(void *argument)
 {
     struct child *child = argument;
@@ -81,6 +99,10 @@ ON_CHILD_STACK static int run_child(void *argument)
         if (!send_message(child->socket, &child->launch, sizeof(child->launch)) ||
             !receive_message(child->socket, &release, sizeof(release)))
             return EXIT_CSTAT_FAILED;
+        if (release.filter_size && !take_filter(child->socket, release.filter_size)) {
+            child->launch.filter_error = errno;
+            return EXIT_CSTAT_FAILED;
+        }
         child->wrapper = release.wrapper;
         child->launch.start_ns = clock_now_ns();
     }
@@ -225,9 +247,12 @@ int launcher_spawn_held(const struct launcher *launcher, uint32_t command, pid_t
     return 0;
 }
 
-int launcher_release(const struct launcher *launcher, struct error *err)
+int launcher_release(const struct launcher *launcher, const struct buffer *filter,
+                     struct error *err)
 {
-    return send_request(launcher, (struct request){0}, err);
+    const uint32_t size = filter ? (uint32_t)filter->length : 0;
+    TRY(send_request(launcher, (struct request){.filter_size = size}, err));
+    return !size || send_message(launcher->socket, filter->data, size) ? 0 : report_death(err);
 }
 
 int launcher_collect(const struct launcher *launcher, struct launch *launch, struct error *err)

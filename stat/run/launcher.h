@@ -8,6 +8,7 @@
 #include <signal.h>
 #include <sys/types.h>
 
+#include "util/buffer.h"
 #include "util/error.h"
 
 /* What cstat gets in place of SIGCHLD from the launcher, and from a command that never reached its
@@ -37,6 +38,7 @@ struct launcher {
 struct launch {
     pid_t pid;
     int error;         /* 0, or why there was no exec */
+    int filter_error;  /* the same, if the filter was refused */
     uint64_t start_ns; /* on the monotonic clock */
 };
 
@@ -55,6 +57,8 @@ int launcher_spawn(const struct launcher *launcher, uint32_t command, struct err
 /* The same in two steps, between which the process waits just before its exec. */
 int launcher_spawn_held(const struct launcher *launcher, uint32_t command, pid_t *pid,
                         struct error *err);
-int launcher_release(const struct launcher *launcher, struct error *err);
+/* `filter` is a seccomp program for the command, or NULL. */
+int launcher_release(const struct launcher *launcher, const struct buffer *filter,
+                     struct error *err);
 
 int launcher_collect(const struct launcher *launcher, struct launch *launch, struct error *err);

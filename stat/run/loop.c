@@ -260,6 +260,8 @@ static int take_news(struct run *run, struct error *err)
         TRY(settle_launch(run, err));
     if (polled[POLL_SIGNALS].revents)
         TRY(workload_take_signals(run->workload, err));
+    if (runner->sources.waiter)
+        run->now = clock_now_ns();
     if (polled[POLL_CONTROL].revents)
         TRY(take_control_commands(run, err));
     for (size_t i = 0; i < runner->sources.open.length; i++) {

@@ -26,15 +26,21 @@ int sources_open(struct source_set *set, struct perf_stat_config *config, struct
         set->needs_held_child |= source->needs_held_child;
         set->needs_usage_so_far |= source->needs_usage_so_far;
     }
+    VEC_EACH (source, &set->open)
+        if (source->waits_for_children)
+            set->waiter = source;
     VEC_RESIZE(&set->switches, config->counters.length);
     return 0;
 }
 
 void sources_close(struct source_set *set)
 {
-    VEC_EACH (source, &set->open)
+    VEC_EACH (source, &set->open) {
         if (source->ops->close)
             source->ops->close(source);
+        buffer_free(&source->filter);
+    }
+    set->waiter = NULL;
     VEC_FREE(&set->open);
     VEC_FREE(&set->switches);
 }

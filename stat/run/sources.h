@@ -13,6 +13,7 @@ struct source_set {
     struct perf_stat_config *config;
     VEC(struct source) open;
     bool needs_held_child, needs_usage_so_far;
+    struct source *waiter; /* that waits for children, or NULL */
 
     /* By counter; one that appears later follows its anchor. */
     VEC(struct counter_switch) switches;

@@ -66,11 +66,17 @@ static int choose_wrapper(struct workload *workload, struct error *err)
     return 0;
 }
 
+static const struct buffer *filter_of(const struct workload *workload)
+{
+    const struct source *waiter = workload->runner->sources.waiter;
+    return waiter && waiter->filter.length ? &waiter->filter : NULL;
+}
+
 int workload_start(struct workload *workload, struct error *err)
 {
     const struct launcher *launcher = &workload->runner->launcher;
     TRY(choose_wrapper(workload, err));
-    TRY(workload->pid ? launcher_release(launcher, err)
+    TRY(workload->pid ? launcher_release(launcher, filter_of(workload), err)
                       : launcher_spawn(launcher, workload->command, err));
     workload->is_alive = workload->is_launching = true;
     return 0;
@@ -91,22 +97,6 @@ static int refuse_exec(struct workload *workload, int code, struct error *err)
     return error_result(err);
 }
 
-int workload_settle(struct workload *workload, struct error *err)
-{
-    if (!workload->is_launching)
-        return 0;
-    struct launch launch;
-    workload->is_launching = false;
-    const int result = launcher_collect(&workload->runner->launcher, &launch, err);
-    if (result < 0) {
-        workload->is_alive &= workload->pid != 0;
-        return result;
-    }
-    set_pid(workload, launch.pid);
-    workload->start_ns = launch.start_ns;
-    return launch.error ? refuse_exec(workload, launch.error, err) : 0;
-}
-
 static void record_exit(struct workload *workload, int status)
 {
     workload->is_alive = false;
@@ -120,10 +110,12 @@ static void record_exit(struct workload *workload, int status)
 static void reap(struct workload *workload)
 {
     struct runner *runner = workload->runner;
+    struct source *waiter = runner->sources.waiter;
     for (int taken = 0; taken < WAITS_AT_ONCE; taken++) {
         int status = 0;
         struct rusage usage;
-        const pid_t pid = wait4(-1, &status, WNOHANG | __WALL, &usage);
+        const pid_t pid = waiter ? waiter->ops->wait(waiter, &status, &usage)
+                                 : wait4(-1, &status, WNOHANG | __WALL, &usage);
         if (pid <= 0)
             return;
         const bool is_foreign = sources_take_wait(&runner->sources, pid, status);
@@ -134,8 +126,35 @@ static void reap(struct workload *workload)
         if (pid == workload->pid || (!is_foreign && children_is_orphan(&runner->children, pid)))
             children_add_usage(&workload->usage, &usage);
     }
-    /* Traced threads may keep stopping. Come back for the rest once the deadlines are checked. */
+    /* Children may keep exiting. Come back for the rest once the deadlines are checked. */
     raise(SIGCHLD);
+}
+
+/* A filter may stop the command at its exec, and the launcher answers only after that. */
+static void serve_until_exec(struct workload *workload)
+{
+    struct pollfd launcher = {.fd = workload->runner->launcher.socket, .events = POLLIN};
+    while (filter_of(workload) && poll(&launcher, 1, 1) <= 0)
+        reap(workload);
+}
+
+int workload_settle(struct workload *workload, struct error *err)
+{
+    if (!workload->is_launching)
+        return 0;
+    struct launch launch;
+    workload->is_launching = false;
+    serve_until_exec(workload);
+    const int result = launcher_collect(&workload->runner->launcher, &launch, err);
+    if (result < 0) {
+        workload->is_alive &= workload->pid != 0;
+        return result;
+    }
+    set_pid(workload, launch.pid);
+    workload->start_ns = launch.start_ns;
+    if (launch.filter_error)
+        return error_system(err, launch.filter_error, "cannot put a seccomp filter on the command");
+    return launch.error ? refuse_exec(workload, launch.error, err) : 0;
 }
 
 /* A stopped command would leave the signal pending, and cstat waiting for ever. */

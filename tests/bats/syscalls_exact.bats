@@ -21,6 +21,8 @@ known_answer() { under_each_collector summary_has "$@"; }
         END { print n }' <<<"$output")" 4
 }
 
+@test "a crowd of threads loses nothing" { known_answer 'syscalls crowd 400' getppid=4000 exit=400; }
+
 @test "forks count once, and their programs count" {
     known_answer 'syscalls forkexec' clone=10 execve=11 getppid=50 wait4=10 exit_group=11
 }

@@ -374,6 +374,35 @@ static void run_untraced(void)
     CHECK(wait(NULL) > 0);
 }
 
+static pthread_barrier_t all_born;
+
+static void *mark_in_crowd(void *unused)
+{
+    mark(5);
+    pthread_barrier_wait(&all_born);
+    mark(5);
+    return NULL;
+}
+
+/* `amount` threads live at once, and mark ten times each. */
+static void run_crowd(void)
+{
+    pthread_t *threads = calloc((size_t)amount, sizeof(*threads));
+    CHECK(threads && pthread_barrier_init(&all_born, NULL, (unsigned)amount) == 0);
+    for (long i = 0; i < amount; i++)
+        threads[i] = spawn(mark_in_crowd, NULL);
+    for (long i = 0; i < amount; i++)
+        join(threads[i]);
+    free(threads);
+}
+
+/* One call in a hundred is one of the `amount` marks. */
+static void run_sparse(void)
+{
+    for (long i = 0; i < 100 * amount; i++)
+        syscall(i % 100 ? SYS_getuid : SYS_getppid);
+}
+
 static void run_identity(void)
 {
     printf("%d\n", (int)geteuid());
@@ -394,7 +423,7 @@ int main(int argc, char **argv)
         MODE(unknown),  MODE(distinct), MODE(threadexec),  MODE(restart),  MODE(eintr),
         MODE(ignored),  MODE(seccomp),  MODE(blockedexit), MODE(negative), MODE(blocked),
         MODE(leave),    MODE(births),   MODE(pair),        MODE(serve),    MODE(sleep),
-        MODE(identity), MODE(untraced),
+        MODE(identity), MODE(untraced), MODE(crowd),       MODE(sparse),
 #ifdef __x86_64__
         MODE(compat),
 #endif

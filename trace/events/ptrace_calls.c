@@ -146,9 +146,21 @@ static void on_return(void *context, const struct traced_call *call)
 }
 
 int ptrace_calls_open(struct ptrace_calls *ptrace, struct perf_stat_config *config,
-                      const struct calls *calls, struct queue *queue, struct error *err)
+                      const struct calls *calls, struct queue *queue, bool is_filtered,
+                      struct error *err)
 {
-    const struct tracer_observer observer = {ptrace, on_entry, on_return};
+    struct syscall_wants chosen;
+    for (int32_t i = 0; i <= SYSCALL_NUMBER_LIMIT; i++) {
+        chosen.native[i] = (calls->orders.plans[plan_slot(false, i)].flags & PLAN_SELECTED) != 0;
+        chosen.compat[i] = (calls->orders.plans[plan_slot(true, i)].flags & PLAN_SELECTED) != 0;
+    }
+    const struct tracer_observer observer = {
+        .context = ptrace,
+        .on_entry = on_entry,
+        .on_exit = on_return,
+        .chosen = is_filtered ? &chosen : NULL,
+        .needs_names = true,
+    };
     *ptrace = (struct ptrace_calls){.calls = calls, .queue = queue};
     return tracer_observe(config, &observer, err);
 }

@@ -13,5 +13,6 @@ struct ptrace_calls {
 };
 
 int ptrace_calls_open(struct ptrace_calls *ptrace, struct perf_stat_config *config,
-                      const struct calls *calls, struct queue *queue, struct error *err);
+                      const struct calls *calls, struct queue *queue, bool is_filtered,
+                      struct error *err);
 void ptrace_calls_close(struct ptrace_calls *ptrace);

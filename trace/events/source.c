@@ -30,7 +30,9 @@ struct trace {
 static int open_ptrace(struct source *source, struct error *err)
 {
     struct trace *trace = source->state;
-    return ptrace_calls_open(&trace->ptrace, source->config, trace->calls, &trace->queue, err);
+    const struct trace_settings *settings = source->settings;
+    return ptrace_calls_open(&trace->ptrace, source->config, trace->calls, &trace->queue,
+                             settings->collector == COLLECTOR_SECCOMP, err);
 }
 
 /* If neither collector can be had, BPF's error is the one with a remedy. */
@@ -40,7 +42,7 @@ static int open_calls(struct source *source, struct error *err)
     struct trace *trace = source->state;
     struct error unused;
     trace->calls = calls_new(&settings->selection, settings->filter);
-    if (settings->collector == COLLECTOR_PTRACE)
+    if (settings->collector == COLLECTOR_PTRACE || settings->collector == COLLECTOR_SECCOMP)
         return open_ptrace(source, err);
     const int result = bpf_calls_open(&trace->bpf, source->config, &trace->calls->orders,
                                       settings->ring_pages, err);

@@ -1,0 +1,28 @@
+"""What counting syscalls without privilege costs: ptrace against strace -c -f, and seccomp.
+
+All are medians of interleaved turns, in CPU time of the collector and the workload together. strace
+opens no perf counters, which a stop has to switch, so the like of it is -n -s.
+"""
+from harness import BUILD, CSTAT, medians, report
+
+WORKLOAD = f"{BUILD}/tests/syscalls"
+PTRACE = [CSTAT, "--syscall-collector", "ptrace"]
+
+
+def main():
+    calls = [WORKLOAD, "mark", "30000"]
+    alone, with_counters, strace = medians(
+        [[*PTRACE, "-n", "-s", *calls], [*PTRACE, "-s", *calls], ["strace", "-c", "-f", *calls]],
+        7, "cpu")
+    for options, ours in ("-n -s", alone), ("-s", with_counters):
+        report(f"cstat {options} under ptrace", f"{ours / strace:.2f} times strace -c -f",
+               "at most 0.9", ours <= 0.9 * strace, f"{ours:.2f} s and {strace:.2f} s")
+    few, many = medians([[*PTRACE, "-n", "-s", WORKLOAD, "crowd", str(threads)]
+                         for threads in (1000, 4000)], 3, "cpu")
+    report("4,000 threads under ptrace", f"{many / few:.1f} times 1,000", "at most 5",
+           many <= 5 * few, f"{many:.2f} s and {few:.2f} s")
+    sparse = ["-e", "syscall.getppid", WORKLOAD, "sparse", "1000"]
+    ptrace, seccomp = medians([PTRACE + sparse, [CSTAT, "--syscall-collector", "seccomp", *sparse]],
+                              3, "cpu")
+    report("seccomp, with 1% of the calls chosen", f"{ptrace / seccomp:.0f} times quicker than ptrace",
+           20, ptrace >= 20 * seccomp, f"{seccomp:.3f} s and {ptrace:.2f} s")
