@@ -40,7 +40,7 @@ globs() {
     assert_refused "is no syscall counter" -e syscall. touch ran
     assert_refused "is no syscall counter" -e syscall.read. touch ran
     assert_refused "unknown syscall" -e syscall.nr_99999999999 touch ran
-    assert_refused "auto, bpf or ptrace" --syscall-collector dtrace -s touch ran
+    assert_refused "auto, bpf, ptrace or seccomp" --syscall-collector dtrace -s touch ran
     assert_refused "syscalls-top" --syscalls-top 0 touch ran
     assert_refused "ptrace follows a command" --syscall-collector ptrace -s -a -n touch ran
     [[ ! -e ran ]]
