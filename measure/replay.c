@@ -6,6 +6,7 @@
 #include "measure/job_table.h"
 #include "stat/perf/source.h"
 #include "synth/recording.h"
+#include "util/text.h"
 
 struct replay {
     struct measure *measure;
@@ -217,6 +218,10 @@ int replay_run(struct measure *measure, const char *path, uint32_t undo, struct 
     const struct stat_options asked = measure->config.options;
     struct replay replay = {.measure = measure};
     int result = recording_open(&replay.recording, path, aux, &measure->config, err);
+    if (result == 0 && measure->outputs.imitates_perf && text_equal(path, "-")) {
+        free(measure->config.target.title);
+        measure->config.target.title = xstrdup("'pipe'");
+    }
     if (result == 0) {
         replay.name = recording_name(replay.recording);
         replay.started_at_ns = recording_started_at_ns(replay.recording);

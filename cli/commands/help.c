@@ -58,7 +58,7 @@ static char *list_topics(const struct option_use *uses)
     AUTO(string_list_free) string_list seen = {0};
     for (const struct option_use *use = uses; use->group; use++) {
         AUTO_FREE char *topic = topic_of(use->group);
-        if (!string_list_has(&seen, topic))
+        if (*topic && !string_list_has(&seen, topic))
             buffer_printf(&list, "%s%s", list.length ? ", " : "", topic);
         string_list_add(&seen, topic);
     }

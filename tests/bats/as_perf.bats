@@ -105,3 +105,12 @@ perf() { PATH=$PWD/first:$PWD/copy:$PWD/script:$PWD/real first/perf "$@"; }
     run -0 cstat trace --no-comm -e getppid lives churn 1 0
     assert_matches "$output" 'ms\): [0-9]+ getppid\('
 }
+
+@test "a report from a pipe is titled as perf titles it, under that name only" {
+    ln -s "$CSTAT" perf
+    cstat record -e task-clock -o - true 2>/dev/null >piped
+    run -0 ./perf stat report -i - <piped
+    assert_contains "$output" "stats for 'pipe':"
+    run -0 cstat report -i - <piped
+    assert_contains "$output" "stats for 'true':"
+}
