@@ -31,7 +31,8 @@ come_and_go() {
     rmdir $V2/pods/c && mkdir $V2/pods/c && sleep 0.3
     fault_in c 4000 && fault_in d 5000
     sleep 0.3
-    kill -INT "$PID" && wait "$PID" || true
+    kill -INT "$PID"
+    wait "$PID" || true
     rmdir $V2/pods/c $V2/pods/d
 }
 
@@ -71,7 +72,8 @@ test_too_few_descriptors_are_reported() {
     sleep 0.5
     seq 29 | sed "s|^|$V2/pods/|" | xargs rmdir
     sleep 0.5
-    kill -INT "$PID" && wait "$PID" || true
+    kill -INT "$PID"
+    wait "$PID" || true
     rmdir $V2/pods/30
     assert_contains "$(cat rows)" "some new cgroups have no rows"
     assert_contains "$(grep faults rows | tail -n 1)" "pods/30"
