@@ -26,6 +26,7 @@ static const struct cstat_column code_columns[] = {
 struct annotator {
     const struct annotation *annotation;
     char *objdump;
+    int64_t unlisted; /* instructions that were charged to the functions, less those shown */
     VEC(struct cstat_column) counter_columns;
     VEC(uint32_t) counter_events; /* by column */
     struct key_index source_paths;
@@ -127,29 +128,62 @@ static int disassemble(const char *objdump, const struct annotated_function *fun
     return 0;
 }
 
+/* Callgrind goes by calls and returns. So it charges f's code to f.cold after a jump back, and on
+ * arm64 often a caller's code to its callee. The address tells whose an instruction is. */
+static struct costs costs_at(const struct annotation *annotation, const char *object,
+                             uint64_t address)
+{
+    struct costs sum = {0};
+    VEC_EACH (function, &annotation->functions) {
+        const struct costs *costs = annotation_find(function, address);
+        if (costs && text_equal(function->object, object))
+            costs_add(&sum, costs);
+    }
+    return sum;
+}
+
+/* Keep the symbols that were entered under the function's name; or all, if objdump knows none. */
+static void drop_foreign_code(const struct annotated_function *function, struct disassembly *code)
+{
+    bool is_own = true;
+    size_t kept = 0;
+    VEC_EACH (line, &code->lines)
+        is_own &= !line->starts_symbol || !annotation_find(function, line->address);
+    if (is_own)
+        return;
+    VEC_EACH (line, &code->lines) {
+        if (line->starts_symbol)
+            is_own = annotation_find(function, line->address) != NULL;
+        if (is_own)
+            code->lines.items[kept++] = *line;
+        else
+            instruction_text_free(&line->instruction);
+    }
+    code->lines.length = kept;
+}
+
 static int show_function(struct annotator *annotator, struct perf_stat_config *config,
                          const struct annotated_function *function, struct error *err)
 {
-    static const struct costs none;
     AUTO(disassembly_free) struct disassembly code = {0};
     AUTO(table_free) struct table table = {0};
-    struct costs whole = {0}, shown = {0};
+    struct costs whole = {0};
     TRY(disassemble(annotator->objdump, function, &code, err));
-    VEC_EACH (instruction, &function->instructions)
-        costs_add(&whole, &instruction->costs);
+    drop_foreign_code(function, &code);
+    VEC_EACH (line, &code.lines) {
+        const struct costs costs = costs_at(annotator->annotation, function->object, line->address);
+        costs_add(&whole, &costs);
+    }
     table_add_columns(&table, code_columns, ARRAY_SIZE(code_columns));
     table_add_columns(&table, annotator->counter_columns.items, annotator->counter_columns.length);
     VEC_EACH (line, &code.lines) {
-        const struct costs *costs = annotation_find(function, line->address);
-        costs_add(&shown, costs ? costs : &none);
-        add_row(annotator, &table, line, costs ? costs : &none,
+        const struct costs costs = costs_at(annotator->annotation, function->object, line->address);
+        add_row(annotator, &table, line, &costs,
                 costs_sum(&whole, annotator->counter_events.items[0]));
     }
-    if (shown.of[COST_IR] != whole.of[COST_IR])
-        note_add(&config->notes, NOTE_LOST, 0,
-                 "%" PRIu64 " instructions of %s are not in its listing, as they ran at addresses "
-                 "where objdump finds none; has %s changed?",
-                 whole.of[COST_IR] - shown.of[COST_IR], function->name, function->object);
+    annotator->unlisted -= (int64_t)whole.of[COST_IR];
+    VEC_EACH (instruction, &function->instructions)
+        annotator->unlisted += (int64_t)instruction->costs.of[COST_IR];
     AUTO_FREE char *title = xasprintf("Instructions of %s in %s", function->name, function->object);
     const struct cstat_table view = table_view(&table, "annotation", title);
     display_table(config->outputs, &view);
@@ -178,5 +212,10 @@ int annotation_tables_show(struct measure *measure, struct error *err)
     VEC_EACH (function, &annotation->functions)
         if (function->instructions.length)
             TRY(show_function(&annotator, &measure->config, function, err));
+    if (annotator.unlisted > 0)
+        note_add(&measure->config.notes, NOTE_WARNING, 0,
+                 "valgrind charged %s with %" PRId64 " more instructions a run, which lie outside "
+                 "its code and are not listed",
+                 annotation->wanted.typed, annotator.unlisted / annotation->runs);
     return 0;
 }

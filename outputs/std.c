@@ -90,7 +90,8 @@ static void std_new_line(struct cstat_output *output)
         fputs_unlocked("%)", output->stream);
     }
     if (counter->status == CSTAT_DISTORTED)
-        fputs_unlocked(value_is_simulated(counter->name) ? "  (partial)" : "  (distorted)", output->stream);
+        fputs_unlocked(value_is_simulated(counter->name) ? "  (partial)" : "  (distorted)",
+                       output->stream);
     putc_unlocked('\n', output->stream);
     line_end(line);
 }

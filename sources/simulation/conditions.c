@@ -18,7 +18,8 @@ static const char *const features[] = {
 static char *describe_valgrind(const struct valgrind *valgrind)
 {
     AUTO(helper_stop) struct helper helper = {0};
-    const char *const words[] = {valgrind->path, "--tool=callgrind", "--command-line-only=yes", "--version", NULL};
+    const char *const words[] = {valgrind->path, "--tool=callgrind", "--command-line-only=yes",
+                                 "--version", NULL};
     const char *line = helper_start(&helper, words) == 0 ? helper_read_line(&helper) : NULL;
     return xstrdup(line ? line : "unknown");
 }

@@ -14,8 +14,9 @@
 struct reader {
     struct disassembly *disassembly;
     operand_parser *parse;
-    uint64_t first, last;
-    bool starts_at_symbol;
+    uint64_t last;
+    bool has_symbol;
+    uint64_t symbol; /* where the latest one starts */
     const char *file;
     uint32_t line;
 };
@@ -50,8 +51,10 @@ static void read_position(struct reader *reader, char *text)
 /* "0000000000401126 <main>:", or "<main+0x10>:" where no symbol starts. */
 static bool read_label(struct reader *reader, uint64_t address, const char *label)
 {
-    if (address == reader->first)
-        reader->starts_at_symbol = !strstr(label, "+0x") && !strstr(label, "-0x") && *label != '.';
+    if (!strstr(label, "+0x") && !strstr(label, "-0x") && *label != '.') {
+        reader->symbol = address;
+        reader->has_symbol |= address <= reader->last;
+    }
     return address <= reader->last;
 }
 
@@ -62,10 +65,11 @@ static bool read_line(struct reader *reader, char *text)
     const uint64_t address = strtoull(text, &rest, 16);
     const char *format = strstr(text, FORMAT_MARKER);
     if (rest != text && text_starts_with(rest, ":\t")) {
-        if (address > reader->last && !reader->starts_at_symbol)
+        if (address > reader->last && !reader->has_symbol)
             return false;
         *VEC_PUSH(&reader->disassembly->lines) =
-            (struct disassembled){address, reader->parse(rest + 2), reader->file, reader->line};
+            (struct disassembled){address, reader->parse(rest + 2), reader->file, reader->line,
+                                  address == reader->symbol};
     } else if (rest != text && text_starts_with(rest, " <") && text_ends_with(rest, ">:")) {
         return read_label(reader, address, rest + 2);
     } else if (format) {
@@ -102,7 +106,7 @@ int objdump_read(const char *objdump, const char *object, uint64_t first, uint64
     const int result = helper_start(&helper, words);
     if (result < 0)
         return error_system(err, -result, "cannot run %s", objdump);
-    struct reader reader = {disassembly, operands_parser_for(""), first, last};
+    struct reader reader = {disassembly, operands_parser_for(""), last};
     const size_t before = disassembly->lines.length;
     for (char *text; (text = helper_read_line(&helper)) && read_line(&reader, text);)
         continue;

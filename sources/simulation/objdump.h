@@ -9,6 +9,7 @@ struct disassembled {
     struct instruction_text instruction;
     const char *file; /* NULL without debug information */
     uint32_t line;
+    bool starts_symbol;
 };
 
 struct disassembly {
@@ -19,7 +20,7 @@ struct disassembly {
 /* $OBJDUMP or objdump, for the caller to free. */
 int objdump_find(char **path, struct error *err);
 
-/* Append the instructions from `first` to `last`. If a symbol starts at `first`, go on from there
+/* Append the instructions from `first` to `last`. If a symbol starts among them, go on
  * to the next one. */
 int objdump_read(const char *objdump, const char *object, uint64_t first, uint64_t last,
                  struct disassembly *disassembly, struct error *err);

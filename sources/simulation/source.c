@@ -15,6 +15,13 @@
     "the command ran under valgrind, so the times, the peak memory and all counters but sim.* "    \
     "are valgrind's, and say nothing of a native run"
 
+/* Elsewhere valgrind takes some jumps for calls, and then loses track of the returns. */
+#if defined(__x86_64__) || defined(__i386__)
+#define TRACKS_CALLS true
+#else
+#define TRACKS_CALLS false
+#endif
+
 /* The costs of one function in one process. Either is NO_INDEX where nobody asks for it. */
 struct part {
     struct part_key {
@@ -181,6 +188,10 @@ static int simulation_open(struct source *source, struct error *err)
     if (is_recorded || settings->is_compared)
         valgrind_set_conditions(&simulation->valgrind, &config->conditions);
     mark_distortion(config);
+    if (!TRACKS_CALLS && (simulation->by_function || simulation->annotation))
+        note_alert(&config->notes,
+                   "on this architecture valgrind may charge a function's instructions to one that "
+                   "it called, so counts by function are approximate; totals are exact");
     raise_descriptor_limit();
     return 0;
 }

@@ -6,12 +6,13 @@
 # shellcheck shell=dash disable=SC2154,SC2016 # $output; awk programs
 
 test_a_fork_and_an_exec_count_once_and_operands_have_names() {
-    run 0 cstat --per-function -x, -e sim.instructions --annotate take_step \
-        counted 100000 fork 20000 exec 3000
-    # Each of the three calls has two more instructions.
-    assert_contains "$output" "spin [counted],123006,"
-    assert_contains "$output" "b.eq take_step+0x"
+    run 0 cstat --per-process -x, -e sim.instructions --annotate take_step \
+        counted 1000000 fork 200000 exec 400000
+    # In units of 100,000, which is more than two starts of the C library take.
+    assert_equal "$(echo "$output" | awk -F, '/^counted-/ { printf "%d ", $2 / 100000 }')" "14 2 "
+    assert_contains "$output" "cbz w0, take_step+0x"
     assert_contains "$output" "bl spin"
-    assert_equal "$(echo "$output" | grep -c 'adrp x[0-9]*, [0-9a-f]* <')" 0
-    assert_contains "$(echo "$output" | sed 's/adrp x[0-9]*, [_a-z]/adrp by name/')" "adrp by name"
+    assert_contains "$(echo "$output" | sed 's/adrp x[0-9]*, [_a-zA-Z][_a-zA-Z]*[+"]/by name/')" "by name"
+    assert_equal "$(echo "$output" | awk '/^annotation,0x/ && /[0-9a-f] <|b.ne spin/')" ""
+    assert_contains "$output" "counts by function are approximate"
 }
