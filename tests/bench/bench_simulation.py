@@ -1,7 +1,7 @@
 """Simulated counts, against callgrind run by hand with the same simulation, and the gate's record.
 
-CPU times are medians of interleaved runs. What --per-function adds on a compiler run is the CPU time
-and the peak memory of cstat's own process, which are read from /proc.
+CPU times are medians of interleaved runs. What --per-function adds on a compiler run is the CPU
+time and the peak memory of cstat's own process, which are read from /proc.
 """
 import os
 import random
@@ -31,8 +31,8 @@ def on_gzip():
     gzip = ["gzip", "-c", "words"]
     by_hand = ["valgrind", "--tool=callgrind", "--branch-sim=yes", "--callgrind-out-file=out"]
     ours, theirs = medians([[CSTAT, "--simulate", *gzip], [*by_hand, *gzip]], PAIRS, "cpu")
-    report("--simulate on gzip, CPU time against callgrind's", f"{ours / theirs:.2f}", "at most 1.1",
-           ours <= 1.1 * theirs, f"{ours:.2f} s against {theirs:.2f} s")
+    report("--simulate on gzip, CPU time against callgrind's", f"{ours / theirs:.2f}",
+           "at most 1.1", ours <= 1.1 * theirs, f"{ours:.2f} s against {theirs:.2f} s")
 
 
 def own_cost(command):
@@ -42,7 +42,7 @@ def own_cost(command):
     while not os.waitid(os.P_PID, pid, os.WEXITED | os.WNOWAIT | os.WNOHANG):
         with open(f"/proc/{pid}/status") as file:
             peak = max([peak] + [int(line.split()[1]) for line in file if "VmHWM" in line])
-        time.sleep(0.002)
+        time.sleep(0.02)
     with open(f"/proc/{pid}/schedstat") as file:
         seconds = int(file.read().split()[0]) / 1e9
     if os.waitpid(pid, 0)[1]:
@@ -63,7 +63,8 @@ def on_compiler():
 def gate_failures(instructions):
     sides = [f"{BUILD}/tests/counted {count}" for count in (INSTRUCTIONS, instructions)]
     command = [CSTAT, "compare", "--simulate", "--fail-if", "sim.instructions>0.5%", *sides]
-    statuses = [subprocess.run(command, stdout=subprocess.DEVNULL).returncode for _ in range(TRIALS)]
+    statuses = [subprocess.run(command, stdout=subprocess.DEVNULL).returncode
+                for _ in range(TRIALS)]
     if set(statuses) - {0, 1}:
         raise RuntimeError(f"the gate exited with {statuses}")
     return sum(statuses)
