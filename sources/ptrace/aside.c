@@ -172,7 +172,6 @@ void aside_check_signal(struct tracer *tracer, const struct tracee *tracee, int 
         vector.iov_len == sizeof(registers) && (long)registers.REGISTER_RESULT == -EINTR &&
         tracee_ignores(tracee, signal_number))
         note_add(&tracer->config->notes, NOTE_WARNING, 0,
-                 "under ptrace, a signal that %s ignores made one of its calls fail with EINTR",
-                 tracee->comm);
+                 "under ptrace, a signal that the program ignores made a call fail with EINTR");
 #endif
 }

@@ -48,6 +48,8 @@ void aside_check_signal(struct tracer *tracer, const struct tracee *tracee, int 
 /* tracees.c */
 struct tracee *tracees_find(const struct tracer *tracer, pid_t tid);
 struct tracee *tracees_find_or_add(struct tracer *tracer, pid_t tid);
+/* Find its process, and its name if calls are followed. */
+void tracees_identify(const struct tracer *tracer, struct tracee *tracee);
 void tracees_forget(struct tracer *tracer, struct tracee *tracee);
 /* Forget the leader, and give its id to the thread that has made an exec. */
 void tracees_replace(struct tracer *tracer, struct tracee *leader, struct tracee *heir);

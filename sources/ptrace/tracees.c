@@ -1,5 +1,7 @@
 /* tracees.c - the threads that the tracer has, by id. */
 
+#include <sys/syscall.h>
+
 #include "sources/ptrace/internal.h"
 #include "util/tree.h"
 
@@ -16,6 +18,15 @@ struct tracee *tracees_find(const struct tracer *tracer, pid_t tid)
     return found ? *found : NULL;
 }
 
+/* Without calls to name, reading /proc is not worth its cost at each birth and exec. */
+void tracees_identify(const struct tracer *tracer, struct tracee *tracee)
+{
+    if (!tracer->stops_at_calls && syscall(SYS_tgkill, tracee->tid, tracee->tid, 0) == 0)
+        tracee->pid = tracee->tid;
+    else
+        tracee_identify(tracee);
+}
+
 struct tracee *tracees_find_or_add(struct tracer *tracer, pid_t tid)
 {
     struct tracee *tracee = tracees_find(tracer, tid);
@@ -24,7 +35,7 @@ struct tracee *tracees_find_or_add(struct tracer *tracer, pid_t tid)
     tracee = xcalloc(1, sizeof(*tracee));
     *tracee = (struct tracee){
         .tid = tid, .serial = ++tracer->serials, .is_released = !tracer->is_running};
-    tracee_identify(tracee);
+    tracees_identify(tracer, tracee);
     tracer->tracee_count++;
     xtsearch(tracee, &tracer->tracees, compare_tids);
     return tracee;

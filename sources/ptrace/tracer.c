@@ -30,7 +30,7 @@ static struct tracee *on_exec(struct tracer *tracer, struct tracee *leader)
         tracee_on_death(leader, &tracer->observers);
         tracees_replace(tracer, leader, tracee);
     }
-    tracee_identify(tracee);
+    tracees_identify(tracer, tracee);
     if (tracee->is_armed)
         tracee_begin_exec(tracee, tracer->attached_at_ns);
     tracee->is_armed = false;

@@ -215,14 +215,27 @@ static void judge_step(struct profile *profile, uint64_t length)
     keep_step(profile, &sums);
 }
 
+/* The time before a command's exec and after its exit is no sleep of its own. */
+static uint64_t time_alive(const struct profile *profile, uint64_t length)
+{
+    const uint64_t end = since_start(profile, profile->now_ns);
+    uint64_t first = end, last = 0;
+    VEC_EACH (index, &profile->in_step) {
+        const struct profile_thread *thread = &profile->threads.items[*index];
+        first = MIN(first, thread->start_ns);
+        last = MAX(last, thread->has_ended ? MIN(thread->end_ns, end) : end);
+    }
+    return last - MIN(last, MAX(first, end - MIN(end, length)));
+}
+
 void profile_end_step(struct profile *profile, uint64_t now, bool is_on)
 {
     const uint64_t length = now - MIN(now, profile->now_ns);
     profile->now_ns += length;
     if (!is_on && !profile->elapsed_ns)
         profile->origin_ns = profile->now_ns;
-    else if (is_on && length)
-        judge_step(profile, length);
+    else if (is_on && time_alive(profile, length))
+        judge_step(profile, time_alive(profile, length));
     else
         keep_step(profile, &(struct profile_step){since_start(profile, now)});
     VEC_EACH (index, &profile->in_step) {

@@ -69,6 +69,7 @@ static void a_spinner_is_blamed_and_not_its_parent_or_pool(void **state)
 {
     SAYS("cpu", "Computing took 100% of the time, on 1.0 CPUs, mostly in gzip",
          {"sh", 1, 1, ".........!"}, {"gzip", 2, 2, "RRRRRRRRRR"});
+    SAYS("cpu", "Computing took 100%", {"true", 1, 1, "    R     "});
     SAYS("cpu", "mostly in main", {"main", 1, 1, "RRRRRRRRRR"}, {"pool", 1, 2, ".........!"},
          {"pool", 1, 3, ".........!"});
     SAYS("cpu", "Computing", {"main", 1, 1, ".....RRRRR"}, {"helper", 1, 2, "RRRRR     "});
