@@ -13,9 +13,9 @@
 #define CHART_COLUMNS 56
 #define MOST_ACTORS 5
 
-#define TEXT(name) TABLE_COLUMN(.id = name, .title = name, .unit = "", .type = CSTAT_TEXT)
+#define TEXT(name) TABLE_COLUMN(.id = (name), .title = (name), .unit = "", .type = CSTAT_TEXT)
 #define SECONDS(name, heading)                                                                     \
-    TABLE_COLUMN(.id = name, .title = heading, .unit = "s", .type = CSTAT_REAL, .decimals = 3)
+    TABLE_COLUMN(.id = (name), .title = (heading), .unit = "s", .type = CSTAT_REAL, .decimals = 3)
 
 static void show(const struct shown_round *shown, struct table *table, const char *id,
                  const char *title)

@@ -212,7 +212,7 @@ void task_options_finish(struct measure *measure);
 
 /* The tables of the blocked time by syscall, and of --explain, as round_tables. */
 void blocked_table_print(const void *measure, const struct shown_round *shown);
-void explain_print(const void *measure, const struct shown_round *shown);
+void explain_print(const void *context, const struct shown_round *shown);
 /* profile_tables.c: for the writers with CSTAT_WANTS_TIMELINE, after the last round. */
 void timeline_tables_print(const struct measure *measure);
 

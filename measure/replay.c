@@ -132,13 +132,18 @@ static int check_detail(const struct replay *replay, const struct round *round, 
     if (mode == replay->recorded_mode || mode == AGGR_GLOBAL ||
         scope_kind_is_of_job(config->options.rows_by))
         return 0;
+    const enum scope_kind recorded_by = aggr_modes[replay->recorded_mode].rows_by;
+    const bool regroups_tasks = config->options.rows_by == SCOPE_PROCESS &&
+                                (recorded_by == SCOPE_THREAD || recorded_by == SCOPE_PROCESS);
     VEC_EACH (reading, &round->readings) {
         const struct counter *counter = &config->counters.items[reading->counter];
         const bool has_place = config->options.rows_by
                                    ? scope_ancestor(&config->scopes, reading->scope,
                                                     config->options.rows_by) != NO_INDEX
                                    : reading->cpu != ANY_CPU;
-        if (!has_place && !counter->whole_target && !reading->not_counted && reading->value)
+        const bool was_unattributed = reading->scope == NO_INDEX && regroups_tasks;
+        if (!has_place && !was_unattributed && !counter->whole_target && !reading->not_counted &&
+            reading->value)
             return error_set(err, ENODATA, "%s has %s only as a sum; record it with these rows",
                              replay->name, counter->name);
     }

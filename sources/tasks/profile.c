@@ -178,7 +178,7 @@ static void keep_step(struct profile *profile, const struct profile_step *step)
     profile->steps_in_entry = (profile->steps_in_entry + 1) % profile->steps_per_entry;
 }
 
-/* The target cannot have slept for longer than any thread that lived through the step. */
+/* The target cannot have slept while any one of its threads was alive and not blocked. */
 static uint64_t sum_step(const struct profile *profile, uint64_t length, struct profile_step *sums)
 {
     uint64_t asleep = length;
@@ -187,8 +187,9 @@ static uint64_t sum_step(const struct profile *profile, uint64_t length, struct 
         sums->ns[PART_RUNNING] += thread->step[FIGURE_RUN];
         sums->ns[PART_CPU_WAIT] += thread->step[FIGURE_WAIT_CPU];
         sums->ns[PART_IO] += thread->step[FIGURE_WAIT_IO];
-        if (!thread->has_ended && thread->start_ns + length <= sums->end_ns)
-            asleep = MIN(asleep, thread->step[FIGURE_BLOCKED]);
+        const uint64_t from = MAX(thread->start_ns, sums->end_ns - MIN(sums->end_ns, length));
+        const uint64_t to = thread->has_ended ? MIN(thread->end_ns, sums->end_ns) : sums->end_ns;
+        asleep = MIN(asleep, thread->step[FIGURE_BLOCKED] + length - (to - MIN(to, from)));
     }
     const uint64_t active = sums->ns[PART_RUNNING] + sums->ns[PART_CPU_WAIT] + sums->ns[PART_IO];
     return active ? MIN(asleep, length - MIN(length, active)) : length;
@@ -230,6 +231,9 @@ static uint64_t time_alive(const struct profile *profile, uint64_t length)
 
 void profile_end_step(struct profile *profile, uint64_t now, bool is_on)
 {
+    /* cstat may have had to wait for a CPU before it read the threads. */
+    VEC_EACH (index, &profile->in_step)
+        now = MAX(now, profile->origin_ns + profile->threads.items[*index].end_ns);
     const uint64_t length = now - MIN(now, profile->now_ns);
     profile->now_ns += length;
     if (!is_on && !profile->elapsed_ns)

@@ -51,8 +51,8 @@ struct profile {
 };
 
 void profile_begin_run(struct profile *profile, uint64_t now, bool of_command);
-/* `*thread` is NO_INDEX at first, and is kept by the caller. */
-void profile_take(struct profile *profile, uint32_t *thread, const struct task_report *report,
+/* `*index` is NO_INDEX at first, and is kept by the caller. */
+void profile_take(struct profile *profile, uint32_t *index, const struct task_report *report,
                   bool is_on);
 /* After all living threads have been reported. */
 void profile_end_step(struct profile *profile, uint64_t now, bool is_on);

@@ -8,7 +8,7 @@
 #include "util/clock.h"
 
 /* Looking at the threads may take this share of one CPU; with very many, the looks grow rarer. */
-#define LOOK_COST_FACTOR 25
+#define LOOK_COST_FACTOR 12
 
 static int open_collector(struct tasks *tasks, const struct task_collector *collector,
                           struct error *err)

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # Rows by thread, process and program, and waits: with BPF, and as an ordinary user.
 # Whole machines, hardware counters and the causes that depend on a quiet machine are in the guest.
+# shellcheck disable=SC2030,SC2031,SC2154 # bats shares $output, $lines and $stderr
 load ../helpers
 load ../syscalls
 load ../sim/sim
@@ -246,6 +247,20 @@ repeats_and_sums_intervals() {
 
 @test "the rows work with -I and -r" {
     as_each_user repeats_and_sums_intervals
+}
+
+@test "a thread that stays on its CPU has counts in each interval" {
+    needs_bpf
+    run -0 cstat -x, --per-comm -e page-faults -I 10 waits memory 100 overlap
+    assert_between 6 "$(grep -c '^[0-9.]*,waits,[1-9][0-9]*,,page-faults' <<<"$output")" 100000
+}
+
+@test "a recording by thread can be shown by process and by program" {
+    as_nobody cstat record --quiet -o data --per-thread -e task-clock,page-faults waits faults 3 threads
+    run -0 cstat report -i data -x, --per-comm
+    assert_between 600 "$(value_of waits page-faults)" 800
+    run -0 cstat report -i data -x, --per-process
+    assert_between 600 "$(value_of 'waits-[0-9]+' page-faults)" 800
 }
 
 @test "every writer takes the rows, cut by --top in the order of --sort" {

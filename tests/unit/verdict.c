@@ -1,4 +1,6 @@
 /* Scripted threads through the profile to the sentence of --explain. */
+#include <stdio.h>
+
 #include "measure/verdict.h"
 #include "tests/unit/unit.h"
 #include "util/clock.h"
@@ -42,8 +44,8 @@ static void play(struct profile *profile, const struct part *parts)
                                                .tid = parts[i].tid,
                                                .pid = parts[i].pid,
                                                .start_ns = step * STEP_NS};
-            strcpy(report->comm, parts[i].comm);
-            strcpy(report->process_comm, parts[parts[i].pid == parts->pid ? 0 : i].comm);
+            snprintf(report->comm, TASK_NAME_SIZE, "%s", parts[i].comm);
+            snprintf(report->process_comm, TASK_NAME_SIZE, "%s", parts[parts[i].pid == parts->pid ? 0 : i].comm);
             act(report, parts[i].steps[step]);
             report->until_ns = (step + 1) * STEP_NS;
             profile_take(profile, &threads[i], report, true);

@@ -15,15 +15,13 @@ test_each_process_has_its_exact_instructions_without_privilege() {
     done
 }
 
-test_bpf_counts_exactly_on_the_whole_machine_and_a_thread_that_never_leaves_its_cpu() {
+test_bpf_gives_each_process_of_the_machine_its_instructions() {
     run 125 as_nobody cstat -a --per-process true
-    run 0 cstat -x, -a --per-process --waits -e instructions:u -I 10 --summary \
-        sh -c 'loop; exec waits spin 40'
-    assert_between 3 "$(from_csv '$1 !~ /summary/ && $2 ~ /^waits-/ && $5 == "instructions:u" &&
-        $3 > 100000 { n++ } END { print n }')" 9
-    output=$(echo "$output" | sed -n 's/^ *summary,//p')
-    assert_between 2000008 "$(from_csv '$1 ~ /^loop-/ && $4 == "instructions:u" { print $2 }')" \
+    start waits spin 5000
+    run 0 cstat -x, -a --per-process --waits -e instructions:u sh -c 'loop; sleep 0.01; exit'
+    assert_between 2000008 "$(value_of 'loop-[0-9]+' instructions:u)" \
         $(($(nproc) == 1 ? 2004000 : 2100000))
+    assert_between 100000 "$(value_of "waits-$PID" instructions:u)" 2000000000
 }
 
 test_a_setuid_program_keeps_its_privilege() {
