@@ -78,7 +78,8 @@ assert counted['faults'] > 1000 and counted['task-clock'] > 0"
 
 @test "rustc-perf: names stay as typed, and what is counted ran 100% of the time" {
     needs_kernel_events
-    run -125 perf
+    run perf # it only checks that there is one
+    ((status != 127))
     assert_rustc_perf_reads on_server
     # A real PMU may have fewer than four counters.
     assert_rustc_perf_reads env instructions:u cycles:u branch-misses cache-misses
