@@ -164,15 +164,16 @@ static int next_round(struct replay *replay, const struct round **round, struct 
 static void note_metrics_of_one_host(const struct replay *replay)
 {
     struct perf_stat_config *config = &replay->measure->config;
-    if (!is_of_several_hosts(replay) || scope_kind_is_of_job(config->options.rows_by))
+    const char *fault = scope_kind_is_of_job(config->options.rows_by)
+                            ? "takes every host to have the CPUs and sockets of the first"
+                            : "is wrong for the sum of several: see it with --per-host";
+    if (!is_of_several_hosts(replay))
         return;
     VEC_EACH (instance, metrics_instances(config->metrics))
         VEC_EACH (part, &instance->metric->parts)
             if (strstr((*part)->expression, "#num_") || strstr((*part)->expression, "source_count"))
-                note_add(&config->notes, NOTE_LOST, 0,
-                         "%s is a formula for one machine, and is wrong for the sum of several: "
-                         "see it with --per-host",
-                         instance->metric->definition->name);
+                note_add(&config->notes, NOTE_LOST, 0, "%s is a formula for one machine, and %s",
+                         instance->metric->definition->name, fault);
 }
 
 static int show_rounds(struct replay *replay, struct error *err)

@@ -15,7 +15,7 @@ const struct metric_definition *substitute_find_stand_in(struct metric_set *set,
     const struct metric_definition *found =
         name.exclusions ? NULL : metric_library_find(&set->library, wanted, ORIGIN_BUILTIN, pmu);
     if (found && found->long_description)
-        note_add(&set->config->notes, NOTE_INFO, 0, "%s", found->long_description);
+        note_alert(&set->config->notes, "%s", found->long_description);
     return found;
 }
 
@@ -75,8 +75,8 @@ void substitute_latencies(struct metric_set *set, expr *steps)
         const double mean = mean_latency(set, event);
         step->op = EXPR_NUMBER;
         step->number = isnan(mean) && is_compared(steps, step) ? -1 : mean;
-        note_add(&set->config->notes, NOTE_INFO, 0, "retirement latencies need sampling, so %s",
-                 isnan(mean) ? "a metric that has one takes its formula's fixed cost, or is empty"
-                             : "metrics that have one are estimates from the vendor's means");
+        note_alert(&set->config->notes, "retirement latencies need sampling, so %s",
+                   isnan(mean) ? "a metric that has one takes its formula's fixed cost, or is empty"
+                               : "metrics that have one are estimates from the vendor's means");
     }
 }

@@ -109,6 +109,9 @@ int sites_add_variants(const struct site_search *search, const struct elf_symbol
     }
     VEC_EACH (variant, &variants)
         site_list_add(search->sites, *variant);
+    note_add(search->notes, NOTE_INFO, 0,
+             "%s has a variant for each kind of CPU; a call that one hands to another counts twice",
+             search->name);
     note_shared_code(search, resolver, &variants);
     return 0;
 }

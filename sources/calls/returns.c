@@ -20,6 +20,13 @@ static const char *const unsafe_names[] = {
     "dlvsym",      "backtrace",  "cxa_throw", "cxa_rethrow", "start",
 };
 
+/* The C library's functions that call the program back, which may throw through them. */
+static const char *const calling_back[] = {
+    "qsort", "qsort_r", "bsearch", "lfind",        "lsearch",   "tsearch",
+    "tfind", "tdelete", "twalk",   "twalk_r",      "tdestroy",  "ftw",
+    "nftw",  "scandir", "glob",    "pthread_once", "call_once", "dl_iterate_phdr",
+};
+
 static const char *const unwinding_symbols[] = {"__cxa_throw", "__gxx_personality_v0",
                                                 "rust_eh_personality"};
 
@@ -38,9 +45,12 @@ static bool is_go(const struct elf_file *file)
            elf_file_section(file, ".note.go.buildid");
 }
 
-static bool may_unwind(const struct elf_file *file)
+static bool may_unwind(const struct site_search *search)
 {
-    VEC_EACH (symbol, &file->symbols) {
+    for (size_t i = 0; i < ARRAY_SIZE(calling_back); i++)
+        if (text_equal(search->name, calling_back[i]))
+            return true;
+    VEC_EACH (symbol, &search->file->symbols) {
         for (size_t i = 0; i < ARRAY_SIZE(unwinding_symbols); i++)
             if (elf_symbol_is_named(symbol, unwinding_symbols[i]))
                 return true;
@@ -150,7 +160,7 @@ int sites_of_returns(const struct site_search *search, const site_list *entries)
                                          : "that function depends on its return address");
         return error_hint(search->err, "its calls can be counted, without .time");
     }
-    if (!may_unwind(search->file))
+    if (!may_unwind(search))
         return 0;
     struct walk walk = {search};
     int result = 0;

@@ -2,6 +2,7 @@
 #include "sources/sources.h"
 
 #include <inttypes.h>
+#include <signal.h>
 
 #include "sources/bpf/cells.h"
 #include "sources/calls/placement.h"
@@ -264,6 +265,11 @@ static void check_times(const struct calls *calls, uint32_t counter, struct roun
                  "the time of %s leaves out %" PRIu64 " of its calls, which were still running or "
                  "were left by an exception, a longjmp or an exit",
                  probed->subject.name, run->unreturned);
+    if (run->unreturned && (round->exit.signal == SIGABRT || round->exit.signal == SIGSEGV))
+        note_alert(&config->notes,
+                   "the command died within %s. Timing it may be the cause, if a callback throws "
+                   "through it or switches stacks",
+                   probed->subject.name);
     if (run->unreturned && !run->timed)
         round_add_reading(round, counter, 0)->not_counted = true;
     if (run->timed && run->total_ns < run->calls * SHORT_CALL_NS)

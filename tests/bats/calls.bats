@@ -126,6 +126,14 @@ is_clean() { ! is_patched "$1"; }
     assert_refused "no function 'art::add'" -e call:art::add ./names
 }
 
+@test "a callback may throw through a timed qsort" {
+    needs_uprobes
+    cp "$(cc -print-file-name=libc.so.6)" .
+    LD_LIBRARY_PATH=. run -0 cstat -x, -e call:./libc.so.6:qsort,call:./libc.so.6:qsort.time ./names
+    assert_equal "$(count_of call:./libc.so.6:qsort)" 2
+    assert_contains "$output" "leaves out 1 of its calls"
+}
+
 @test "Rust functions go by their paths, in both of its manglings" {
     needs_uprobes
     # shellcheck disable=SC2016 # the dollars are Rust's

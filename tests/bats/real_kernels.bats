@@ -8,7 +8,7 @@ load ../sim/sim
 # assert_shares MACHINE VALUES [OPTION...]
 assert_shares() {
     run -0 on_machine "$1" cstat --topdown -x, "${@:3}" true
-    assert_equal "$1 ${lines[-1]}" "$1 $2"
+    assert_equal "$1 $(grep -v '^#' <<<"$output" | tail -n 1)" "$1 $2"
 }
 
 # strict_copy MACHINE [RULE...]
@@ -39,6 +39,7 @@ group_sizes() {
 @test "a Skylake guest has no AnyThread, and gets each thread's own formulas" {
     assert_shares skylakex-guest 40.0,10.0,20.0,30.0,
     assert_shares skylakex-guest 40.0,10.0,20.0,30.0, -a
+    assert_contains "$output" "# cstat: the other thread of a core cannot be counted"
     run -0 on_machine skylakex-guest cstat --topdown true
     assert_contains "$output" "estimated from each thread's own events"
     copy_machine skylakex-guest

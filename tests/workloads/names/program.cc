@@ -1,4 +1,5 @@
 // program.cc - C++ functions with overloads, templates, a tail call and exceptions.
+#include <cstdlib>
 #include <ctime>
 #include <stdexcept>
 
@@ -39,5 +40,12 @@ int main()
             caught++;
         }
     }
-    return caught != 1;
+    int pair[] = {2, 1};
+    qsort(pair, 2, sizeof(int), [](const void *, const void *) { return 0; });
+    try {
+        qsort(pair, 2, sizeof(int), [](const void *, const void *) -> int { throw 1; });
+    } catch (int) {
+        caught++;
+    }
+    return caught != 2;
 }
