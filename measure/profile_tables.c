@@ -7,7 +7,8 @@
 
 #define TEXT(name) TABLE_COLUMN(.id = (name), .title = (name), .unit = "", .type = CSTAT_TEXT)
 #define REAL(name, of_unit, places)                                                                \
-    TABLE_COLUMN(.id = (name), .title = (name), .unit = (of_unit), .type = CSTAT_REAL, .decimals = (places))
+    TABLE_COLUMN(.id = (name), .title = (name), .unit = (of_unit), .type = CSTAT_REAL,             \
+                 .decimals = (places))
 
 static void add_seconds(struct table *table, uint64_t ns)
 {

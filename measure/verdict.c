@@ -161,7 +161,8 @@ static bool tell_of_turns(struct buffer *text, const struct profile *profile)
     enum { JOINS = 4 };
     const struct profile_thread *busiest = busiest_thread(profile), *worst = NULL;
     /* In a few long steps, a parallel phase would not show. */
-    const bool is_serial = percent(profile, profile->parallel_ns) < 10 && profile->steps.length >= 8;
+    const bool is_serial =
+        percent(profile, profile->parallel_ns) < 10 && profile->steps.length >= 8;
     uint64_t blocked_ns = 0, worst_ns = 0;
     uint32_t workers = 0;
     char spare[SYSCALL_NAME_SIZE];

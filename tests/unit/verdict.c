@@ -45,7 +45,8 @@ static void play(struct profile *profile, const struct part *parts)
                                                .pid = parts[i].pid,
                                                .start_ns = step * STEP_NS};
             snprintf(report->comm, TASK_NAME_SIZE, "%s", parts[i].comm);
-            snprintf(report->process_comm, TASK_NAME_SIZE, "%s", parts[parts[i].pid == parts->pid ? 0 : i].comm);
+            snprintf(report->process_comm, TASK_NAME_SIZE, "%s",
+                     parts[parts[i].pid == parts->pid ? 0 : i].comm);
             act(report, parts[i].steps[step]);
             report->until_ns = (step + 1) * STEP_NS;
             profile_take(profile, &threads[i], report, true);
