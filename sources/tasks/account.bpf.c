@@ -229,6 +229,8 @@ int account_switch(const uint64_t *arguments)
     }
     if (!leaving)
         return 0;
+    if (leaving->report.state != TASK_ON_CPU)
+        __sync_fetch_and_add(&account_control.unseen_turns, 1);
     leaving->report.state = TASK_ON_CPU;
     task_report_settle(&leaving->report, now);
     const unsigned int state = task->__state;
@@ -242,6 +244,20 @@ int account_switch(const uint64_t *arguments)
         leaving->report.state = TASK_RUNNABLE;
     else
         block_task(&leaving->report, task);
+    return 0;
+}
+
+/* A kernel may not show every switch: one was seen to skip those away from some of its own threads.
+ * Since Linux 6.16, this runs after a switch, in the thread that has got the CPU. */
+SEC("raw_tp/sched_exit_tp")
+int account_arrival(void *context)
+{
+    struct task_data *data = accounted(bpf_get_current_task_btf());
+    if (!data || data->report.state == TASK_ON_CPU)
+        return 0;
+    task_report_settle(&data->report, bpf_ktime_get_ns());
+    data->report.state = TASK_ON_CPU;
+    hand_over_counters(NULL, data->report.serial);
     return 0;
 }
 

@@ -163,6 +163,10 @@ static int bpf_open(struct tasks *tasks, struct error *err)
                                 &(struct epoll_event){.events = EPOLLIN | EPOLLET}) < 0)
         return error_system(err, errno, PURPOSE " needs a BPF ring, which cannot be mapped");
     TRY(follow_start(&bpf->follow, err));
+    struct bpf_link *optional =
+        loader->api.bpf_program__attach(loader_program(loader, "account_arrival"));
+    if (optional)
+        *VEC_PUSH(&loader->links) = optional;
     /* Here each kind of core has its own enabled time, so scaling is right. */
     VEC_EACH (column, &tasks->columns)
         config->counters.items[column->counter].unscaled = false;
@@ -201,6 +205,7 @@ static int bpf_begin_run(struct tasks *tasks, pid_t pid, struct error *err)
     struct bpf_state *bpf = tasks->collector_state;
     if (tasks->config->target.kind == TARGET_COMMAND)
         bpf->control->exiting = 0;
+    bpf->control->unseen_turns = 0;
     return follow_begin_run(&bpf->follow, pid, err);
 }
 
@@ -236,6 +241,10 @@ static void note_losses(const struct tasks *tasks, const struct round *round)
         note_add(notes, NOTE_LOST, round->time_ns,
                  "%" PRIu64 " threads ended faster than cstat could read of them, and are missing",
                  lost);
+    if (bpf->control->unseen_turns)
+        note_add(notes, NOTE_LOST, 0,
+                 "the kernel did not show some context switches: the events lack those turns on a "
+                 "CPU, and the waits before them count as CPU time");
     if (bpf->control->unread && !tasks->perf->is_hybrid)
         note_add(notes, NOTE_LOST, 0,
                  "the events lack what threads did on a CPU that came online during the run");

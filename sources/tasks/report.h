@@ -91,5 +91,6 @@ struct account_settings {
 struct account_control {
     int64_t exiting;       /* threads between the start of their exit and their last switch */
     uint64_t lost_reports; /* for want of room in the ring */
+    uint64_t unseen_turns; /* the times that a thread left a CPU that it was not seen to get */
     uint64_t unread;       /* the times that a CPU had no counter to read */
 };
