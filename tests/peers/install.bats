@@ -18,7 +18,13 @@ assert_works() {
     run -0 cstat -s dd if=/dev/zero of=/dev/null bs=1 count=77 status=none
     assert_matches "$output" ' write +77 '
     run -0 sh -c 'cstat record -e faults true | cstat report -x, 2>&1'
-    assert_between 10 "$(count_of faults)" 500
+        assert_between 10 "$(count_of faults)" 500
+}
+
+# Callers that resolve a link must still find a program named perf.
+assert_has_perf() {
+    [[ ! -L $1/lib/cstat/bin/perf ]]
+    assert_contains "$("$1/lib/cstat/bin/perf" stat -e faults true 2>&1)" "stats for 'true':"
 }
 
 assert_has_tables() {
@@ -36,6 +42,7 @@ assert_has_tables() {
     ls "$tree"/{include/cstat/output.h,share/{zsh/site-functions/_cstat,doc/cstat/docs/recipes.md}}
     assert_contains "$(man -M "$tree/share/man" cstat-compare)" "--fail-if"
     [[ ! -d $CORPUS/vendor ]] || assert_has_tables "$tree"
+        assert_has_perf "$tree"
     cp -r "$tree/bin" bin
     printf '#include <cstat/region.h>\nint main(void) { CSTAT_REGION("all"); }\n' >marked.c
     cp -r "$tree" copy && sed -i "s|/opt/it|$PWD/copy|" copy/lib/pkgconfig/cstat-region.pc
@@ -59,6 +66,7 @@ assert_has_tables() {
     mkdir -p root/var/lib/dpkg
     PATH=$PATH:/usr/sbin:/sbin dpkg --root="$PWD/root" --log=log --force-depends,not-root -i "$package"
     [[ ! ${tables-} ]] || assert_has_tables root/usr
+        assert_has_perf root/usr
     assert_works "$PWD/root/usr/bin"
 }
 
