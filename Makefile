@@ -12,7 +12,8 @@ OBJECTS = $(SOURCES:%.c=$(BUILD)/obj/%.o)
 # Callbacks share signatures and tables leave members zero, so those two warnings are off.
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wvla \
 	-Wundef -Wno-unused-parameter -Wno-missing-field-initializers
-PROJECT_CPPFLAGS = -D_GNU_SOURCE -I. -Iinclude -I$(BUILD)/generated
+# The second makes __u64 a long long on ppc64le too.
+PROJECT_CPPFLAGS = -D_GNU_SOURCE -D__SANE_USERSPACE_TYPES__ -I. -Iinclude -I$(BUILD)/generated
 PROJECT_CFLAGS = -std=gnu11 -fno-math-errno $(WARNINGS) $(EXTRA_CFLAGS)
 # Lazy binding would grow the launcher by 0.4 MB, and with it the least peak memory of a command.
 PROJECT_LDFLAGS = -Wl,-z,now

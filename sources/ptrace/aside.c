@@ -55,18 +55,6 @@ static const char *inspect(const char *path)
     return NULL;
 }
 
-static uintptr_t auxiliary_value(pid_t pid, unsigned long type)
-{
-    AUTO_FREE char *path = xasprintf("/proc/%d/auxv", pid);
-    AUTO_BUFFER struct buffer vector = {0};
-    file_read_all(path, (size_t)getpagesize(), &vector);
-    const unsigned long *words = (const void *)vector.data;
-    for (size_t i = 0; i + 1 < vector.length / sizeof(*words); i += 2)
-        if (words[i] == type)
-            return words[i + 1];
-    return 0;
-}
-
 /* The code makes an execve, and exits with 126 should that fail. The exec that has just ended will
  * yet overwrite the register of its result, so the code sets that one. */
 #if defined(__x86_64__)
@@ -94,6 +82,19 @@ static const uint32_t exec_code[6] = {
 #define REGISTER_ENVP regs[2]
 #endif
 
+#ifdef REGISTER_PC
+static uintptr_t auxiliary_value(pid_t pid, unsigned long type)
+{
+    AUTO_FREE char *path = xasprintf("/proc/%d/auxv", pid);
+    AUTO_BUFFER struct buffer vector = {0};
+    file_read_all(path, (size_t)getpagesize(), &vector);
+    const unsigned long *words = (const void *)vector.data;
+    for (size_t i = 0; i + 1 < vector.length / sizeof(*words); i += 2)
+        if (words[i] == type)
+            return words[i + 1];
+    return 0;
+}
+
 /* Whether the name that the exec was given leads to the program, and not to a script of its. */
 static bool names_program(pid_t pid, uintptr_t address, const struct stat *program)
 {
@@ -111,7 +112,6 @@ static bool names_program(pid_t pid, uintptr_t address, const struct stat *progr
  * So it can make the same exec again once it is no longer traced. */
 static bool arrange_second_exec(pid_t pid, const struct stat *program)
 {
-#ifdef REGISTER_PC
     struct user_regs_struct registers;
     struct iovec vector = {&registers, sizeof(registers)};
     const uintptr_t name = auxiliary_value(pid, AT_EXECFN);
@@ -129,10 +129,13 @@ static bool arrange_second_exec(pid_t pid, const struct stat *program)
             return false;
     }
     return ptrace(PTRACE_SETREGSET, pid, (void *)NT_PRSTATUS, &vector) == 0;
-#else
-    return false;
-#endif
 }
+#else
+static bool arrange_second_exec(pid_t pid, const struct stat *program)
+{
+    return false;
+}
+#endif
 
 const char *aside_reason(struct tracer *tracer, pid_t pid)
 {

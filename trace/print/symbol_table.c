@@ -1,5 +1,6 @@
 /* symbol_table.c - the names of flags and enums. The values come from the system's headers, so they
  * are right for the architecture; those that are newer than the headers are given as numbers. */
+#include <asm/termbits.h> /* on ppc64le, TCGETS holds the size of the kernel's struct */
 #include <fcntl.h>
 #include <linux/bpf.h>
 #include <linux/close_range.h>
