@@ -330,9 +330,8 @@ static void label_row(struct buffer *labels, const struct cstat_table *table, ui
 static const char *unit_of_cell(const struct cstat_table *table, uint32_t row, uint32_t index)
 {
     const struct cstat_column *column = table->columns[index];
-    return *column->unit || column->type != CSTAT_REAL
-               ? column->unit
-               : table_text(table, row, table_find_column(table, "unit"));
+    return *column->unit || column->type != CSTAT_REAL ? column->unit
+                                                       : table_text_of(table, row, "unit");
 }
 
 static void set_row_gauges(struct openmetrics *state, const struct cstat_table *table, uint32_t row)

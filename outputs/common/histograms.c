@@ -49,8 +49,7 @@ bool histograms_add(struct histograms *histograms, const struct cstat_table *tab
             continue;
         }
         histogram->total_ns += count_in(table, row, "total");
-        histogram->is_distorted |=
-            table_number(table, row, table_find_column(table, "distorted")) == 1;
+        histogram->is_distorted |= table_number_of(table, row, "distorted") == 1;
     }
     return true;
 }

@@ -100,12 +100,12 @@ struct source {
 
 static double number_in(struct source from, const char *id)
 {
-    return table_number(from.table, from.row, table_find_column(from.table, id));
+    return table_number_of(from.table, from.row, id);
 }
 
 static const char *text_in(struct source from, const char *id)
 {
-    return table_text(from.table, from.row, table_find_column(from.table, id));
+    return table_text_of(from.table, from.row, id);
 }
 
 /* The amounts of a row share the unit that suits its mean. */

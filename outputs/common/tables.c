@@ -42,6 +42,16 @@ uint32_t table_find_column(const struct cstat_table *table, const char *id)
     return NO_INDEX;
 }
 
+double table_number_of(const struct cstat_table *table, uint32_t row, const char *id)
+{
+    return table_number(table, row, table_find_column(table, id));
+}
+
+const char *table_text_of(const struct cstat_table *table, uint32_t row, const char *id)
+{
+    return table_text(table, row, table_find_column(table, id));
+}
+
 bool table_lists_runs(const struct cstat_table *table)
 {
     return text_equal(table->id, "runs") || text_equal(table->id, "compare_runs") ||

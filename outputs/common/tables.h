@@ -23,6 +23,9 @@ const char *table_text(const struct cstat_table *table, uint32_t row, uint32_t c
 
 /* NO_INDEX if the table has no such column. */
 uint32_t table_find_column(const struct cstat_table *table, const char *id);
+/* table_number() and table_text() for the column with this id. */
+double table_number_of(const struct cstat_table *table, uint32_t row, const char *id);
+const char *table_text_of(const struct cstat_table *table, uint32_t row, const char *id);
 
 /* Whether it lists single runs, of --table or of a comparison. */
 bool table_lists_runs(const struct cstat_table *table);

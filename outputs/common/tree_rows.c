@@ -4,28 +4,18 @@
 
 #include "outputs/common/tables.h"
 
-static const char *text_in(const struct cstat_table *table, uint32_t row, const char *column)
-{
-    return table_text(table, row, table_find_column(table, column));
-}
-
-static double number_in(const struct cstat_table *table, uint32_t row, const char *column)
-{
-    return table_number(table, row, table_find_column(table, column));
-}
-
 struct tree_row tree_row_at(const struct cstat_table *table, uint32_t row)
 {
     return (struct tree_row){
-        .node = text_in(table, row, "node"),
-        .of = text_in(table, row, "of"),
-        .meaning = text_in(table, row, "meaning"),
-        .advice = text_in(table, row, "advice"),
-        .level = (uint32_t)number_in(table, row, "level"),
-        .share = number_in(table, row, "share"),
-        .is_implausible = number_in(table, row, "implausible") == 1,
-        .is_over = number_in(table, row, "over_threshold") == 1,
-        .is_bottleneck = number_in(table, row, "bottleneck") == 1,
+        .node = table_text_of(table, row, "node"),
+        .of = table_text_of(table, row, "of"),
+        .meaning = table_text_of(table, row, "meaning"),
+        .advice = table_text_of(table, row, "advice"),
+        .level = (uint32_t)table_number_of(table, row, "level"),
+        .share = table_number_of(table, row, "share"),
+        .is_implausible = table_number_of(table, row, "implausible") == 1,
+        .is_over = table_number_of(table, row, "over_threshold") == 1,
+        .is_bottleneck = table_number_of(table, row, "bottleneck") == 1,
     };
 }
 
@@ -33,7 +23,8 @@ char *tree_subject(const struct cstat_table *table)
 {
     AUTO_BUFFER struct buffer subject = {0};
     const char *const parts[] = {table->place ? table->place->label : "",
-                                 table->cgroup ? table->cgroup : "", text_in(table, 0, "pmu")};
+                                 table->cgroup ? table->cgroup : "",
+                                 table_text_of(table, 0, "pmu")};
     for (size_t i = 0; i < ARRAY_SIZE(parts); i++)
         if (*parts[i])
             buffer_printf(&subject, "%s%s", subject.length ? ", " : "", parts[i]);
@@ -45,10 +36,10 @@ void tree_list_caveats(const struct cstat_table *table, string_list *caveats)
     bool has_bottleneck = false;
     double running = 100;
     for (uint32_t row = 0; row < table->row_count; row++) {
-        has_bottleneck |= number_in(table, row, "bottleneck") == 1;
-        running = fmin(running, number_in(table, row, "running"));
+        has_bottleneck |= table_number_of(table, row, "bottleneck") == 1;
+        running = fmin(running, table_number_of(table, row, "running"));
     }
-    if (isnan(number_in(table, 0, "bottleneck")))
+    if (isnan(table_number_of(table, 0, "bottleneck")))
         string_list_add(caveats,
                         "No node is marked: a share of level 1 is missing or implausible.");
     else if (!has_bottleneck)

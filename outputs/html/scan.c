@@ -35,11 +35,6 @@ struct plot {
     uint32_t first_curve;
 };
 
-static const char *text_of(const struct cstat_table *table, uint32_t row, const char *id)
-{
-    return table_text(table, row, table_find_column(table, id));
-}
-
 /* The first numeric parameter that has several values, or NO_INDEX. */
 static uint32_t choose_x_column(const struct cstat_table *table)
 {
@@ -56,7 +51,7 @@ static char *label_curve(const struct curves *curves, uint32_t row, bool shows_p
     const struct cstat_table *table = curves->table;
     struct buffer label = {0};
     char number[NUMBER_MAX];
-    buffer_append_text(&label, shows_pattern ? text_of(table, row, "pattern") : "");
+    buffer_append_text(&label, shows_pattern ? table_text_of(table, row, "pattern") : "");
     for (uint32_t i = 0; i < table->column_count; i++)
         if (scan_is_parameter(table->columns[i]) && i != curves->x_column)
             buffer_printf(&label, "%s%s = %s", label.length ? ", " : "", table->columns[i]->title,
@@ -165,7 +160,8 @@ static void print_point(FILE *stream, const struct curves *curves, const struct 
                         const struct point_ref *point, const struct axis *axis)
 {
     const struct cstat_table *table = curves->table;
-    const char *standing = plot->low == NO_INDEX ? "" : text_of(table, point->row, "standing");
+    const char *standing =
+        plot->low == NO_INDEX ? "" : table_text_of(table, point->row, "standing");
     const double value = table_number(table, point->row, plot->value);
     const double low = table_number(table, point->row, plot->low);
     const double x = x_position(curves, point->x);
@@ -180,7 +176,7 @@ static void print_point(FILE *stream, const struct curves *curves, const struct 
     fprintf(stream, "<circle class=%s cx=%.1f cy=%.1f r=%g><title>",
             is_best || is_tied ? standing : "point", x, y_position(axis, value),
             is_best ? 4.5 : 2.2);
-    html_print_element(stream, "", text_of(table, point->row, "name"), ": ");
+    html_print_element(stream, "", table_text_of(table, point->row, "name"), ": ");
     fprintf(stream, "%s ", prose_scaled(number, value, axis->scale));
     html_print_element(stream, "", axis->scale.unit, "</title></circle>");
 }
@@ -208,8 +204,7 @@ static void print_plot(FILE *stream, const struct curves *curves, struct plot pl
 {
     const struct axis axis = make_y_axis(curves, &plot);
     const bool is_distorted =
-        plot.low != NO_INDEX &&
-        table_number(curves->table, 0, table_find_column(curves->table, "distorted")) == 1;
+        plot.low != NO_INDEX && table_number_of(curves->table, 0, "distorted") == 1;
     html_begin_chart(stream, plot.name, axis.scale.unit, is_distorted ? "distorted" : "",
                      CHART_BOTTOM + 12);
     axis_print_vertical(stream, &axis);
@@ -235,8 +230,8 @@ static size_t print_group(FILE *stream, const struct curves *curves, uint32_t fi
     struct plot mean = plot_with_interval(table, "mean");
     struct plot speedup = plot_with_interval(table, "speedup");
     size_t charts = 2;
-    mean.name = text_of(table, 0, "counter");
-    mean.unit = text_of(table, 0, "unit");
+    mean.name = table_text_of(table, 0, "counter");
+    mean.unit = table_text_of(table, 0, "unit");
     speedup.name = "speed-up against the first point";
     speedup.unit = "";
     mean.first_curve = speedup.first_curve = first;
@@ -278,16 +273,17 @@ static void print_bars(FILE *stream, const struct cstat_table *table)
 {
     const uint32_t column = table_find_column(table, "mean");
     const double largest = scan_largest(table, column);
-    const struct number_scale scale = number_scale_for(largest, text_of(table, 0, "unit"));
+    const struct number_scale scale = number_scale_for(largest, table_text_of(table, 0, "unit"));
     char number[NUMBER_MAX];
-    html_print_element(stream, "<section id=scan><h2>", text_of(table, 0, "counter"),
+    html_print_element(stream, "<section id=scan><h2>", table_text_of(table, 0, "counter"),
                        "<small>means; green for the best point and those that cannot be told from "
                        "it</small></h2>\n<div class=\"card bars\">");
     for (uint32_t row = 0; row < MIN(table->row_count, MOST_PLACES); row++) {
         const double mean = table_number(table, row, column);
-        html_print_element(stream, "<span class=name>", text_of(table, row, "name"), "</span>");
+        html_print_element(stream, "<span class=name>", table_text_of(table, row, "name"),
+                           "</span>");
         fprintf(stream, "<span class=bar><i class=c%d style=\"width:%.1f%%\"></i></span><small>%s ",
-                text_equal(text_of(table, row, "standing"), "worse") ? 5 : 2,
+                text_equal(table_text_of(table, row, "standing"), "worse") ? 5 : 2,
                 mean > 0 ? 100 * mean / largest : 0, prose_scaled(number, mean, scale));
         html_print_element(stream, "", isnan(mean) ? "not run" : scale.unit, "</small>\n");
     }

@@ -160,8 +160,8 @@ void html_print_compared_runs(FILE *stream, const struct cstat_table *table)
     begin_section(stream);
     for (uint32_t row = 0; row < table->row_count;) {
         AUTO(lanes_free) lane_list lanes = {0};
-        const char *name = table_text(table, row, table_find_column(table, "counter"));
-        const char *unit = table_text(table, row, table_find_column(table, "unit"));
+        const char *name = table_text_of(table, row, "counter");
+        const char *unit = table_text_of(table, row, "unit");
         row = gather_sides(table, row, &lanes);
         sides = MAX(sides, lanes.length);
         if (charts++ < MOST_CHARTS)

@@ -20,9 +20,9 @@ void syscall_sums_add(struct syscall_sums *sums, const struct cstat_table *table
     const uint32_t errors = table_find_column(table, "errors"),
                    total = table_find_column(table, "total");
     for (uint32_t row = 0; row < table->row_count; row++) {
-        if (*table_text(table, row, table_find_column(table, "errno")))
+        if (*table_text_of(table, row, "errno"))
             continue; /* a detail of the row above */
-        sums->are_distorted |= table_number(table, row, table_find_column(table, "distorted")) == 1;
+        sums->are_distorted |= table_number_of(table, row, "distorted") == 1;
         const uint32_t number = key_index_add_name(&sums->names, table_text(table, row, name));
         if (number == sums->sums.length)
             VEC_PUSH(&sums->sums)->name = key_index_name(&sums->names, number);

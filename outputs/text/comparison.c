@@ -35,12 +35,12 @@ static bool exists(struct row row)
 
 static const char *text_of(struct row row, const char *id)
 {
-    return table_text(row.table, row.index, table_find_column(row.table, id));
+    return table_text_of(row.table, row.index, id);
 }
 
 static double number_of(struct row row, const char *id)
 {
-    return table_number(row.table, row.index, table_find_column(row.table, id));
+    return table_number_of(row.table, row.index, id);
 }
 
 static bool flag_of(struct row row, const char *id)

@@ -16,12 +16,12 @@ struct row {
 
 static const char *text_of(struct row row, const char *id)
 {
-    return table_text(row.table, row.number, table_find_column(row.table, id));
+    return table_text_of(row.table, row.number, id);
 }
 
 static double number_of(struct row row, const char *id)
 {
-    return table_number(row.table, row.number, table_find_column(row.table, id));
+    return table_number_of(row.table, row.number, id);
 }
 
 /* The four values of a row share the unit that suits the largest. */

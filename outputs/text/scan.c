@@ -22,16 +22,6 @@ struct scan_text {
     struct number_scale *scales; /* by column, and last that of the goal */
 };
 
-static double number_of(const struct scan_text *scan, uint32_t row, const char *id)
-{
-    return table_number(scan->table, row, table_find_column(scan->table, id));
-}
-
-static const char *text_of(const struct scan_text *scan, uint32_t row, const char *id)
-{
-    return table_text(scan->table, row, table_find_column(scan->table, id));
-}
-
 static const char *format(char *out, const struct scan_text *scan, double value,
                           struct number_scale scale)
 {
@@ -65,7 +55,8 @@ static void add_headings(struct scan_text *scan)
     add_heading(scan, "  >", "median", "");
     add_heading(scan, "  >", "speed-up", "");
     add_heading(scan, "  <", "95% interval", "");
-    add_heading(scan, "  <", text_of(scan, 0, "counter"), scan->scales[table->column_count].unit);
+    add_heading(scan, "  <", table_text_of(scan->table, 0, "counter"),
+                scan->scales[table->column_count].unit);
     add_heading(scan, "  <", "", "");
     for (uint32_t i = 0; i < table->column_count; i++)
         if (scan_is_counter(table->columns[i]))
@@ -74,9 +65,9 @@ static void add_headings(struct scan_text *scan)
 
 static void add_speedup(struct scan_text *scan, uint32_t row)
 {
-    const double value = number_of(scan, row, "speedup");
-    const double low = number_of(scan, row, "speedup_low");
-    const double high = number_of(scan, row, "speedup_high");
+    const double value = table_number_of(scan->table, row, "speedup");
+    const double low = table_number_of(scan->table, row, "speedup_low");
+    const double high = table_number_of(scan->table, row, "speedup_high");
     const struct number_scale scale = {1, "", value < 0.1 ? 3 : 2};
     char first[NUMBER_MAX], second[NUMBER_MAX];
     columns_add(&scan->block, "%s", format(first, scan, value, scale));
@@ -91,15 +82,15 @@ static void add_speedup(struct scan_text *scan, uint32_t row)
 
 static void add_bar(struct scan_text *scan, uint32_t row)
 {
-    const char *standing = text_of(scan, row, "standing");
+    const char *standing = table_text_of(scan->table, row, "standing");
     const bool is_best = text_equal(standing, "best"), is_tied = text_equal(standing, "tied");
-    const double mean = number_of(scan, row, "mean");
+    const double mean = table_number_of(scan->table, row, "mean");
     const int marks = mean > 0 ? (int)fmax(round(mean / scan->largest_mean * BAR_WIDTH), 1) : 0;
     const char *colour = is_best ? "\033[1;32m" : (is_tied ? "\033[32m" : NULL);
     columns_add(&scan->block, "%.*s", marks, FULL_BAR)->colour = colour;
     columns_add(&scan->block, "%s%s",
                 is_best || is_tied ? standing : (*standing ? "" : "(not run)"),
-                number_of(scan, row, "distorted") == 1 ? " (distorted)" : "")
+                table_number_of(scan->table, row, "distorted") == 1 ? " (distorted)" : "")
         ->colour = colour;
 }
 
@@ -109,15 +100,15 @@ static void add_point(struct scan_text *scan, uint32_t row)
     const struct cstat_table *table = scan->table;
     struct columns *block = &scan->block;
     char number[NUMBER_MAX];
-    columns_add(block, "%s", text_of(scan, row, "side"));
+    columns_add(block, "%s", table_text_of(scan->table, row, "side"));
     if (scan->shows_patterns)
-        columns_add(block, "%s", text_of(scan, row, "pattern"));
+        columns_add(block, "%s", table_text_of(scan->table, row, "pattern"));
     for (uint32_t i = 0; i < table->column_count; i++)
         if (scan_is_parameter(table->columns[i]))
             columns_add(block, "%s", scan_parameter_text(number, table, row, i));
     for (size_t i = 0; i < ARRAY_SIZE(amounts); i++)
         columns_add(block, "%s",
-                    format(number, scan, number_of(scan, row, amounts[i]),
+                    format(number, scan, table_number_of(scan->table, row, amounts[i]),
                            scan->scales[table->column_count]));
     add_speedup(scan, row);
     add_bar(scan, row);
@@ -155,7 +146,7 @@ void page_print_compare_scan(struct cstat_output *output, const struct cstat_tab
         if (scan_is_counter(table->columns[i]))
             scales[i] = scale_of(table, i, table->columns[i]->unit);
     scales[table->column_count] =
-        scale_of(table, table_find_column(table, "mean"), text_of(&scan, 0, "unit"));
+        scale_of(table, table_find_column(table, "mean"), table_text_of(table, 0, "unit"));
     add_headings(&scan);
     for (uint32_t row = 0; row < table->row_count; row++)
         add_point(&scan, row);
