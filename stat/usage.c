@@ -2,15 +2,9 @@
 
 #include <sys/param.h>
 
-#include "util/clock.h"
 #include "util/file.h"
 #include "util/proc.h"
 #include "util/text.h"
-
-static uint64_t ticks_to_ns(uint64_t ticks)
-{
-    return ticks * (NS_PER_SECOND / (uint64_t)sysconf(_SC_CLK_TCK));
-}
 
 static uint64_t field_number(const char *text, const char *key, uint64_t unit)
 {
@@ -26,8 +20,8 @@ static struct usage read_cpu(const char *stat, int32_t cpu)
         return (struct usage){.user_ns = PROC_UNKNOWN, .system_ns = PROC_UNKNOWN};
     char *at = line;
     const uint64_t user = strtoull(at, &at, 10), nice = strtoull(at, &at, 10);
-    return (struct usage){.user_ns = ticks_to_ns(user + nice),
-                          .system_ns = ticks_to_ns(strtoull(at, &at, 10))};
+    return (struct usage){.user_ns = proc_ticks_to_ns(user + nice),
+                          .system_ns = proc_ticks_to_ns(strtoull(at, &at, 10))};
 }
 
 /* A process also has the usage of the children that it waited for. */
@@ -41,8 +35,8 @@ static struct usage read_task(pid_t id, bool is_thread)
     AUTO_FREE char *io = file_read_text("%s/io", directory);
 #define WITH_CHILDREN(field) (stat[PROC_##field] + (is_thread ? 0 : stat[PROC_CHILD_##field]))
     return (struct usage){
-        .user_ns = has_stat ? ticks_to_ns(WITH_CHILDREN(USER_TIME)) : PROC_UNKNOWN,
-        .system_ns = has_stat ? ticks_to_ns(WITH_CHILDREN(SYSTEM_TIME)) : PROC_UNKNOWN,
+        .user_ns = has_stat ? proc_ticks_to_ns(WITH_CHILDREN(USER_TIME)) : PROC_UNKNOWN,
+        .system_ns = has_stat ? proc_ticks_to_ns(WITH_CHILDREN(SYSTEM_TIME)) : PROC_UNKNOWN,
         .max_rss_bytes = field_number(status, "VmHWM:", 1024),
         .minor_faults = has_stat ? WITH_CHILDREN(MINOR_FAULTS) : PROC_UNKNOWN,
         .major_faults = has_stat ? WITH_CHILDREN(MAJOR_FAULTS) : PROC_UNKNOWN,
@@ -87,22 +81,10 @@ void usage_add(struct usage *total, const struct usage *part)
     total->write_bytes += known(part->write_bytes);
 }
 
-static bool list_children(pid_t pid, pid_t tid, pid_list *children)
-{
-    AUTO_FREE char *text = file_read_text("/proc/%d/task/%d/children", pid, tid);
-    for (char *at = text, *end = NULL; at; at = end) {
-        const pid_t child = (pid_t)strtol(at, &end, 10);
-        if (end == at)
-            break;
-        *VEC_PUSH(children) = child;
-    }
-    return text != NULL;
-}
-
 bool proc_list_own_children(pid_list *children)
 {
     return file_exists("/proc/self/task/%d", getpid()) &&
-           list_children(getpid(), getpid(), children);
+           pid_list_add_children(children, getpid(), getpid());
 }
 
 static uint64_t read_switches(pid_t pid, pid_t tid)
@@ -123,7 +105,7 @@ void proc_add_family_usage(struct usage *total, pid_list *family)
         VEC_EACH (name, &threads) {
             const pid_t tid = (pid_t)strtol(*name, NULL, 10);
             usage.context_switches += read_switches(pid, tid);
-            list_children(pid, tid, family);
+            pid_list_add_children(family, pid, tid);
         }
         usage_add(total, &usage);
     }

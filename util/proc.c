@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "util/clock.h"
 #include "util/file.h"
 
 static char *path_of(pid_t tid, const char *file)
@@ -58,4 +59,9 @@ bool proc_read_stat(pid_t id, bool of_thread, uint64_t fields[PROC_STAT_FIELDS])
     for (size_t i = PROC_PARENT; i < PROC_STAT_FIELDS; i++)
         fields[i] = strtoull(at, &at, 10);
     return true;
+}
+
+uint64_t proc_ticks_to_ns(uint64_t ticks)
+{
+    return ticks * (NS_PER_SECOND / (uint64_t)sysconf(_SC_CLK_TCK));
 }

@@ -36,3 +36,4 @@ enum proc_stat_field {
 
 /* Those of one thread, or of its whole process. Returns false if it is gone. */
 bool proc_read_stat(pid_t id, bool of_thread, uint64_t fields[PROC_STAT_FIELDS]);
+uint64_t proc_ticks_to_ns(uint64_t ticks);

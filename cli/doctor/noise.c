@@ -1,5 +1,6 @@
 /* noise.c - what will make measurements on this machine vary. */
 #include "cli/doctor/findings.h"
+#include "stat/perf/fit.h"
 #include "util/file.h"
 #include "util/text.h"
 
@@ -65,7 +66,7 @@ static struct finding look_at_load(struct perf_stat_config *config)
 
 static struct finding look_at_watchdog(struct perf_stat_config *config)
 {
-    if (file_read_number(0, "/proc/sys/kernel/nmi_watchdog") > 0)
+    if (perf_watchdog_is_on())
         return finding_new(FINDING_NOISY, "sysctl kernel.nmi_watchdog=0",
                            "on; it holds a hardware counter, so events take turns sooner");
     return finding_new(FINDING_OK, NULL, "off");

@@ -7,6 +7,7 @@
 
 #include "util/clock.h"
 #include "util/file.h"
+#include "util/proc.h"
 
 /* The fields of /proc/PID/stat, numbered as in proc(5). */
 enum {
@@ -37,11 +38,6 @@ static uint64_t field(const char *text, const char *key)
 {
     const char *at = strstr(text, key);
     return at ? strtoull(at + strlen(key), NULL, 10) : 0;
-}
-
-static uint64_t ticks_to_ns(uint64_t ticks)
-{
-    return ticks * (NS_PER_SECOND / (uint64_t)sysconf(_SC_CLK_TCK));
 }
 
 static bool read_schedstat(const struct watched *watched, uint64_t *run_ns, uint64_t *wait_ns)
@@ -88,14 +84,14 @@ static void take_state(const struct watch_list *list, struct watched *watched, c
     watched->was_runnable = state == 'R' || state == 't';
     if (!watched->was_runnable)
         report->was_uninterruptible = state == 'D';
-    report->figures[FIGURE_USER] = ticks_to_ns(stat[STAT_USER]);
-    report->figures[FIGURE_SYSTEM] = ticks_to_ns(stat[STAT_SYSTEM]);
+    report->figures[FIGURE_USER] = proc_ticks_to_ns(stat[STAT_USER]);
+    report->figures[FIGURE_SYSTEM] = proc_ticks_to_ns(stat[STAT_SYSTEM]);
     report->figures[FIGURE_MINOR_FAULTS] = stat[STAT_MINOR_FAULTS];
     report->figures[FIGURE_MAJOR_FAULTS] = stat[STAT_MAJOR_FAULTS];
     report->figures[FIGURE_FAULTS] = stat[STAT_MINOR_FAULTS] + stat[STAT_MAJOR_FAULTS];
     if (list->sees_io)
         report->figures[FIGURE_WAIT_IO] =
-            MIN(ticks_to_ns(stat[STAT_IO_DELAY]), report->figures[FIGURE_BLOCKED]);
+            MIN(proc_ticks_to_ns(stat[STAT_IO_DELAY]), report->figures[FIGURE_BLOCKED]);
 }
 
 static void read_process_name(struct watched *watched)
@@ -219,7 +215,7 @@ struct watched *watched_add(struct watch_list *list, struct tasks *tasks, pid_t 
         return NULL;
     }
     const uint64_t age =
-        since_birth ? clock_read_ns(CLOCK_BOOTTIME) - ticks_to_ns(stat[STAT_START]) : 0;
+        since_birth ? clock_read_ns(CLOCK_BOOTTIME) - proc_ticks_to_ns(stat[STAT_START]) : 0;
     report->until_ns = clock_now_ns();
     report->start_ns = report->until_ns - MAX(age, run_ns + wait_ns);
     report->process = process_serial(list, report);

@@ -143,20 +143,28 @@ static void add_threads_of(const pid_list *processes, pid_list *tids)
     }
 }
 
+bool pid_list_add_children(pid_list *children, pid_t pid, pid_t tid)
+{
+    AUTO_FREE char *text = file_read_text("/proc/%d/task/%d/children", pid, tid);
+    for (char *at = text, *end = NULL; at; at = end) {
+        const pid_t child = (pid_t)strtol(at, &end, 10);
+        if (end == at)
+            break;
+        *VEC_PUSH(children) = child;
+    }
+    return text != NULL;
+}
+
 static void add_children_of(pid_t pid, const pid_list *excluded, pid_list *processes)
 {
     AUTO(pid_list_free) pid_list tids = {0};
+    AUTO(pid_list_free) pid_list children = {0};
     add_threads_of(&(pid_list){&pid, 1}, &tids);
-    VEC_EACH (tid, &tids) {
-        AUTO_FREE char *text = file_read_text("/proc/%d/task/%d/children", pid, *tid);
-        for (char *at = text, *end = NULL; at; at = end) {
-            const pid_t child = (pid_t)strtol(at, &end, 10);
-            if (end == at)
-                break;
-            if (child != getpid() && !pid_list_has(excluded, child))
-                *VEC_PUSH(processes) = child;
-        }
-    }
+    VEC_EACH (tid, &tids)
+        pid_list_add_children(&children, pid, *tid);
+    VEC_EACH (child, &children)
+        if (*child != getpid() && !pid_list_has(excluded, *child))
+            *VEC_PUSH(processes) = *child;
 }
 
 void target_list_family(const struct target *target, const pid_list *excluded, pid_list *processes)

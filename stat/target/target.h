@@ -61,6 +61,8 @@ void target_list_threads(const struct target *target, pid_list *tids);
  * of the `excluded` descendants, whose list is ascending too. */
 void target_list_family(const struct target *target, const pid_list *excluded, pid_list *processes);
 
+/* Append the children of one thread. False if /proc does not list them. */
+bool pid_list_add_children(pid_list *children, pid_t pid, pid_t tid);
 void pid_list_sort(pid_list *list); /* and drop repeats */
 bool pid_list_has(const pid_list *sorted, pid_t pid);
 void pid_list_free(pid_list *list);
