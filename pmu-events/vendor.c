@@ -14,6 +14,14 @@
 
 enum { COLUMN_ID, COLUMN_VERSION, COLUMN_DIRECTORY, COLUMN_TYPE, COLUMNS };
 
+const char *vendor_find_role(const vendor_file_list *files, enum vendor_role role)
+{
+    VEC_EACH (file, files)
+        if (file->role == role)
+            return file->path;
+    return NULL;
+}
+
 void vendor_file_list_free(vendor_file_list *files)
 {
     VEC_EACH (file, files)
@@ -147,14 +155,6 @@ static int search_kernel_tables(struct event_catalog *catalog, vendor_file_list 
     return 0;
 }
 
-static bool has_role(const vendor_file_list *files, enum vendor_role role)
-{
-    VEC_EACH (file, files)
-        if (file->role == role)
-            return true;
-    return false;
-}
-
 /* The vendors' own files come first. Two sets of metrics would not make one tree, so the kernel's
  * tables then add only their events. Returns 1 if there are tables for any CPU. */
 static int search(struct event_catalog *catalog, vendor_file_list *files, const char *directory,
@@ -165,7 +165,7 @@ static int search(struct event_catalog *catalog, vendor_file_list *files, const 
     TRY(has_repository);
     const int has_mapfile = search_kernel_tables(catalog, files, directory, err);
     TRY(has_mapfile);
-    const bool has_metrics = has_role(files, VENDOR_METRICS);
+    const bool has_metrics = vendor_find_role(files, VENDOR_METRICS);
     VEC_EACH (file, files)
         if (file->role == VENDOR_MODEL && has_metrics)
             file->role = VENDOR_FURTHER;
@@ -225,8 +225,8 @@ static int search_data_directories(struct event_catalog *catalog, vendor_file_li
     AUTO(string_list_free) string_list directories = {0};
     list_data_directories(&directories);
     VEC_EACH (directory, &directories)
-        if (!has_role(files, VENDOR_STANDARD) && !has_role(files, VENDOR_MODEL) &&
-            !has_role(files, VENDOR_FURTHER) && file_exists("%s", *directory))
+        if (!vendor_find_role(files, VENDOR_STANDARD) && !vendor_find_role(files, VENDOR_MODEL) &&
+            !vendor_find_role(files, VENDOR_FURTHER) && file_exists("%s", *directory))
             TRY(search(catalog, files, *directory, err));
     return 0;
 }

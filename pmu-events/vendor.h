@@ -29,6 +29,8 @@ typedef VEC(struct vendor_file) vendor_file_list;
 
 /* Finding none is an error only if the user named a directory, and it holds no tables at all. */
 int vendor_find_files(struct event_catalog *catalog, vendor_file_list *files, struct error *err);
+/* The path of the first file with this role, or NULL. */
+const char *vendor_find_role(const vendor_file_list *files, enum vendor_role role);
 void vendor_file_list_free(vendor_file_list *files);
 
 /* Each model of core in the machine. Arm's big and little cores are different models; Intel's are
