@@ -25,6 +25,10 @@ int breakpoint_encode(const struct event_catalog *catalog, const char *text,
 /* The event as terms, such as "event=0x3c,umask=0x1", for the caller to free. */
 int table_event_terms(const struct table_entry *entry, char **terms, struct error *err);
 
+/* An absent field is 0, and of a list such as "0xB7, 0xBB" the first counts. */
+int table_read_number(const struct table_entry *entry, const char *field, uint64_t *value,
+                      struct error *err);
+
 /* Whether the kernel has a term for the register that an MSRIndex names. */
 bool table_knows_register(uint64_t index);
 

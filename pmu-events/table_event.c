@@ -48,9 +48,8 @@ static const struct {
 } extra_registers[] = {
     {0x1a6, "offcore_rsp"}, {0x1a7, "offcore_rsp"}, {0x3f6, "ldlat"}, {0x3f7, "frontend"}};
 
-/* An absent field is 0, and of a list such as "0xB7, 0xBB" the first counts. */
-static int read_number(const struct table_entry *entry, const char *field, uint64_t *value,
-                       struct error *err)
+int table_read_number(const struct table_entry *entry, const char *field, uint64_t *value,
+                      struct error *err)
 {
     AUTO_FREE char *first = field ? xstrndup(field, strcspn(field, ",")) : xstrdup("0");
     if (number_parse_u64(text_trim(first), 0, value))
@@ -63,8 +62,8 @@ static int add_code(const struct table_entry *entry, struct buffer *terms, struc
 {
     const char *other = entry->config_code ? entry->config_code : entry->event_id;
     uint64_t code = 0, extension = 0;
-    TRY(read_number(entry, other ? other : entry->event_code, &code, err));
-    TRY(read_number(entry, entry->extension, &extension, err));
+    TRY(table_read_number(entry, other ? other : entry->event_code, &code, err));
+    TRY(table_read_number(entry, entry->extension, &extension, err));
     const char *term = entry->config_code ? "config" : "eventid";
     buffer_printf(terms, "%s=%#" PRIx64, other ? term : "event",
                   code | extension << EXTENSION_SHIFT);
@@ -75,7 +74,7 @@ static int add_unless_zero(const struct table_entry *entry, const char *term, co
                            struct buffer *terms, struct error *err)
 {
     uint64_t value = 0;
-    TRY(read_number(entry, field, &value, err));
+    TRY(table_read_number(entry, field, &value, err));
     if (value)
         buffer_printf(terms, ",%s=%#" PRIx64, term, value);
     return 0;
@@ -85,7 +84,7 @@ static int add_extra_register(const struct table_entry *entry, struct buffer *te
                               struct error *err)
 {
     uint64_t index = 0;
-    TRY(read_number(entry, entry->msr_index, &index, err));
+    TRY(table_read_number(entry, entry->msr_index, &index, err));
     for (size_t i = 0; i < ARRAY_SIZE(extra_registers); i++)
         if (extra_registers[i].index == index)
             return add_unless_zero(entry, extra_registers[i].term, entry->msr_value, terms, err);
