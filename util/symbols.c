@@ -39,7 +39,6 @@ int symbol_find(const char *path, const char *name, struct symbol *symbol, struc
             .kind = entry->kind,
             .address = entry->address,
             .size = entry->size,
-            .file_offset = elf_file_offset(&file, entry->address),
             .link_base = file.link_base,
             .is_fixed = file.is_fixed,
         };

@@ -6,7 +6,6 @@
 struct symbol {
     enum symbol_kind kind;
     uint64_t address, size; /* as linked */
-    uint64_t file_offset;   /* what a uprobe takes; 0 for data that the file does not hold */
     uint64_t link_base;     /* the address at which the file's first byte is linked */
     bool is_fixed;          /* the file is no PIE or library, so this is the address at run time */
     bool is_ambiguous;      /* another symbol of the name, as good, has another address */
