@@ -40,25 +40,22 @@ static void choose_goal(struct comparison *comparison)
         comparison->goal = xstrdup(goal);
 }
 
-/* It has nothing but times, and no place for a caveat. */
-static bool writes_hyperfine(const struct output_settings *outputs)
+/* Nothing else distorts the peak memory. The sim.* themselves may be hidden behind a metric. */
+bool simulated_side(const struct side *side)
 {
-    VEC_EACH (export, &outputs->exports)
-        if (text_starts_with(*export, "hyperfine:") || text_starts_with(*export, "hyperfine-csv:"))
-            return true;
-    return text_equal(outputs->format, "hyperfine") || text_equal(outputs->format, "hyperfine-csv");
+    const struct series *peak = side_find(side, PEAK_MEMORY_NAME);
+    return peak && peak->distorted;
 }
 
-int simulated_settle(const struct measure *measure, const struct compare_settings *settings,
+int simulated_settle(struct measure *measure, const struct compare_settings *settings,
                      struct comparison *comparison, struct error *err)
 {
     choose_goal(comparison);
     if ((settings->lists_functions || settings->top_functions) && !comparison->is_simulated)
         return error_set(err, EINVAL, "--per-function and --top need --simulate on every side");
-    if (comparison->is_simulated && writes_hyperfine(&measure->outputs))
-        return error_set(err, EINVAL,
-                         "hyperfine's formats hold only times, and under --simulate those are "
-                         "valgrind's");
+    VEC_EACH (side, &comparison->sides)
+        TRY(outputs_check_times(measure, &side->conditions, simulated_side(side), err));
+    outputs_note_traced_times(measure);
     return 0;
 }
 

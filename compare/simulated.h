@@ -13,8 +13,11 @@
 void simulated_ask(struct measure *measure, const struct compare_settings *settings,
                    const struct comparison *comparison);
 /* Once the sides have their series: set `is_simulated` and, if the user gave none, the goal. */
-int simulated_settle(const struct measure *measure, const struct compare_settings *settings,
+int simulated_settle(struct measure *measure, const struct compare_settings *settings,
                      struct comparison *comparison, struct error *err);
+
+/* Whether it ran under valgrind. */
+bool simulated_side(const struct side *side);
 
 /* Whether the runs so far agree so well that more would change nothing. */
 bool simulated_runs_agree(const struct comparison *comparison);

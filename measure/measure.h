@@ -75,6 +75,7 @@ struct measure {
     struct task_options tasks;
     enum aggr_mode asked_mode; /* AGGR_GLOBAL unless measure_ask_mode() was called */
     bool no_merge;
+    bool writes_only_times; /* outputs_open() has opened one of hyperfine's formats */
 
     int failure_status; /* the exit status after an error */
     int die_by_signal;  /* once all is written, or 0 */
@@ -223,6 +224,15 @@ int outputs_check(const struct output_settings *settings, struct error *err);
 
 /* Make config.outputs, and open each writer and destination. */
 int outputs_open(struct measure *measure, uint64_t started_at_ns, struct error *err);
+
+/* hyperfine's formats hold only the whole command's times, and no caveat. Fail if one is open and
+ * counts made in this way would give it others. outputs_open() checks measure->config itself. */
+int outputs_check_times(const struct measure *measure, const condition_list *conditions,
+                        bool is_simulated, struct error *err);
+/* Once the sources are open: alert the user if such a format gets times that ptrace inflates. */
+void outputs_note_traced_times(struct measure *measure);
+/* Whether the target ran under ptrace, live or when it was recorded. */
+bool outputs_times_are_traced(const struct perf_stat_config *config);
 
 /* Fail if -o or --export names the recording at `path`, and so would overwrite it. */
 int outputs_spare_recording(const struct output_settings *settings, const char *path,

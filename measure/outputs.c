@@ -146,6 +146,41 @@ static int add_output(struct perf_stat_config *config, struct request request, s
     return display_add(config->outputs, request.writer, &request.destination, err);
 }
 
+int outputs_check_times(const struct measure *measure, const condition_list *conditions,
+                        bool is_simulated, struct error *err)
+{
+    const bool has_region = condition_find(conditions, "--region", NULL);
+    if (!measure->writes_only_times || (!is_simulated && !has_region))
+        return 0;
+    error_format(err, EINVAL, false, "hyperfine's formats hold only times, and %s",
+                 is_simulated ? "under --simulate those are valgrind's"
+                              : "those are the whole command's, whatever --region chose");
+    return error_hint(err, "the formats sheet and ndjson hold the counters");
+}
+
+/* A recording may have no inflated counter, and then only the tracer's note tells. */
+bool outputs_times_are_traced(const struct perf_stat_config *config)
+{
+    VEC_EACH (note, &config->notes)
+        if (strstr(note->text, "ptrace stops the target"))
+            return true;
+    return config->tracer;
+}
+
+void outputs_note_traced_times(struct measure *measure)
+{
+    if (measure->writes_only_times && outputs_times_are_traced(&measure->config))
+        note_alert(
+            &measure->config.notes,
+            "the times in hyperfine's format are inflated by ptrace, and it cannot mark them");
+}
+
+/* The outputs open before the sources, so this waits for the rounds. */
+static void note_at_round(const void *measure, const struct shown_round *shown)
+{
+    outputs_note_traced_times((struct measure *)measure);
+}
+
 int outputs_open(struct measure *measure, uint64_t started_at_ns, struct error *err)
 {
     const struct output_settings *settings = &measure->outputs;
@@ -161,7 +196,14 @@ int outputs_open(struct measure *measure, uint64_t started_at_ns, struct error *
     if (!measure->runner)
         TRY(inputs_spare(measure, NULL, 0, err));
     TRY(list_requests(settings, &requests, err));
+    VEC_EACH (request, &requests)
+        measure->writes_only_times |=
+            request->writer == &hyperfine_writer || request->writer == &hyperfine_csv_writer;
+    TRY(outputs_check_times(measure, &measure->config.conditions,
+                            simulated_has_counter(&measure->config.counters), err));
     measure->config.outputs = display_new(&measure->config, &style, started_at_ns);
+    if (measure->writes_only_times)
+        display_add_tables(measure->config.outputs, (struct round_tables){measure, note_at_round});
     VEC_EACH (request, &requests)
         TRY(add_output(&measure->config, *request, err));
     return 0;

@@ -298,6 +298,21 @@ once, = json.loads(load("once"))["results"]
 assert once["stddev"] is None and once["exit_codes"] == [0]'
 }
 
+@test "hyperfine's files: stderr says that ptrace has inflated the times" {
+    local -r traced=(--quiet -r 2 -e syscall.read --syscall-collector ptrace)
+    local -r alert="# cstat: the times in hyperfine's format are inflated by ptrace"
+    run -0 cstat record -o data "${traced[@]}" --export hyperfine:out true
+    assert_contains "$output" "$alert"
+    run -0 cstat report -i data --format hyperfine-csv
+    assert_contains "$output" "$alert"
+    run -0 cstat compare "${traced[@]}" --export-json out true true
+    assert_contains "$output" "$alert"
+    run -0 cstat compare --quiet --export-json out -i data -i data
+    assert_contains "$output" "$alert"
+    run -0 cstat --format hyperfine true
+    assert_lacks "$output" ptrace
+}
+
 @test "hyperfine's and strace's other spellings get cstat's form" {
     assert_refused "--min-runs N" compare -m 5 true
     assert_refused "--max-runs N" compare -M 5 true

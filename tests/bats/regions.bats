@@ -99,6 +99,21 @@ assert sum(calls) == 40 and len(calls) > 1, calls'
     assert_refused "choose one with --region" compare -i a.data -i b.data
 }
 
+@test "hyperfine's formats, which hold the whole command's times, refuse --region" {
+    cstat record -o all.data --quiet -r 2 --per-region regions faults
+    cstat record -o one.data --quiet -r 2 --region faults regions faults
+    echo kept >out
+    local -r why="whatever --region chose"
+    assert_refused "$why" --region faults --format hyperfine -o out regions faults
+    assert_refused "$why" compare --region faults --export-json out 'regions faults' 'regions nested'
+    assert_refused "$why" compare --region faults --export-json out -i all.data -i all.data
+    assert_refused "$why" compare --export-csv out -i one.data -i one.data
+    assert_refused "$why" report -i all.data --region faults --export hyperfine-csv:out
+    assert_refused "$why" report -i one.data --export hyperfine:out
+    assert_equal "$(cat out)" kept
+    run -0 cstat report -i all.data --format hyperfine
+}
+
 @test "unbalanced marks, a kill and too many names warn, and keep the rest" {
     run -0 cstat -x, --per-region -e page-faults regions unbalanced
     assert_region faults 10 1000

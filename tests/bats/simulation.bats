@@ -201,3 +201,14 @@ assert code[1]["file"].endswith("counted.c") and "__asm__" in code[1]["source"]'
     assert_refused "cannot be judged" compare --simulate --fail-if 'max_rss>1%' counted counted
     assert_refused "only times" compare --simulate --format hyperfine counted counted
 }
+
+@test "hyperfine's formats never get valgrind's times, and their files are left alone" {
+    cstat record -o a.data --quiet --simulate -r 2 counted 10
+    echo kept >out
+    assert_refused "are valgrind's" --simulate --quiet --export hyperfine:out counted 10
+    assert_refused "are valgrind's" record -o out -e sim.branches --format hyperfine-csv counted 10
+    assert_refused "are valgrind's" report -i a.data --format hyperfine -o out
+    assert_refused "are valgrind's" compare -i a.data -i a.data --export-csv out
+    assert_refused "are valgrind's" compare -i a.data --export-json out 'counted 10'
+    assert_equal "$(cat out)" kept
+}
