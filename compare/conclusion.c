@@ -4,6 +4,7 @@
 #include <math.h>
 #include <sys/param.h>
 
+#include "compare/simulated.h"
 #include "util/buffer.h"
 #include "util/number.h"
 #include "util/text.h"
@@ -114,8 +115,8 @@ static const char *caveat_of(const struct comparison *comparison, size_t side)
         return "";
     if (counter_name_is_simulated(goal->name))
         return " The counts are partial.";
-    return comparison->is_simulated ? " That is under valgrind."
-                                    : " That includes the cost of tracing.";
+    return simulated_side(comparison->sides.items) ? " That is under valgrind."
+                                                   : " That includes the cost of tracing.";
 }
 
 char *conclusion_sentence(const struct comparison *comparison, size_t side)

@@ -47,9 +47,28 @@ bool simulated_side(const struct side *side)
     return peak && peak->distorted;
 }
 
+static int refuse_mixed_sides(const struct comparison *comparison, struct error *err)
+{
+    const struct side *sides = comparison->sides.items;
+    const bool first_is_simulated = simulated_side(sides);
+    VEC_EACH (side, &comparison->sides) {
+        if (simulated_side(side) == first_is_simulated)
+            continue;
+        const struct side *native = first_is_simulated ? side : sides;
+        const struct side *simulated = first_is_simulated ? sides : side;
+        error_format(err, EINVAL, false,
+                     "cannot compare '%s', under valgrind, with '%s', which is native",
+                     simulated->recording ? simulated->recording : simulated->name,
+                     native->recording ? native->recording : native->name);
+        return error_hint(err, "run or record every side with --simulate, or none");
+    }
+    return 0;
+}
+
 int simulated_settle(struct measure *measure, const struct compare_settings *settings,
                      struct comparison *comparison, struct error *err)
 {
+    TRY(refuse_mixed_sides(comparison, err));
     choose_goal(comparison);
     if ((settings->lists_functions || settings->top_functions) && !comparison->is_simulated)
         return error_set(err, EINVAL, "--per-function and --top need --simulate on every side");

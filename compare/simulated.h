@@ -12,7 +12,8 @@
 /* Before the events are chosen: simulate if a gate, the goal or --per-function needs it. */
 void simulated_ask(struct measure *measure, const struct compare_settings *settings,
                    const struct comparison *comparison);
-/* Once the sides have their series: set `is_simulated` and, if the user gave none, the goal. */
+/* Once the sides have their series: set `is_simulated` and, if the user gave none, the goal.
+ * Fails if only some are simulated, or if an output cannot take their times. */
 int simulated_settle(struct measure *measure, const struct compare_settings *settings,
                      struct comparison *comparison, struct error *err);
 

@@ -212,3 +212,19 @@ assert code[1]["file"].endswith("counted.c") and "__asm__" in code[1]["source"]'
     assert_refused "are valgrind's" compare -i a.data --export-json out 'counted 10'
     assert_equal "$(cat out)" kept
 }
+
+@test "a simulated side is not compared with a native one" {
+    cstat record -o simulated.data --quiet --simulate -r 2 counted 10
+    cstat record -o native.data --quiet -r 2 counted 10
+    assert_refused "'simulated.data', under valgrind, with 'counted 10'" \
+        compare -i simulated.data -r 3 -n 'counted 10'
+    assert_contains "$output" "every side with --simulate"
+    assert_refused "'native.data', which is native" compare -i native.data --simulate 'counted 10'
+    assert_refused "'native.data', which is native" \
+        compare -i simulated.data -i simulated.data -i native.data
+    # With no simulated counter in common, the times are left.
+    cstat record -o one.data --quiet -r 2 -e sim.instructions counted 10
+    cstat record -o other.data --quiet -r 2 -e sim.branches counted 10
+    run -0 cstat compare -i one.data -i other.data
+    assert_contains "$output" "That is under valgrind."
+}
