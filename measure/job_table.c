@@ -5,6 +5,7 @@
 
 #include "aggr/aggregation.h"
 #include "display/table.h"
+#include "measure/measure.h"
 #include "sources/regions/regions.h"
 
 /* Writers that plot draw no more than this many. */
@@ -107,6 +108,7 @@ static void plot(struct printer *printer, const struct row *row)
         TEXT_COLUMN("host"),
         TABLE_COLUMN(.id = "value", .title = "value", .unit = row->unit, .type = CSTAT_REAL),
         TABLE_COLUMN(.id = "distorted", .title = "distorted", .unit = "", .type = CSTAT_FLAG),
+        TABLE_COLUMN(.id = "partial", .title = "partial", .unit = "", .type = CSTAT_FLAG),
     };
     AUTO(table_free) struct table table = {0};
     table_add_columns(&table, columns, ARRAY_SIZE(columns));
@@ -120,6 +122,7 @@ static void plot(struct printer *printer, const struct row *row)
         table_add_text(&table, scope_of(balance, host_unit_of(balance, unit))->name);
         table_add_real(&table, row->values[unit]);
         table_add_flag(&table, row->is_distorted);
+        table_add_flag(&table, row->is_partial);
     }
     const char *where = row->region ? row->region : row->cgroup;
     AUTO_FREE char *title = xasprintf("%s%s%s", row->name, where ? " in " : "", where ? where : "");
@@ -189,19 +192,23 @@ static void add_account_rows(struct printer *printer)
         const char *name, *unit;
         size_t offset;
         double scale;
-        bool adds_up;
+        bool is_time, adds_up;
     } kinds[] = {
-        {"elapsed", "msec", offsetof(struct job_account, elapsed_ns), 1e-6},
-        {"user", "msec", offsetof(struct job_account, user_ns), 1e-6, true},
-        {"sys", "msec", offsetof(struct job_account, system_ns), 1e-6, true},
+        {"elapsed", "msec", offsetof(struct job_account, elapsed_ns), 1e-6, true},
+        {"user", "msec", offsetof(struct job_account, user_ns), 1e-6, true, true},
+        {"sys", "msec", offsetof(struct job_account, system_ns), 1e-6, true, true},
         {"peak memory", "bytes", offsetof(struct job_account, max_rss_bytes), 1},
     };
+    const struct perf_stat_config *config = printer->job->balance.config;
+    const bool is_simulated = simulated_has_counter(&config->counters);
+    const bool is_traced = outputs_times_are_traced(config);
     for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
         struct row row = {.name = kinds[i].name,
                           .unit = kinds[i].unit,
                           .by_host = printer->by_host,
                           .adds_up = kinds[i].adds_up,
                           .is_longest = !kinds[i].adds_up,
+                          .is_distorted = is_simulated || (is_traced && kinds[i].is_time),
                           .values = printer->values};
         for (size_t unit = 0; unit < printer->job->accounts.length; unit++) {
             const struct job_account *account = &printer->job->accounts.items[unit];
@@ -257,6 +264,9 @@ static void add_series_row(struct printer *printer, const struct balance_series 
     const struct balance *balance = &printer->job->balance;
     const struct counter *counter = &balance->config->counters.items[series->counter];
     const bool is_region = series->region != NO_INDEX;
+    /* For a simulated counter, that status means that a part of the run is missing. */
+    const bool is_off = counter->status == COUNT_DISTORTED;
+    const bool is_simulated = counter_name_is_simulated(counter->name);
     struct row row = {
         .name = counter->name,
         .region = is_region ? key_index_name(&balance->regions, series->region) : NULL,
@@ -265,8 +275,8 @@ static void add_series_row(struct printer *printer, const struct balance_series 
         .by_host = printer->by_host,
         .adds_up = counter_fold_over_places(counter) == FOLD_SUM && !counter->permille,
         .is_longest = counter->fold == FOLD_MAXIMUM,
-        .is_distorted = counter->status == COUNT_DISTORTED,
-        .is_partial = counter->is_partial,
+        .is_distorted = is_off && !is_simulated,
+        .is_partial = counter->is_partial || (is_off && is_simulated),
         .values = printer->values,
     };
     const char *chosen = balance->config->options.region;

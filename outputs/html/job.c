@@ -7,7 +7,7 @@
 
 #define MOST_BARS 128
 
-enum column { RANK, HOST, VALUE, DISTORTED };
+enum column { RANK, HOST, VALUE, DISTORTED, PARTIAL };
 
 static char *name_member(const struct cstat_table *table, uint32_t row, bool in_full)
 {
@@ -64,8 +64,9 @@ void html_print_job_chart(FILE *stream, const struct cstat_table *table)
         mean += table_number(table, row, VALUE) / table->row_count;
     const struct axis axis = axis_make(0, most, table->columns[VALUE]->unit, PLOT_BOTTOM, PLOT_TOP);
     AUTO_FREE char *name = name_member(table, largest, true);
-    AUTO_FREE char *remark = xasprintf("%s: %.2f × the mean%s", name, most / mean,
-                                       table_number(table, 0, DISTORTED) == 1 ? ", distorted" : "");
+    AUTO_FREE char *remark = xasprintf("%s: %.2f × the mean%s%s", name, most / mean,
+                                       table_number(table, 0, DISTORTED) == 1 ? ", distorted" : "",
+                                       table_number(table, 0, PARTIAL) == 1 ? ", partial" : "");
     html_begin_chart(stream, table->title, axis.scale.unit, remark, PLOT_BOTTOM + AXIS_HEIGHT);
     axis_print_vertical(stream, &axis);
     print_bars(stream, table, &axis, largest);

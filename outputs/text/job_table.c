@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "outputs/common/tables.h"
+#include "outputs/common/values.h"
 #include "outputs/text/columns.h"
 #include "outputs/text/page.h"
 #include "util/text.h"
@@ -73,8 +74,12 @@ static void add_row(struct columns *block, const struct page *page, struct row r
         members != number_of(first, "members") || !text_equal(over, text_of(first, "over"));
     AUTO_FREE char *among =
         xasprintf("(of %.0f %.*s) ", members, (int)strlen(over) - (members == 1), over);
-    columns_add(block, "%s%s", is_unlike ? among : "",
-                number_of(row, "distorted") == 1 ? "(distorted)" : "");
+    /* Other rows are partial for want of members, which the title or `among` says. */
+    const bool is_cut_short =
+        number_of(row, "partial") == 1 && value_is_simulated(text_of(row, "counter"));
+    columns_add(block, "%s%s%s", is_unlike ? among : "",
+                number_of(row, "distorted") == 1 ? "(distorted)" : "",
+                is_cut_short ? "(partial)" : "");
 }
 
 void page_print_job(struct cstat_output *output, const struct cstat_table *table)

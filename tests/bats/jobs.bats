@@ -376,3 +376,22 @@ open("perf.stream", "wb").write(PerfData().head().counts().stream())'
     rm new/rank1-*
     assert_refused "rank 1 of 3 is missing" compare -i old -i new
 }
+
+@test "the balance marks the times of valgrind and of ptrace, and partial simulated counts" {
+    rank 0/2 --simulate counted 10
+    run rank 1/2 --simulate counted fork kill
+    run cstat report -i job -j
+    check_job "
+assert all(job[name]['distorted'] for name in ('elapsed', 'user', 'sys', 'peak memory'))
+assert job['sim.instructions']['partial'] and not job['sim.instructions']['distorted']"
+    run cstat report -i job
+    assert_matches "$(grep '^  elapsed ' <<<"$output")" '\(distorted\)$'
+    assert_matches "$(grep '^  sim.instructions ' <<<"$output")" '\(partial\)$'
+
+    DIR=traced rank 0/2 -e syscall.read --syscall-collector ptrace true
+    DIR=traced rank 1/2 -e syscall.read --syscall-collector ptrace true
+    run -0 cstat report -i traced -j
+    check_job "
+assert all(job[name]['distorted'] for name in ('elapsed', 'user', 'sys'))
+assert not job['peak memory']['distorted'] and not job['syscall.read']['distorted']"
+}
