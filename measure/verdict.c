@@ -121,6 +121,8 @@ static void name_culprit(struct buffer *text, const struct profile *profile,
         buffer_printf(text, ", mostly in %s", top->name);
     else
         buffer_printf(text, ", %.0f%% of it in %s", share, top->name);
+    if (!profile->sees_blockers && part == PART_ASLEEP && cast->actors.length > 1)
+        buffer_append_text(text, " (judged by who woke and ended first)");
     if (profile->sees_blockers && part >= PART_IO && top->most[part]->blocker < BLOCKER_OTHER)
         buffer_printf(text, ", which blocked longest in %s",
                       profile_blocker_name(top->most[part]->blocker, spare));

@@ -29,7 +29,9 @@ static void emit_abi(struct buffer *program, enum syscall_abi abi, const uint8_t
     for (uint32_t number = 0; number <= SYSCALL_NUMBER_LIMIT; number++)
         if (wants[number])
             emit_stop_if(program, number < SYSCALL_NUMBER_LIMIT ? BPF_JEQ : BPF_JGE, number);
-    /* A child that ptrace cannot follow gets a note, so the clone that makes one must stop. */
+    /* A child that ptrace cannot follow gets a note, so the clone that makes one must stop.
+     * A filter cannot read the flags of clone3. */
+    emit_stop_if(program, BPF_JEQ, (uint32_t)syscall_number(abi, "clone3"));
     emit(program, BPF_JMP | BPF_JEQ | BPF_K, (uint32_t)syscall_number(abi, "clone"), 3);
     emit(program, LOAD, offsetof(struct seccomp_data, args) + LOW_WORD, 0);
     emit_stop_if(program, BPF_JSET, CLONE_UNTRACED);

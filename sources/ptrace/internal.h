@@ -15,9 +15,10 @@ struct waiting {
     timer_t timer;
     bool has_timer, is_ticking;
     uint64_t burst_end_ns; /* 0 between bursts */
-    pid_t latest[4];       /* that were resumed or born */
-    pid_list suspects;     /* that may have news, the likeliest last */
-    uint32_t expected, finds;
+    pid_list rota;         /* the tracees that are asked in turn */
+    size_t turn;
+    uint32_t stops; /* since all last joined the rota */
+    uint32_t finds;
 };
 
 struct tracer {
@@ -33,6 +34,7 @@ struct tracer {
     uint64_t attached_at_ns;
     uint64_t reaped_work; /* see was_own_child() */
     bool stops_at_calls, stops_at_exits;
+    bool has_told_of_filter;
     bool is_filtered; /* only the chosen calls stop */
     struct syscall_wants chosen;
     struct waiting waiting;
@@ -71,7 +73,7 @@ void waiting_close(struct waiting *waiting);
 /* Peek at the next stop or exit. It blocks, briefly, only if a stop has just been served. */
 bool waiting_next(struct tracer *tracer, bool after_stop, siginfo_t *info);
 /* This thread is likely to stop soon. */
-void waiting_expect(struct waiting *waiting, pid_t tid);
+void waiting_expect(struct waiting *waiting, struct tracee *tracee);
 /* Before going back to the run loop. */
 void waiting_pause(struct waiting *waiting);
 

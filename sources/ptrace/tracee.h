@@ -19,6 +19,7 @@ struct tracee {
     bool is_attaching; /* it has yet to stop for the first time */
     bool is_released;  /* to be detached at its next stop */
     bool is_exiting;
+    uint8_t chances; /* turns that it has left in the rota of waiting.c */
 
     bool in_call;
     bool is_suspended; /* the call was interrupted, perhaps only because it is traced */

@@ -67,6 +67,7 @@ void tracees_replace(struct tracer *tracer, struct tracee *leader, struct tracee
 {
     tdelete(heir, &tracer->tracees, compare_tids);
     heir->tid = leader->tid;
+    heir->chances = 0;
     tracees_forget(tracer, leader);
     xtsearch(heir, &tracer->tracees, compare_tids);
 }

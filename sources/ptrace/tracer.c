@@ -2,6 +2,7 @@
 
 #include <search.h>
 #include <signal.h>
+#include <stdio.h>
 #include <sys/ptrace.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -12,6 +13,9 @@
 #define SYSCALL_STOP (SIGTRAP | 0x80)
 /* A thread in an uninterruptible sleep is let go when it wakes, or when cstat exits. */
 #define RELEASE_PATIENCE_NS NS_PER_SECOND
+#define FILTER_WARNING                                                                             \
+    "processes of the command live on with its seccomp filter, which from now on makes the "       \
+    "chosen syscalls fail with ENOSYS"
 
 static pid_t event_message(const struct tracee *tracee)
 {
@@ -92,8 +96,9 @@ static void on_birth(struct tracer *tracer, const struct tracee *parent)
     const pid_t tid = event_message(parent);
     if (!tid || !is_traced(tracer, tid))
         return;
-    tracees_find_or_add(tracer, tid)->is_released |= parent->is_released;
-    waiting_expect(&tracer->waiting, tid);
+    struct tracee *child = tracees_find_or_add(tracer, tid);
+    child->is_released |= parent->is_released;
+    waiting_expect(&tracer->waiting, child);
 }
 
 /* Under a filter: a chosen call's return, and the sigreturn that may turn its result into EINTR. */
@@ -136,7 +141,7 @@ static void on_stop(struct tracer *tracer, pid_t tid, int status)
     if (is_at_call && tracee->in_call && !tracee->call.returned)
         distortion_check_clone(tracer->config, &tracee->call);
     ptrace(must_step(tracer, tracee) ? PTRACE_SYSCALL : PTRACE_CONT, tid, NULL, delivered);
-    waiting_expect(&tracer->waiting, tid);
+    waiting_expect(&tracer->waiting, tracee);
 }
 
 /* A tracee's death is reported to its tracer and then to its parent, which gets its resource usage.
@@ -321,6 +326,9 @@ static void tracer_detach(struct source *source)
     if (!tracer)
         return;
     tracer->is_running = tracer->observers.enabled = false;
+    /* A run that fails has no last round, and perhaps no output left to carry a note. */
+    if (tracer->is_filtered && tracer->tracee_count && !tracer->has_told_of_filter)
+        fputs("cstat: " FILTER_WARNING "\n", stderr);
     release_all(tracer);
     if (tracer->command)
         job_control_drop();
@@ -336,11 +344,11 @@ static int tracer_switch(struct source *source, uint32_t counter, bool on, struc
 
 static int tracer_read(struct source *source, struct round *round, struct error *err)
 {
-    const struct tracer *tracer = source->state;
-    if (tracer && tracer->is_filtered && round->has_exit && tracer->tracee_count)
-        note_alert(&source->config->notes,
-                   "processes of the command live on with its seccomp filter, which from now on "
-                   "makes the chosen syscalls fail with ENOSYS");
+    struct tracer *tracer = source->state;
+    if (tracer && tracer->is_filtered && round->has_exit && tracer->tracee_count) {
+        note_alert(&source->config->notes, FILTER_WARNING);
+        tracer->has_told_of_filter = true;
+    }
     return 0;
 }
 

@@ -103,11 +103,14 @@ static int independence(const struct profile_thread *thread)
     return text_ends_with(name, "nanosleep");
 }
 
-/* Parents wait for their children, and the threads of a pool for their leader. */
+/* A pipe's reader ends after its writer, parents wait for their children, and the threads of a pool
+ * for their leader. */
 static bool is_likelier_sleeper(const struct profile_thread *a, const struct profile_thread *b)
 {
     if (independence(a) != independence(b))
         return independence(a) > independence(b);
+    if (a->pid != b->pid && a->has_ended && b->has_ended)
+        return a->end_ns < b->end_ns;
     if (a->pid != b->pid)
         return a->process > b->process;
     if ((a->step[FIGURE_SLEEPS] > 0) != (b->step[FIGURE_SLEEPS] > 0))

@@ -318,11 +318,12 @@ static void note_what_was_missed(const struct run *run)
     if (runner->config->target.kind == TARGET_COMMAND &&
         (!runner->outcome.interrupt || run->options->wait_descendants) &&
         children_orphans_remain(&runner->children))
-        note_add(notes, NOTE_WARNING, time_in_run(run),
-                 "descendants of the command live on, and what they do from here is not counted%s",
-                 run->stopping || run->options->wait_descendants
-                     ? ""
-                     : "; --wait-descendants waits for them");
+        note_alert(
+            notes,
+            "descendants of the command live on, and what they do from here is not counted%s",
+            run->stopping || run->options->wait_descendants
+                ? ""
+                : "; --wait-descendants waits for them");
 }
 
 static int run_to_end(struct run *run, struct error *err)

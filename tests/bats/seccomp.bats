@@ -55,7 +55,9 @@ same_counts() {
     run -0 filtered -x, -e syscall.getppid sh -c '(sleep 0.2; exec syscalls mark 50) &'
     assert_between 50 "$(count_of syscall.getppid)" 55
     run filtered --timeout 200 -e syscall.getppid sh -c 'sleep 1 >/dev/null 2>&1 & wait'
-    assert_contains "$output" 'live on with its seccomp filter'
+        assert_contains "$output" 'live on with its seccomp filter'
+    filtered -I 20 -x, --log-fd 1 -e syscall.getppid sh -c 'sleep 1 >/dev/null 2>&1 & wait' 2>errors | head -n 1
+    assert_contains "$(cat errors)" 'live on with its seccomp filter'
 }
 
 @test "what the filter cannot see is said" {

@@ -23,6 +23,13 @@ known_answer() { under_each_collector summary_has "$@"; }
 
 @test "a crowd of threads loses nothing" { known_answer 'syscalls crowd 400' getppid=4000 exit=400; }
 
+@test "under ptrace, busy threads do not starve an older one" {
+    # In strict turns the others make some 3,000 calls. The shell keeps it from being cstat's child.
+    COLLECTOR=ptrace run -0 counted -x, --timeout 20000 -e syscall.getuid,syscall.getppid sh -c 'syscalls jostle 20; :'
+    assert_between 100 "$(count_of syscall.getuid)" 105
+    assert_between 0 "$(count_of syscall.getppid)" 100000
+}
+
 @test "forks count once, and their programs count" {
     known_answer 'syscalls forkexec' clone=10 execve=11 getppid=50 wait4=10 exit_group=11
 }

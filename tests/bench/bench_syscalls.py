@@ -1,10 +1,10 @@
-"""What counting syscalls costs, against perf trace -s and strace -c.
+"""What counting syscalls costs, with BPF, against perf trace -s.
 
 The workload is dd with blocks of one byte: two million calls that do almost nothing, which is the
 worst case. cstat and the bare run are medians of interleaved turns. perf trace runs once, as it
-takes most of a minute, and strace and the ptrace collector get a tenth of the work. The costs per
-call come from getppid in a loop, timed without cstat's start; a bystander is a process that runs
-while cstat counts another. Needs root. perf runs in a mount namespace, since it mounts tracefs.
+takes most of a minute. The costs per call come from getppid in a loop, timed without cstat's start;
+a bystander is a process that runs while cstat counts another. Needs root. perf runs in a mount
+namespace, since it mounts tracefs.
 """
 import json
 import os
@@ -61,12 +61,6 @@ def main():
     perfs = run_once([*IN_NAMESPACE, "perf", "trace", "-s", *dd(BLOCKS)])["wall"]
     report("cstat -s on dd", f"{perfs / ours:.1f} times quicker than perf trace -s", 25,
            perfs >= 25 * ours, f"perf takes {perfs:.1f} s")
-    tenth = dd(BLOCKS // 10)
-    bpf, ptrace, strace = medians([SUMMARY + tenth,
-                                   [CSTAT, "--syscall-collector", "ptrace", "-s", *tenth],
-                                   ["strace", "-c", "-f", *tenth]], 1)
-    print(f"     a tenth of the work: BPF {bpf:.2f} s, ptrace {ptrace:.2f} s, "
-          f"strace -c {strace:.2f} s")
     ours, perfs = medians([[*IN_NAMESPACE, *SUMMARY, "true"],
                            [*IN_NAMESPACE, "perf", "trace", "-s", "true"]], 11)
     report("cstat -s true", f"{perfs / ours:.1f} times quicker than perf trace -s", 3,

@@ -396,6 +396,22 @@ static void run_crowd(void)
     free(threads);
 }
 
+static void *mark_for_ever(void *unused)
+{
+    for (;;)
+        mark(1);
+    return NULL;
+}
+
+/* The oldest thread has to make its calls while `amount` newer ones never rest. */
+static void run_jostle(void)
+{
+    for (long i = 0; i < amount; i++)
+        spawn(mark_for_ever, NULL);
+    for (int i = 0; i < 100; i++)
+        syscall(SYS_getuid);
+}
+
 /* One call in a hundred is one of the `amount` marks. */
 static void run_sparse(void)
 {
@@ -423,7 +439,7 @@ int main(int argc, char **argv)
         MODE(unknown),  MODE(distinct), MODE(threadexec),  MODE(restart),  MODE(eintr),
         MODE(ignored),  MODE(seccomp),  MODE(blockedexit), MODE(negative), MODE(blocked),
         MODE(leave),    MODE(births),   MODE(pair),        MODE(serve),    MODE(sleep),
-        MODE(identity), MODE(untraced), MODE(crowd),       MODE(sparse),
+        MODE(identity), MODE(untraced), MODE(crowd),       MODE(sparse),   MODE(jostle),
 #ifdef __x86_64__
         MODE(compat),
 #endif
