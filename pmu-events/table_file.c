@@ -27,7 +27,7 @@ static const struct field {
     FIELD("MetricGroup", groups),
     FIELD("MetricConstraint", constraint),
     FIELD("MetricgroupNoGroup", no_group_in),
-    FIELD("DefaultMetricgroupName", default_group),
+
     FIELD("ShareOf", share_of),
     FIELD("Advice", advice),
     FIELD("NextStep", next_step),

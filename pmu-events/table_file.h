@@ -21,7 +21,7 @@ struct table_entry {
 
     const char *metric_name, *expression, *threshold;
     const char *groups; /* separated by ';' */
-    const char *constraint, *no_group_in, *default_group;
+    const char *constraint, *no_group_in;
     const char *share_of, *advice, *next_step; /* of a topdown node */
 
     const char *event_name, *event_code, *extension, *config_code, *event_id;

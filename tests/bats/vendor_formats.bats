@@ -185,13 +185,14 @@ refused() {
 @test "Intel's constants, latencies and single units have their values" {
     write_intel
     run -0 on_machine sapphirerapids cstat -a -x, --metric-only -M latency,sockets true
-    assert_equal "${lines[-1]}" 2.50,40.00,
+    assert_equal "${lines[-2]}" 2.50,40.00,
+    assert_contains "${lines[-1]}" "# cstat: retirement latencies need sampling"
     run -0 on_machine sapphirerapids cstat -a -x, --metric-only -M units true
     assert_equal "${lines[-1]}" 4.00,
     run -0 on_machine sapphirerapids cstat record -o run.data -a -M sockets,latency true
     assert_contains "$output" "estimates from the vendor's means"
     run -0 cstat report -i run.data --per-socket -x, --metric-only
-    assert_matches "${lines[-1]}" '^S1,4,20.00,'
+    assert_matches "$(grep ^S1 <<<"$output")" '^S1,4,20.00,'
 }
 
 @test "a recording keeps the vendor's tree, and needs no tables" {
