@@ -6,7 +6,7 @@ void percentiles_take(struct tally *tally, const counter_list *counters)
         const uint32_t permille = counters->items[cell->counter].permille;
         if (!permille)
             continue;
-        cell->counted &= cell->distribution.buckets.length > 0;
+        cell->counted &= distribution_has_buckets(&cell->distribution);
         cell->raw = cell->count = distribution_percentile(&cell->distribution, permille);
         cell->exact = (double)cell->count;
     }

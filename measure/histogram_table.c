@@ -141,7 +141,7 @@ void histogram_tables_print(const void *syscall_settings, const struct shown_rou
     AUTO_FREE bool *is_cut = syscall_tables_cut_cells(syscall_settings, shown);
     VEC_EACH (cell, &shown->tally->cells) {
         const struct counter *counter = &shown->config->counters.items[cell->counter];
-        if (cell->distribution.buckets.length && !counter->hidden &&
+        if (distribution_has_buckets(&cell->distribution) && !counter->hidden &&
             !(is_cut && is_cut[cell - shown->tally->cells.items]))
             *VEC_PUSH(&all) = (struct timed){counter, cell};
     }
@@ -172,7 +172,7 @@ void histogram_note_missing(struct perf_stat_config *config, const struct tally 
     if (!total || !config->options.histogram)
         return;
     VEC_EACH (cell, &total->cells)
-        if (cell->distribution.count && !cell->distribution.buckets.length &&
+        if (cell->distribution.count && !distribution_has_buckets(&cell->distribution) &&
             config->machine.is_recorded)
             note_add(&config->notes, NOTE_LOST, 0,
                      "some times were recorded without their histograms: record with --histogram");

@@ -69,7 +69,7 @@ static void add_times(struct table *table, const struct cell *cell)
 
 static void add_percentiles(struct table *table, const struct distribution *durations)
 {
-    if (!durations->buckets.length)
+    if (!distribution_has_buckets(durations))
         return;
     table_add_real(table, (double)distribution_percentile(durations, 500) / NS_PER_MS);
     table_add_real(table, (double)distribution_percentile(durations, 990) / NS_PER_MS);

@@ -68,6 +68,7 @@ void distribution_merge(struct distribution *into, const struct distribution *fr
     into->count += from->count;
     into->sum += from->sum;
     into->sum_of_squares += from->sum_of_squares;
+    into->has_bare_part |= from->has_bare_part || !from->buckets.length;
     if (from->buckets.length)
         merge_buckets(into, from);
 }
@@ -92,11 +93,26 @@ struct running_stats distribution_stats(const struct distribution *distribution)
     };
 }
 
-uint64_t distribution_percentile(const struct distribution *distribution, uint32_t permille)
+static uint128_t count_in_buckets(const struct distribution *distribution)
 {
-    uint128_t total = 0, seen = 0;
+    uint128_t total = 0;
     VEC_EACH (bucket, &distribution->buckets)
         total += bucket->count;
+    return total;
+}
+
+/* A call that ends during a read may have its bucket in the next or the previous interval. So
+ * neither a shortfall nor a bare part alone shows that buckets were not kept. */
+bool distribution_has_buckets(const struct distribution *distribution)
+{
+    return distribution->buckets.length &&
+           (!distribution->has_bare_part || count_in_buckets(distribution) >= distribution->count);
+}
+
+uint64_t distribution_percentile(const struct distribution *distribution, uint32_t permille)
+{
+    const uint128_t total = count_in_buckets(distribution);
+    uint128_t seen = 0;
     const uint128_t rank = (total * permille + 999) / 1000;
     if (rank == total)
         return distribution->maximum;

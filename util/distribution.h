@@ -16,6 +16,7 @@ struct distribution {
     uint128_t sum_of_squares;
     uint64_t sum;
     VEC(struct bucket) buckets; /* ascending, without empty ones; none unless they were asked for */
+    bool has_bare_part;         /* something without buckets was merged into it */
 };
 
 void distribution_add(struct distribution *distribution, uint64_t ns, bool with_bucket);
@@ -26,6 +27,9 @@ void distribution_merge(struct distribution *into, const struct distribution *fr
 void distribution_free(struct distribution *distribution);
 
 struct running_stats distribution_stats(const struct distribution *distribution);
+
+/* Whether it has buckets, and no part that was kept without them. */
+bool distribution_has_buckets(const struct distribution *distribution);
 
 /* The least value that `permille` thousandths of all do not exceed. It needs buckets. */
 uint64_t distribution_percentile(const struct distribution *distribution, uint32_t permille);

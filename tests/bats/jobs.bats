@@ -281,6 +281,16 @@ assert (row['sum'], row['minimum'], row['maximum'], row['max_rank']) == (800, 20
     assert_refused "choose one with --region" report -i job --per-rank
 }
 
+@test "a job has no percentiles where only some ranks kept buckets" {
+    rank 0/2 --histogram -e region.empty.time regions empty 10
+    rank 1/2 -e region.empty.time regions empty 30
+    run -0 cstat report -i job
+    assert_contains "$output" "recorded without their histograms"
+    [[ $output != *Percentiles* ]]
+    run -0 cstat report -i job --format openmetrics
+    [[ $output != *cstat_duration_seconds_count* ]]
+}
+
 @test "repeated runs are matched by number" {
     make_job -r 3
     run -0 cstat report -i job -j
