@@ -171,6 +171,10 @@ static int check_runs_for_gate(const struct comparison *comparison, const struct
     error_format(err, ETIMEDOUT, false,
                  "--fail-if '%s' cannot be judged: %u of the %u runs of '%s' were cut off",
                  gate->text, side_count_cut(own), own->runs, own->name);
+    VEC_EACH (end, &own->ends)
+        if (end->lacks_entries && !end->was_cut)
+            return error_hint(err, "entries of a region were left open or lost, so only a part of "
+                                   "its work was counted");
     return error_hint(err, "a run that timed out or was killed counted only a part of its work");
 }
 

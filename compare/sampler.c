@@ -4,6 +4,7 @@
 #include <signal.h>
 
 #include "measure/measure.h"
+#include "sources/regions/regions.h"
 #include "util/text.h"
 
 /* These need no counter, and come first on every side. */
@@ -176,9 +177,18 @@ static double read_metric(struct shadow_row row, const struct sampler_input *inp
     return value.value;
 }
 
-/* Without a command of its own to count, a run is meant to end by the timeout. */
-static struct run_end end_of(const struct tally *run, const struct target *target)
+static bool lacks_entries(const struct tally *run, const counter_list *counters)
 {
+    VEC_EACH (cell, &run->cells)
+        if (cell->count && text_equal(counters->items[cell->counter].name, REGION_INCOMPLETE))
+            return true;
+    return false;
+}
+
+/* Without a command of its own to count, a run is meant to end by the timeout. */
+static struct run_end end_of(const struct tally *run, const struct perf_stat_config *config)
+{
+    const struct target *target = &config->target;
     return (struct run_end){
         .elapsed_ns = (double)run->elapsed_ns,
         .user_ns = run->has_usage ? (double)run->usage.user_ns : NAN,
@@ -186,6 +196,7 @@ static struct run_end end_of(const struct tally *run, const struct target *targe
         .status = (uint8_t)(run->exit.timed_out ? 128 + SIGTERM : run->exit.status),
         .failed = run->exit.status || (run->exit.timed_out && target->kind == TARGET_COMMAND),
         .was_cut = run->exit.signal || (run->exit.timed_out && target->command),
+        .lacks_entries = lacks_entries(run, &config->counters),
     };
 }
 
@@ -204,7 +215,7 @@ void sampler_add_run(struct sampler *sampler, const struct tally *run)
                                          ? read_count(&row, input->counter)
                                          : read_metric(row, input, &series->distorted);
     }
-    *VEC_PUSH(&sampler->side->ends) = end_of(run, &sampler->config->target);
+    *VEC_PUSH(&sampler->side->ends) = end_of(run, sampler->config);
     sampler->side->runs++;
 }
 

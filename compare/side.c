@@ -27,7 +27,7 @@ uint32_t side_count_cut(const struct side *side)
 {
     uint32_t count = 0;
     VEC_EACH (end, &side->ends)
-        count += end->was_cut;
+        count += end->was_cut || end->lacks_entries;
     return count;
 }
 

@@ -44,7 +44,8 @@ struct run_end {
     double elapsed_ns, user_ns, system_ns;
     uint8_t status;
     bool failed;
-    bool was_cut; /* it timed out or was killed, so its values are those of a part */
+    bool was_cut;       /* it timed out or was killed, so its values are those of a part */
+    bool lacks_entries; /* so are those of a region, such as one that was left open */
 };
 
 /* How a point of a scan stands to the best one. */
@@ -74,6 +75,7 @@ struct side_label {
 struct side_label side_label(size_t index);
 
 uint32_t side_count_failed(const struct side *side);
+/* The runs that counted only a part of their work, for either reason. */
 uint32_t side_count_cut(const struct side *side);
 
 /* NULL if it has none of that name. */

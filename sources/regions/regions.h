@@ -5,6 +5,8 @@
 #include "stat/source.h"
 
 #define REGION_PREFIX "region."
+/* A hidden counter, which is above 0 in a run where entries of a counted region are missing. */
+#define REGION_INCOMPLETE REGION_PREFIX "incomplete"
 
 /* region.*, and with options.in_regions every other counter too, so it must open first.
  * The offer's settings are a struct region_memory. */

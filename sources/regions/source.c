@@ -226,6 +226,42 @@ static bool check_present(const struct regions *regions, const char *name, uint6
     return false;
 }
 
+static bool is_counted(const struct regions *regions, const struct region *region)
+{
+    VEC_EACH (own, &regions->counters)
+        if (!own->region || region_is_picked(region->path, own->region))
+            return true;
+    return false;
+}
+
+/* The counter is added when it is first needed, so most runs and recordings have none. */
+static uint32_t incomplete_counter(counter_list *counters)
+{
+    VEC_EACH (counter, counters)
+        if (text_equal(counter->name, REGION_INCOMPLETE))
+            return (uint32_t)(counter - counters->items);
+    struct counter *counter = counter_add(counters, REGION_INCOMPLETE, &region_source);
+    counter->hidden = counter->sparse = counter->hide_zero = true;
+    return (uint32_t)counters->length - 1;
+}
+
+static void mark_incomplete(const struct regions *regions, struct round *round)
+{
+    const struct region_faults *faults = &regions->reader.faults;
+    const bool lost_any =
+        faults->is_damaged || faults->is_full || faults->has_other_version || faults->has_refusals;
+    for (uint32_t i = 0; i < regions->reader.regions.length; i++) {
+        const struct region *region = &regions->reader.regions.items[i];
+        if (!region->run.was_begun || !(lost_any || region->run.was_left_open) ||
+            !is_counted(regions, region))
+            continue;
+        struct reading *reading =
+            round_add_reading(round, incomplete_counter(&regions->config->counters), 1);
+        if (regions->config->options.in_regions)
+            reading->scope = regions->scopes.items[i];
+    }
+}
+
 /* A mistyped name must not read 0, which would pass any gate. */
 static void end_run(const struct regions *regions, struct round *round)
 {
@@ -258,6 +294,8 @@ static int regions_read(struct source *source, struct round *round, struct error
         for (size_t at = first; options->in_regions && at < round->readings.length; at++)
             round->readings.items[at].scope = regions->scopes.items[i];
     }
+    if (round->ends_run)
+        mark_incomplete(regions, round);
     regions_keep_chosen(source->config, round);
     if (round->ends_run)
         end_run(regions, round);

@@ -114,6 +114,21 @@ assert sum(calls) == 40 and len(calls) > 1, calls'
     run -0 cstat report -i all.data --format hyperfine
 }
 
+@test "an entry that never ended passes no gate" {
+    gate=(compare -r 3 -n --region faults --fail-if 'duration_time>1e9%')
+    assert_refused "left open" "${gate[@]}" 'regions faults' 'regions unended'
+    assert_contains "$output" "only up to where runs were cut off"
+    assert_refused "3 of the 3 runs of 'regions unended'" compare -r 3 -e region.faults.calls \
+        --fail-if 'region.faults.calls>1%' 'regions faults' 'regions unended'
+    run -0 cstat "${gate[@]}" 'regions faults' 'regions unbalanced'
+    for mode in faults unended unbalanced; do
+        cstat record -o $mode.data --quiet -r 3 --per-region -n regions $mode
+    done
+    gate=(compare --region faults --fail-if 'region.calls>1%' -i faults.data)
+    assert_refused "left open" "${gate[@]}" -i unended.data
+    run -0 cstat "${gate[@]}" -i unbalanced.data
+}
+
 @test "unbalanced marks, a kill and too many names warn, and keep the rest" {
     run -0 cstat -x, --per-region -e page-faults regions unbalanced
     assert_region faults 10 1000

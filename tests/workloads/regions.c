@@ -100,6 +100,12 @@ static void unbalanced(void)
     cstat_begin("open");
 }
 
+static void unended(void)
+{
+    faults();
+    cstat_begin("faults");
+}
+
 static void killed(void)
 {
     CSTAT_REGION("outer");
@@ -181,7 +187,7 @@ int main(int argc, char **argv)
         {"children", children}, {"closes", closes},         {"killed", killed},
         {"names", names},       {"empty", empty},           {"sleeps", sleeps},
         {"loop", loop},         {"unbalanced", unbalanced}, {"many-threads", many_threads},
-        {"scribble", scribble},
+        {"scribble", scribble}, {"unended", unended},
     };
     arguments = argv;
     if (argc > 2)
