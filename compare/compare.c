@@ -116,6 +116,7 @@ static int prepare(struct compare_session *session, struct error *err)
 {
     struct measure *measure = session->measure;
     simulated_ask(measure, session->settings, &session->comparison);
+    implied_prepare(measure, &session->comparison);
     TRY(session->live ? live_prepare(session->live, err) : outputs_check(&measure->outputs, err));
 
     if (session->has_recording)

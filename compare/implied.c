@@ -1,6 +1,7 @@
 #include "compare/compare.h"
 
 #include "shadow/shadow.h"
+#include "sources/regions/regions.h"
 #include "stat/events/events.h"
 #include "util/text.h"
 
@@ -62,6 +63,13 @@ static void compute_as_recorded(struct measure *measure, const struct metric_req
     metrics_free(config->metrics);
     config->metrics = NULL;
     drop_from(&config->counters, known);
+}
+
+void implied_prepare(struct measure *measure, const struct comparison *comparison)
+{
+    measure->expects_regions = text_starts_with(comparison_goal(comparison), REGION_PREFIX);
+    VEC_EACH (gate, &comparison->gates)
+        measure->expects_regions |= text_starts_with(gate->name, REGION_PREFIX);
 }
 
 void implied_add_events(struct measure *measure, const struct comparison *comparison,

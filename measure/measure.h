@@ -72,6 +72,7 @@ struct measure {
     struct syscall_settings syscalls;
     struct simulation_settings simulation;
     struct region_memory regions;
+    bool expects_regions; /* a counter of a region may be added after measure_prepare() */
     struct task_options tasks;
     enum aggr_mode asked_mode; /* AGGR_GLOBAL unless measure_ask_mode() was called */
     bool no_merge;

@@ -72,7 +72,8 @@ int region_options_prepare(struct measure *measure, struct error *err)
         note_add(&config->notes, NOTE_INFO, 0,
                  "an entry into a region counts in the interval in which it ends");
     note_region(config);
-    const bool needs_memory = options->in_regions || names_region_counter(measure);
+    const bool needs_memory =
+        options->in_regions || measure->expects_regions || names_region_counter(measure);
     return needs_memory ? region_memory_offer(&measure->regions, err) : 0;
 }
 

@@ -129,6 +129,13 @@ assert sum(calls) == 40 and len(calls) > 1, calls'
     run -0 cstat "${gate[@]}" -i unbalanced.data
 }
 
+@test "a gate or a goal on a region's counter needs no -e" {
+    run -1 cstat compare -r 3 --fail-if 'region.faults.calls>5%' 'regions faults' 'regions faults 11'
+    run -0 cstat compare -r 3 --fail-if 'region.faults.p50>1e9%' 'regions faults' 'regions faults'
+    run -0 cstat compare -r 3 --minimize region.faults.time 'regions faults' 'regions faults'
+    assert_contains "$output" region.faults.time
+}
+
 @test "unbalanced marks, a kill and too many names warn, and keep the rest" {
     run -0 cstat -x, --per-region -e page-faults regions unbalanced
     assert_region faults 10 1000
