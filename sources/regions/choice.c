@@ -45,6 +45,23 @@ static bool is_chosen(const struct perf_stat_config *config, const struct readin
     return rest && (!*rest || options->rows_by == SCOPE_REGION);
 }
 
+/* Give each rank a row, with 0 calls if it never entered the region that others did. */
+static void add_idle_ranks(const struct perf_stat_config *config, struct round *round)
+{
+    AUTO_FREE bool *has_calls = xcalloc(config->scopes.all.length, sizeof(*has_calls));
+    uint32_t calls = NO_INDEX;
+    VEC_EACH (reading, &round->readings) {
+        if (reading->scope == NO_INDEX ||
+            !text_equal(config->counters.items[reading->counter].name, REGION_PREFIX "calls"))
+            continue;
+        calls = reading->counter;
+        has_calls[reading->scope] = true;
+    }
+    for (uint32_t i = 0; calls != NO_INDEX && i < config->scopes.all.length; i++)
+        if (config->scopes.all.items[i].kind == SCOPE_RANK && !has_calls[i])
+            round_add_reading(round, calls, 0)->scope = i;
+}
+
 void regions_keep_chosen(const struct perf_stat_config *config, struct round *round)
 {
     const bool has_rows = config->options.rows_by == SCOPE_REGION;
@@ -61,17 +78,22 @@ void regions_keep_chosen(const struct perf_stat_config *config, struct round *ro
         round->readings.items[kept++] = *reading;
     }
     round->readings.length = kept;
+    if (config->options.region && scope_kind_is_of_job(config->options.rows_by))
+        add_idle_ranks(config, round);
 }
 
 char *regions_explain_absence(const struct scope_table *scopes, const char *name)
 {
     struct buffer text = {0};
-    size_t count = 0;
+    AUTO(key_index_free) struct key_index paths = {0}; /* each rank has scopes of its own */
+    uint32_t count = 0;
     buffer_printf(&text, "no region '%s' was counted", name);
     VEC_EACH (scope, &scopes->all)
-        if (scope->kind == SCOPE_REGION && count++ < NAMES_LISTED)
+        if (scope->kind == SCOPE_REGION &&
+            key_index_add(&paths, scope->name, strlen(scope->name)) == count &&
+            count++ < NAMES_LISTED)
             buffer_printf(&text, "%s%s", count == 1 ? "; the regions are " : ", ", scope->name);
     if (count > NAMES_LISTED)
-        buffer_printf(&text, " and %zu more", count - NAMES_LISTED);
+        buffer_printf(&text, " and %u more", count - NAMES_LISTED);
     return buffer_release(&text);
 }

@@ -291,6 +291,17 @@ assert (row['sum'], row['minimum'], row['maximum'], row['max_rank']) == (800, 20
     [[ $output != *cstat_duration_seconds_count* ]]
 }
 
+@test "a rank that never entered a region has a row, and regions are listed once" {
+    rank 0/3 --per-region -n regions empty 1
+    rank 1/3 --per-region -n regions faults 2
+    rank 2/3 --per-region -n regions unended 3
+    run -0 cstat report -i job --per-rank --region faults -x,
+    assert_matches "$output" $'(^|\n)0,0,,region.calls'
+    assert_matches "$output" $'(^|\n)1,2,,region.calls'
+    run -125 cstat report -i job --region typo
+    assert_matches "$output" 'the regions are empty, faults$'
+}
+
 @test "repeated runs are matched by number" {
     make_job -r 3
     run -0 cstat report -i job -j
