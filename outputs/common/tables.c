@@ -52,6 +52,18 @@ const char *table_text_of(const struct cstat_table *table, uint32_t row, const c
     return table_text(table, row, table_find_column(table, id));
 }
 
+char *table_name_place(const struct cstat_table *table)
+{
+    const struct cstat_place *place = table->place;
+    for (uint32_t i = 0; place && i < place->label_count; i++) {
+        const struct cstat_label *label = place->labels[i];
+        AUTO_FREE char *number = xasprintf("%lld", (long long)label->number);
+        if (!label->text && strcmp(number, place->label) == 0)
+            return xasprintf("%s %s", label->key, number);
+    }
+    return xstrdup(place ? place->label : "");
+}
+
 bool table_lists_runs(const struct cstat_table *table)
 {
     return text_equal(table->id, "runs") || text_equal(table->id, "compare_runs") ||

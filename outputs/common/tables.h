@@ -27,6 +27,9 @@ uint32_t table_find_column(const struct cstat_table *table, const char *id);
 double table_number_of(const struct cstat_table *table, uint32_t row, const char *id);
 const char *table_text_of(const struct cstat_table *table, uint32_t row, const char *id);
 
+/* Its place as a heading names it: "CPU3", "rank 0"; "" without one. The caller frees it. */
+char *table_name_place(const struct cstat_table *table);
+
 /* Whether it lists single runs, of --table or of a comparison. */
 bool table_lists_runs(const struct cstat_table *table);
 

@@ -22,8 +22,8 @@ struct tree_row tree_row_at(const struct cstat_table *table, uint32_t row)
 char *tree_subject(const struct cstat_table *table)
 {
     AUTO_BUFFER struct buffer subject = {0};
-    const char *const parts[] = {table->place ? table->place->label : "",
-                                 table->cgroup ? table->cgroup : "",
+    AUTO_FREE char *place = table_name_place(table);
+    const char *const parts[] = {place, table->cgroup ? table->cgroup : "",
                                  table_text_of(table, 0, "pmu")};
     for (size_t i = 0; i < ARRAY_SIZE(parts); i++)
         if (*parts[i])

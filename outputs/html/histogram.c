@@ -2,6 +2,7 @@
 #include <math.h>
 #include <sys/param.h>
 
+#include "outputs/common/tables.h"
 #include "outputs/html/sections.h"
 
 #define TICKS 4
@@ -9,9 +10,9 @@
 
 char *html_name_histogram(const struct cstat_table *table, const char *counter)
 {
-    return xasprintf("%s%s%s%s%s", counter, table->place ? " in " : "",
-                     table->place ? table->place->label : "", table->cgroup ? ", cgroup " : "",
-                     table->cgroup ? table->cgroup : "");
+    AUTO_FREE char *place = table_name_place(table);
+    return xasprintf("%s%s%s%s%s", counter, table->place ? " in " : "", place,
+                     table->cgroup ? ", cgroup " : "", table->cgroup ? table->cgroup : "");
 }
 
 static double position_of(const struct histogram *histogram, uint64_t ns)

@@ -32,9 +32,9 @@ void page_print_percentiles(struct cstat_output *output, const struct cstat_tabl
 {
     const struct page *page = output->state;
     AUTO(columns_free) struct columns block = {" <  >  >  >  >  >  >  >  <"};
-    columns_add_line(&block, " %s%s%s%s%s:", table->title, table->place ? " in " : "",
-                     table->place ? table->place->label : "", table->cgroup ? ", cgroup " : "",
-                     table->cgroup ? table->cgroup : "");
+    AUTO_FREE char *place = table_name_place(table);
+    columns_add_line(&block, " %s%s%s%s%s:", table->title, table->place ? " in " : "", place,
+                     table->cgroup ? ", cgroup " : "", table->cgroup ? table->cgroup : "");
     columns_add_line(&block, "%s", "");
     for (uint32_t i = 0; i < table->column_count; i++)
         if (i != TOTAL)

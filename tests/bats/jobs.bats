@@ -302,6 +302,15 @@ assert (row['sum'], row['minimum'], row['maximum'], row['max_rank']) == (800, 20
     assert_matches "$output" 'the regions are empty, faults$'
 }
 
+@test "a rank's histogram is named as a rank's" {
+    rank 0/2 --histogram --per-region -n regions empty
+    rank 1/2 --histogram --per-region -n regions empty
+    run -0 cstat report -i job --per-rank --region empty
+    assert_contains "$output" "Percentiles in rank 0:"
+    run -0 cstat report -i job --per-rank --region empty --format html
+    assert_contains "$output" "duration_time in rank 1"
+}
+
 @test "repeated runs are matched by number" {
     make_job -r 3
     run -0 cstat report -i job -j
