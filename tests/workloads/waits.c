@@ -32,6 +32,8 @@ static long amount;
 static const char *variant = "";
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_barrier_t barrier;
+/* In an emulator one thread can finish before a tracer has let the next be born. */
+static pthread_barrier_t all_born;
 
 static long now(clockid_t clock)
 {
@@ -52,6 +54,7 @@ static void run_threads(long count, void *(*body)(void *))
 {
     pthread_t threads[MOST_THREADS];
     static long numbers[MOST_THREADS];
+    pthread_barrier_init(&all_born, NULL, (unsigned)count);
     for (long i = 0; i < count; i++) {
         numbers[i] = i + 1;
         pthread_create(&threads[i], NULL, body, &numbers[i]);
@@ -69,6 +72,7 @@ static void reap_all(void)
 static void *spinner(void *unused)
 {
     prctl(PR_SET_NAME, "spinner");
+    pthread_barrier_wait(&all_born);
     use_cpu(amount);
     return NULL;
 }
@@ -132,6 +136,7 @@ static void contend(void)
 static void *worker(void *unused)
 {
     prctl(PR_SET_NAME, "worker");
+    pthread_barrier_wait(&all_born);
     use_cpu(amount);
     pthread_barrier_wait(&barrier);
     pthread_barrier_wait(&barrier);
@@ -142,6 +147,7 @@ static void tail(void)
 {
     pthread_t thread;
     pthread_barrier_init(&barrier, NULL, 3);
+    pthread_barrier_init(&all_born, NULL, 2);
     for (int i = 0; i < 2; i++)
         pthread_create(&thread, NULL, worker, NULL);
     pthread_barrier_wait(&barrier);
