@@ -25,13 +25,12 @@ static const struct row {
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Woverride-init"
 static const uint16_t rows_by_number[ABI_COUNT][SYSCALL_NUMBER_LIMIT + 1] = {
-#define SLOT(abi, number, row) [abi][(number) + 1] = (row) + 1,
+#define SLOT(abi, number, row) [abi][(number) + 1] = (row) + 1
 #define SYSCALL(name, x86_64, i386, arm64, arm, riscv64, ppc64, s390x)                             \
-    SLOT(ABI_X86_64, x86_64, ROW_##name)                                                           \
-    SLOT(ABI_I386, i386, ROW_##name)                                                               \
-    SLOT(ABI_ARM64, arm64, ROW_##name)                                                             \
-    SLOT(ABI_ARM, arm, ROW_##name) SLOT(ABI_RISCV64, riscv64, ROW_##name)                          \
-        SLOT(ABI_PPC64, ppc64, ROW_##name) SLOT(ABI_S390X, s390x, ROW_##name)
+    SLOT(ABI_X86_64, x86_64, ROW_##name), SLOT(ABI_I386, i386, ROW_##name),                        \
+        SLOT(ABI_ARM64, arm64, ROW_##name), SLOT(ABI_ARM, arm, ROW_##name),                        \
+        SLOT(ABI_RISCV64, riscv64, ROW_##name), SLOT(ABI_PPC64, ppc64, ROW_##name),                \
+        SLOT(ABI_S390X, s390x, ROW_##name),
 #include "sources/syscalls/numbers.def"
 #undef SYSCALL
 };

@@ -137,7 +137,7 @@ int perf_open_on_process(struct perf_state *state, pid_t pid, struct error *err)
 int perf_open_on_cpus(struct perf_state *state, struct error *err);
 int perf_open_on_threads(struct perf_state *state, struct error *err);
 /* Open one group on the CPUs during a run, and switch it on. */
-int perf_start_group_on_cpus(struct perf_state *state, uint32_t group, struct error *err);
+int perf_start_group_on_cpus(struct perf_state *state, uint32_t index, struct error *err);
 void perf_close_handles(struct perf_handles *open);
 /* For the source that counts by task: open one group on a task or a CPU, into its own handles. */
 int perf_lend_group(struct perf_state *state, const struct perf_group *group, struct perf_site site,

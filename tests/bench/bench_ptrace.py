@@ -24,5 +24,6 @@ def main():
     sparse = ["-e", "syscall.getppid", WORKLOAD, "sparse", "1000"]
     ptrace, seccomp = medians([PTRACE + sparse, [CSTAT, "--syscall-collector", "seccomp", *sparse]],
                               3, "cpu")
-    report("seccomp, with 1% of the calls chosen", f"{ptrace / seccomp:.0f} times quicker than ptrace",
+    report("seccomp, with 1% of the calls chosen",
+           f"{ptrace / seccomp:.0f} times quicker than ptrace",
            20, ptrace >= 20 * seccomp, f"{seccomp:.3f} s and {ptrace:.2f} s")
