@@ -25,6 +25,7 @@ static const struct row {
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Woverride-init"
 static const uint16_t rows_by_number[ABI_COUNT][SYSCALL_NUMBER_LIMIT + 1] = {
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): it is a designated initializer */
 #define SLOT(abi, number, row) [abi][(number) + 1] = (row) + 1
 #define SYSCALL(name, x86_64, i386, arm64, arm, riscv64, ppc64, s390x)                             \
     SLOT(ABI_X86_64, x86_64, ROW_##name), SLOT(ABI_I386, i386, ROW_##name),                        \
