@@ -14,6 +14,7 @@ struct program_verdict {
 struct waiting {
     timer_t timer;
     bool has_timer, is_ticking;
+    uint64_t burst_ns;
     uint64_t burst_end_ns; /* 0 between bursts */
     pid_list rota;         /* the tracees that are asked in turn */
     size_t turn;
@@ -68,7 +69,7 @@ void job_control_hold(bool hold);
 void job_control_drop(void);
 
 /* waiting.c */
-void waiting_open(struct waiting *waiting);
+void waiting_open(struct waiting *waiting, const struct perf_stat_config *config);
 void waiting_close(struct waiting *waiting);
 /* Peek at the next stop or exit. It blocks, briefly, only if a stop has just been served. */
 bool waiting_next(struct tracer *tracer, bool after_stop, siginfo_t *info);

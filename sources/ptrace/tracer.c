@@ -285,7 +285,7 @@ static int tracer_open(struct source *source, struct error *err)
         return 0;
     source->needs_held_child = config->target.kind == TARGET_COMMAND;
     source->waits_for_children = true;
-    waiting_open(&config->tracer->waiting);
+    waiting_open(&config->tracer->waiting, config);
     if (config->tracer->stops_at_calls)
         distortion_mark_counters(config);
     if (config->tracer->is_filtered) {

@@ -13,7 +13,9 @@
 #include "util/clock.h"
 
 #define TICK_SIGNAL (SIGRTMIN + 1)
-#define BURST_NS (2 * NS_PER_MS)
+/* A tick costs some 50 microseconds in a VM, so bursts are short only if the run has deadlines. */
+#define SHORT_BURST_NS (2 * NS_PER_MS)
+#define LONG_BURST_NS (10 * NS_PER_MS)
 #define FEW_TRACEES 128
 /* Roughly what each tracee adds to a look at all of them. */
 #define SCAN_NS_PER_TRACEE UINT64_C(100)
@@ -32,8 +34,11 @@ static void on_tick(int signal_number)
     has_ticked = true;
 }
 
-void waiting_open(struct waiting *waiting)
+void waiting_open(struct waiting *waiting, const struct perf_stat_config *config)
 {
+    const bool has_deadlines = !config_counts_whole_runs(config) || config->options.timeout_ms ||
+                               config->tracer->stops_at_exits;
+    waiting->burst_ns = has_deadlines ? SHORT_BURST_NS : LONG_BURST_NS;
     struct sigevent event = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = TICK_SIGNAL};
     sigset_t own;
     sigemptyset(&own);
@@ -53,7 +58,7 @@ void waiting_close(struct waiting *waiting)
 /* It repeats, as a tick may come just before the wait that it should end. */
 static void set_ticking(struct waiting *waiting, bool on)
 {
-    const struct timespec tick = {.tv_nsec = on ? (long)BURST_NS : 0};
+    const struct timespec tick = {.tv_nsec = on ? (long)waiting->burst_ns : 0};
     if (waiting->has_timer && waiting->is_ticking != on)
         timer_settime(waiting->timer, 0, &(struct itimerspec){tick, tick}, NULL);
     waiting->is_ticking = on;
@@ -137,7 +142,7 @@ static bool burst_is_over(struct tracer *tracer)
     const uint64_t now = clock_now_ns();
     if (!waiting->burst_end_ns)
         waiting->burst_end_ns =
-            now + BURST_NS + SCANS_PER_BURST * SCAN_NS_PER_TRACEE * tracer->tracee_count;
+            now + waiting->burst_ns + SCANS_PER_BURST * SCAN_NS_PER_TRACEE * tracer->tracee_count;
     return now >= waiting->burst_end_ns;
 }
 

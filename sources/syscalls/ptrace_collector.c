@@ -30,6 +30,7 @@ struct sums {
     struct lives lives;
     struct key_index keys;
     VEC(struct sum) all;
+    uint32_t last; /* the sum that was used last */
     uint64_t updates;
     uint64_t drained_ns, draining_ns; /* when the last drain was, and this one */
 };
@@ -40,7 +41,11 @@ static struct sample *sample_of(struct sums *sums, const struct traced_call *cal
 {
     const struct sum_key key = {sums->by_thread ? call->tid : 0, sums->by_thread ? call->serial : 0,
                                 number, call->abi, error};
-    const uint32_t index = key_index_add(&sums->keys, &key, sizeof(key));
+    /* A call's exit mostly follows its entry. */
+    const bool is_last = sums->last < sums->all.length &&
+                         memcmp(&sums->all.items[sums->last].key, &key, sizeof(key)) == 0;
+    const uint32_t index = sums->last =
+        is_last ? sums->last : key_index_add(&sums->keys, &key, sizeof(key));
     if (index == sums->all.length)
         *VEC_PUSH(&sums->all) = (struct sum){key,
                                              {.cpu = ANY_CPU,

@@ -1,8 +1,11 @@
 """What counting syscalls without privilege costs: ptrace against strace -c -f, and seccomp.
 
-All are medians of interleaved turns, in CPU time of the collector and the workload together. strace
-opens no perf counters, which a stop has to switch, so the like of it is -n -s.
+All are medians of interleaved turns, in CPU time of the collector and the workload together, which
+share one CPU. strace opens no perf counters, which each stop has to switch, so its like is -n -s.
 """
+import os
+
+
 from harness import BUILD, CSTAT, medians, report
 
 WORKLOAD = f"{BUILD}/tests/syscalls"
@@ -10,6 +13,15 @@ PTRACE = [CSTAT, "--syscall-collector", "ptrace"]
 
 
 def main():
+    allowed = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {max(allowed)})
+    try:
+        measure()
+    finally:
+        os.sched_setaffinity(0, allowed)
+
+
+def measure():
     calls = [WORKLOAD, "mark", "30000"]
     alone, with_counters, strace = medians(
         [[*PTRACE, "-n", "-s", *calls], [*PTRACE, "-s", *calls], ["strace", "-c", "-f", *calls]],
