@@ -15,6 +15,7 @@ ON_MACHINE = os.path.join(os.path.dirname(os.path.abspath(__file__)), "../sim/on
 EVENTS = ",".join(["cpu-clock", "cycles", "instructions", "branches", "branch-misses"] * 5)
 ROWS = 100_000
 STAT, STAT_ROUND, EVENT_UPDATE, PRIVATE = 76, 77, 78, 0x4353
+ATTR_MARK = b"cstat\0\0\0"  # with it, a file must have checksums
 
 
 def records_of(data):
@@ -56,7 +57,7 @@ def main():
     subprocess.run([ON_MACHINE, "skylakex", CSTAT, "--quiet", "record", "-o", "one.data", "-a",
                     "-I", "1000", "-e", EVENTS, "true"], check=True)
     with open("one.data", "rb") as file:
-        data = file.read()
+        data = file.read().replace(ATTR_MARK, bytes(8), len(EVENTS.split(",")))
     lengthen(data, ROWS, "long.data")
     lengthen(data, 10 * ROWS, "longer.data")
     ours = [CSTAT, "report", "-A", "-x,", "-i", "long.data"]

@@ -29,10 +29,11 @@ class Machine:
     newest_kernel: bool = False
 
 
+# The quickest comes last, to fill the job that is free first.
 MACHINES = {
-    "one": Machine("-smp 1"),
     "eight": Machine(f"-smp 8,sockets=2,cores=2,threads=2 {TWO_NODES}"),
     "newer": Machine("-smp 2", newest_kernel=True),
+    "one": Machine("-smp 1"),
 }
 
 
