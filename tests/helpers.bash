@@ -140,3 +140,6 @@ def objects():
     return [json.loads(line) for line in text.split("\n") if line]
 exec(sys.argv[1])' "$2" <<<"$1" || fail "in: $1"
 }
+
+# False for a build of `make BPF=no`.
+built_with_bpf() { ! grep -q 'this cstat was built without it' < <(cstat --syscall-collector bpf -s true 2>&1); }

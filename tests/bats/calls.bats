@@ -189,6 +189,7 @@ is_clean() { ! is_patched "$1"; }
 }
 
 @test "without privilege the error says which is needed" {
+    built_with_bpf || skip "built without BPF"
     run -125 as_nobody cstat -e call:target ./functions
     assert_contains "$output" "counting function calls needs BPF"
     assert_contains "$output" "CAP_BPF and CAP_PERFMON"

@@ -18,7 +18,7 @@ assert [row["check"] for row in objects()] == """pmu virtual-machine perf-events
     seccomp tracefs bpf ptrace libraries vendor-tables governor turbo smt load nmi-watchdog""".split()
 assert all(row["fix"] for row in objects() if row["state"] in ("missing", "noisy"))'
     assert_finding capabilities limited "no CAP_PERFMON"
-    assert_finding bpf missing "cap_bpf"
+    ! built_with_bpf || assert_finding bpf missing "cap_bpf"
     (($(paranoid_level) != 2)) || assert_finding perf-events limited "set it to 1"
 }
 

@@ -221,7 +221,7 @@ replay() {
     assert_counts "$output" getppid=10 'getppid.time=<not counted>'
     assert_equal "$(count_of user_time)" '<not counted>'
     run -125 as_nobody cstat -s --syscall-collector bpf true
-    assert_contains "$output" CAP_BPF
+    ! built_with_bpf || assert_contains "$output" CAP_BPF
 }
 
 @test "another user's process is refused, with both remedies" {

@@ -2,12 +2,12 @@
 # cstat trace on workloads whose calls are known, under each collector that this user may have.
 load ../helpers
 
-collectors() { if ((EUID == 0)); then echo bpf ptrace; else echo ptrace; fi; }
+collectors() { if ((EUID == 0)) && built_with_bpf; then echo bpf ptrace; else echo ptrace; fi; }
 
 # Trace into $output, less ptrace's note, and put the lines without times and threads in $calls.
 trace() {
     cstat trace ${collector:+--syscall-collector "$collector"} -o trace.txt "$@" >stdout.txt
-    sed -i '/^ Note: ptrace stops/d' trace.txt
+    sed -i '/^ Note: ptrace stops/d; /built without it; ptrace was used/d' trace.txt
     output=$(<trace.txt)
     calls=$(sed -E 's/^ *[0-9.?]+ \([ 0-9.ms]+\): [^/]*\/[0-9]+ //; s/0x[0-9a-f]{5,}/ADDRESS/g
                     s/:\[[0-9]+\]/:[N]/' trace.txt)
@@ -272,6 +272,7 @@ assert "syscall.lseek" in [o.get("event") for o in objects()]'
 
 @test "lost events are counted in place and in all, and the summary stays exact" {
     needs_root
+    built_with_bpf || skip "built without BPF"
     trace -m 1 -S -e lseek arguments calls 200000
     check "$output" '
 lost = [int(n) for n in re.findall(r"^ +[\d.]+ LOST (\d+) events!$", text, re.M)]
