@@ -9,11 +9,10 @@
 #include <sys/wait.h>
 
 #include "sources/ptrace/internal.h"
-
 #include "util/clock.h"
 
 #define TICK_SIGNAL (SIGRTMIN + 1)
-/* A tick costs some 50 microseconds in a VM, so bursts are short only if the run has deadlines. */
+/* Setting a timer is costly in a VM, so bursts are short only if the run has deadlines. */
 #define SHORT_BURST_NS (2 * NS_PER_MS)
 #define LONG_BURST_NS (10 * NS_PER_MS)
 #define FEW_TRACEES 128
