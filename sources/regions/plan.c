@@ -16,16 +16,6 @@ struct planner {
     uint32_t events;
 };
 
-static bool is_software(const struct perf_state *perf, const struct perf_group *group)
-{
-    for (size_t i = 0; i < group->members.length; i++) {
-        const uint32_t type = perf_member(perf, group, i)->encoding.type;
-        if (type != PERF_TYPE_SOFTWARE && type != PERF_TYPE_TRACEPOINT)
-            return false;
-    }
-    return true;
-}
-
 static bool is_loose(const struct perf_state *perf, const struct perf_group *group)
 {
     const struct counter *leader = perf_member(perf, group, 0);
@@ -52,8 +42,8 @@ static void try_joining(const struct perf_state *perf, struct perf_group *into,
                         struct perf_group *from)
 {
     const size_t length = into->members.length;
-    const bool software = is_software(perf, into);
-    if (!length || !from->members.length || software != is_software(perf, from))
+    const bool software = perf_group_is_software(perf, into);
+    if (!length || !from->members.length || software != perf_group_is_software(perf, from))
         return;
     if (!software &&
         (!is_loose(perf, into) || !is_loose(perf, from) ||
@@ -147,10 +137,10 @@ static int make_plan(struct planner *planner, struct error *err)
         add_stand_in(planner, i);
     /* The hardware's come last, where they count the least of the marks. */
     VEC_EACH (group, &perf->groups)
-        if (group->members.length && is_software(perf, group))
+        if (group->members.length && perf_group_is_software(perf, group))
             TRY(add_perf_group(planner, group, err));
     VEC_EACH (group, &perf->groups)
-        if (!is_software(perf, group))
+        if (!perf_group_is_software(perf, group))
             TRY(add_perf_group(planner, group, err));
     return 0;
 }

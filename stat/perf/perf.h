@@ -148,6 +148,8 @@ int perf_read_handles(struct perf_state *state, struct round *round, struct erro
 /* The same for lent handles of one task. */
 int perf_read_lent(struct perf_state *state, struct perf_handles *handles, struct round *round,
                    struct error *err);
+/* Whether it has only software events and tracepoints, which never wait for a counter. */
+bool perf_group_is_software(const struct perf_state *state, const struct perf_group *group);
 void perf_drop_ended_threads(const struct perf_state *state, struct round *round, size_t first);
 
 /* hotplug.c. Counters in a cgroup or under --control keep no wall time, so they need sentinels. */

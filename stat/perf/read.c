@@ -72,15 +72,20 @@ static bool should_keep_time(const struct perf_state *state, const struct perf_h
            state->groups.items[handle->group].cgroup_fd < 0;
 }
 
-/* The kernel keeps a cgroup's times loosely, and they would scale counts that missed nothing. */
-static bool never_waits_in_cgroup(const struct perf_state *state, const struct perf_group *group)
+bool perf_group_is_software(const struct perf_state *state, const struct perf_group *group)
 {
-    for (size_t i = 0; group->cgroup_fd >= 0 && i < group->members.length; i++) {
+    for (size_t i = 0; i < group->members.length; i++) {
         const uint32_t type = perf_member(state, group, i)->encoding.type;
         if (type != PERF_TYPE_SOFTWARE && type != PERF_TYPE_TRACEPOINT)
             return false;
     }
-    return group->cgroup_fd >= 0;
+    return true;
+}
+
+/* The kernel keeps a cgroup's times loosely, and they would scale counts that missed nothing. */
+static bool never_waits_in_cgroup(const struct perf_state *state, const struct perf_group *group)
+{
+    return group->cgroup_fd >= 0 && perf_group_is_software(state, group);
 }
 
 static int read_handle(struct perf_state *state, struct perf_handle *handle, struct round *round,
