@@ -17,7 +17,9 @@ test_each_process_has_its_exact_instructions_without_privilege() {
 
 test_bpf_gives_each_process_of_the_machine_its_instructions() {
     run 125 as_nobody cstat -a --per-process true
-    start waits spin 5000
+    # Beside a spinner the emulator can take ten seconds to load BPF, so this one never ends.
+    start waits spin 1000000000
+    eventually sh -c "grep -q spinner /proc/$PID/task/*/comm"
     run 0 cstat -x, -a --per-process --waits -e instructions:u sh -c 'loop; sleep 0.01; exit'
     assert_between 2000008 "$(value_of 'loop-[0-9]+' instructions:u)" \
         $(($(nproc) == 1 ? 2004000 : 2100000))
