@@ -14,6 +14,7 @@ GUEST_BUILD = $(BUILD)/arm64
 
 # GUEST_CASES='pmu cgroups' picks some of tests/guest/cases/*.sh, and FILTER=regex tests.
 GUEST_CASES ?= $(basename $(notdir $(wildcard tests/guest/cases/*.sh)))
+GUEST_SEED ?= 1
 GUEST_CASE_FILES = $(GUEST_CASES:%=tests/guest/cases/%.sh)
 GUEST_WORKLOADS = $(sort work $(shell sed -n 's/^\# workloads://p' $(GUEST_CASE_FILES)))
 
@@ -23,7 +24,7 @@ test-all: test-guest
 
 test-guest: guest-files ## run the tests that need a PMU, many CPUs or a kernel to tamper with
 	@python3 tests/guest/run.py --tree $(GUEST_TREE) --build $(GUEST_BUILD) --jobs $(JOBS) \
-		--filter '$(value FILTER)' $(GUEST_CASE_FILES)
+		--seed $(GUEST_SEED) --filter '$(value FILTER)' $(GUEST_CASE_FILES)
 
 guest-files:
 	@tests/guest/fetch $(GUEST_TREE) $(GUEST_PACKAGES)

@@ -1,4 +1,5 @@
 """Gather the guest's files, each program with its shared libraries, into an initramfs."""
+import os
 import re
 import shutil
 import subprocess
@@ -56,8 +57,11 @@ class Initramfs:
     def write(self, archive):
         for folder in self.root, *(path for path in self.root.rglob("*") if path.is_dir()):
             folder.chmod(0o755)
+        # The kernel stirs the files' times into its random numbers.
+        for path in self.root, *self.root.rglob("*"):
+            os.utime(path, (0, 0), follow_symlinks=False)
         names = "".join(f"{path.relative_to(self.root)}\n" for path in sorted(self.root.rglob("*")))
         with open(archive, "wb") as file:
-            subprocess.run(["cpio", "--quiet", "-o", "-H", "newc", "-R", "0:0"], cwd=self.root,
-                           input=f".\n{names}".encode(), stdout=file, check=True)
+            subprocess.run(["cpio", "--quiet", "--reproducible", "-o", "-H", "newc", "-R", "0:0"],
+                           cwd=self.root, input=f".\n{names}".encode(), stdout=file, check=True)
         return archive

@@ -14,8 +14,10 @@ from initramfs import Initramfs
 HERE = Path(__file__).resolve().parent
 BOOT_LIMIT_SECONDS = 900
 # -icount makes the PMU count instructions, at two cycles each, and lets idle time pass at once.
+# With a fixed date and seed too, the same files give the same run, instruction for instruction.
 QEMU = """qemu-system-aarch64 -M virt,gic-version=3 -accel tcg,thread=single -cpu cortex-a57,pmu=on
-    -icount shift=1,sleep=off -m 1024 -nodefaults -nic none -display none -no-reboot""".split()
+    -icount shift=1,sleep=off -rtc base=2025-01-01,clock=vm -m 1024 -nodefaults -nic none
+    -display none -no-reboot""".split()
 TWO_NODES = """-object memory-backend-ram,id=m0,size=512M -numa node,nodeid=0,cpus=0-3,memdev=m0
     -object memory-backend-ram,id=m1,size=512M -numa node,nodeid=1,cpus=4-7,memdev=m1"""
 # cstat loads these by name, so its own headers do not list them.
@@ -85,6 +87,7 @@ def boot(name, cases, arguments):
     console.write_text("")
     with tempfile.TemporaryDirectory() as scratch:
         command = [*QEMU, *machine.options.split(), "-serial", f"file:{console}",
+                   "-seed", str(arguments.seed),
                    "-kernel", find_kernel(arguments.tree, machine),
                    "-initrd", pack(arguments, cases, Path(scratch)),
                    "-append", "console=ttyAMA0 quiet loglevel=1 panic=-1 cryptomgr.notests"]
@@ -114,6 +117,7 @@ def main():
     parser.add_argument("--tree", type=Path, required=True, help="Debian's unpacked packages")
     parser.add_argument("--build", type=Path, required=True, help="the arm64 build")
     parser.add_argument("--jobs", type=int, default=1)
+    parser.add_argument("--seed", type=int, default=1, help="another gives other schedules")
     parser.add_argument("--filter", default="", help="run only the tests that match")
     parser.add_argument("cases", type=Path, nargs="+")
     arguments = parser.parse_args()
