@@ -35,6 +35,19 @@ static void note_interrupt(const struct workload *workload)
                    strsignal(number));
 }
 
+/* A series gets its alert at its end. A command that only times a count leaves nothing out. */
+static void note_timeout(struct runner *runner)
+{
+    struct perf_stat_config *config = runner->config;
+    AUTO_FREE char *text =
+        xasprintf("the command timed out after %d ms and was ended", config->options.timeout_ms);
+    runner->timed_out_runs++;
+    if (config->options.repeat == 1 && config->target.kind == TARGET_COMMAND)
+        note_alert(&config->notes, "%s", text);
+    else
+        note_add(&config->notes, NOTE_WARNING, 0, "%s", text);
+}
+
 void endings_note_run(struct workload *workload, enum run_purpose purpose)
 {
     struct runner *runner = workload->runner;
@@ -44,11 +57,8 @@ void endings_note_run(struct workload *workload, enum run_purpose purpose)
         note_warmup(workload);
         return;
     }
-    if (exit->timed_out && runner->user_commands) {
-        runner->timed_out_runs++;
-        note_add(notes, NOTE_WARNING, 0, "the command timed out after %d ms and was ended",
-                 runner->config->options.timeout_ms);
-    }
+    if (exit->timed_out && runner->user_commands)
+        note_timeout(runner);
     if (runner->outcome.interrupt)
         note_interrupt(workload);
     else if (exit->signal)

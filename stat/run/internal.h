@@ -7,6 +7,7 @@
 #include "stat/run/control.h"
 #include "stat/run/pin.h"
 #include "stat/run/runner.h"
+#include "stat/run/signals.h"
 #include "stat/run/sources.h"
 #include "stat/target/outsiders.h"
 #include "stat/target/target.h"
@@ -61,6 +62,11 @@ struct workload {
     struct run_exit exit;
     struct usage usage;
 };
+
+static inline struct arrived_signals runner_take_signals(const struct runner *runner)
+{
+    return signals_take(runner->signal_fd, runner->config->options.relays_signals);
+}
 
 /* workload.c */
 int workload_start(struct workload *workload, struct error *err);

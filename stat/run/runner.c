@@ -2,7 +2,6 @@
 #include <string.h>
 
 #include "stat/run/internal.h"
-#include "stat/run/signals.h"
 
 enum shell_hook { HOOK_PRE, HOOK_POST, SHELL_HOOKS };
 
@@ -177,7 +176,7 @@ void runner_begin_ending(struct runner *runner)
 
 int runner_fatal_signal(struct runner *runner)
 {
-    const int late = signals_take(runner->signal_fd).interrupt;
+    const int late = runner_take_signals(runner).interrupt;
     if (late)
         return late;
     return runner->outcome.interrupt == runner->handled_signal ? 0 : runner->outcome.interrupt;

@@ -7,10 +7,10 @@
 /* These count even if ignored at the start, as SIGINT is in a script's background job. */
 static const int always_taken[] = {SIGINT, SIGTERM, SIGALRM, SIGCHLD, LAUNCHER_EXIT_SIGNAL};
 /* These do not: nohup must keep working. */
-static const int taken_unless_ignored[] = {SIGHUP, SIGQUIT};
+static const int taken_unless_ignored[] = {SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2, SIGXCPU};
 static const int user_signals[] = {SIGUSR1, SIGUSR2};
 
-int signals_open(bool with_user_signals, struct error *err)
+int signals_open(bool relays, struct error *err)
 {
     sigset_t set;
     sigemptyset(&set);
@@ -21,7 +21,7 @@ int signals_open(bool with_user_signals, struct error *err)
         if (sigaction(taken_unless_ignored[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN)
             sigaddset(&set, taken_unless_ignored[i]);
     }
-    for (size_t i = 0; with_user_signals && i < ARRAY_SIZE(user_signals); i++)
+    for (size_t i = 0; relays && i < ARRAY_SIZE(user_signals); i++)
         sigaddset(&set, user_signals[i]);
     signal(SIGCHLD, SIG_DFL); /* if it is ignored, the kernel throws exit statuses away */
     sigprocmask(SIG_BLOCK, &set, NULL);
@@ -29,11 +29,10 @@ int signals_open(bool with_user_signals, struct error *err)
     return fd < 0 ? error_system(err, errno, "cannot make a descriptor for signals") : fd;
 }
 
-struct arrived_signals signals_take(int fd)
+struct arrived_signals signals_take(int fd, bool relays)
 {
     struct arrived_signals arrived = {0};
-    struct signalfd_siginfo infos[ARRAY_SIZE(always_taken) + ARRAY_SIZE(taken_unless_ignored) +
-                                  ARRAY_SIZE(user_signals)];
+    struct signalfd_siginfo infos[ARRAY_SIZE(always_taken) + ARRAY_SIZE(taken_unless_ignored)];
     const ssize_t size = read(fd, infos, sizeof(infos));
     for (ssize_t i = 0; i < size / (ssize_t)sizeof(infos[0]); i++) {
         const int number = (int)infos[i].ssi_signo;
@@ -41,7 +40,7 @@ struct arrived_signals signals_take(int fd)
             arrived.child = true;
             continue;
         }
-        if (number == SIGUSR1 || number == SIGUSR2) {
+        if (relays && (number == SIGUSR1 || number == SIGUSR2)) {
             arrived.for_command[number == SIGUSR2] = number;
             continue;
         }
@@ -55,7 +54,7 @@ struct arrived_signals signals_take(int fd)
 
 void signals_die_by(int signal_number)
 {
-    if (signal_number == SIGQUIT)
+    if (signal_number == SIGQUIT || signal_number == SIGXCPU)
         return; /* a core dump of cstat would help no one */
     sigset_t set;
     sigemptyset(&set);

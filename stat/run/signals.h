@@ -10,11 +10,12 @@ struct arrived_signals {
     bool forward;       /* the command has not had it from the terminal */
 };
 
-/* Block the signals and return their descriptor. Start the launcher first. */
-int signals_open(bool with_user_signals, struct error *err);
+/* Block the signals and return their descriptor. Start the launcher first. If cstat `relays`,
+ * SIGUSR1 and SIGUSR2 are for the command alone; otherwise they interrupt, as the others do. */
+int signals_open(bool relays, struct error *err);
 
 /* Take what has arrived, without waiting. */
-struct arrived_signals signals_take(int fd);
+struct arrived_signals signals_take(int fd, bool relays);
 
 /* End cstat by a signal, so that a calling shell stops its loop too. */
 void signals_die_by(int signal_number);

@@ -7,7 +7,6 @@
 #include <time.h>
 
 #include "stat/run/internal.h"
-#include "stat/run/signals.h"
 #include "util/clock.h"
 #include "util/file.h"
 
@@ -75,7 +74,7 @@ static void stand_in(int fd)
 {
     struct runner *runner = watchdog.runner;
     struct workload *workload = watchdog.workload;
-    const struct arrived_signals arrived = signals_take(runner->signal_fd);
+    const struct arrived_signals arrived = runner_take_signals(runner);
     if (arrived.interrupt)
         runner->outcome.interrupt = arrived.interrupt;
     if (arrived.child || arrived.interrupt)

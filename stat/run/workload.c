@@ -4,7 +4,6 @@
 #include <sys/wait.h>
 
 #include "stat/run/internal.h"
-#include "stat/run/signals.h"
 #include "util/clock.h"
 #include "util/file.h"
 
@@ -178,7 +177,7 @@ static bool ask_to_end(const struct workload *workload, int signal_number)
 int workload_take_signals(struct workload *workload, struct error *err)
 {
     struct runner *runner = workload->runner;
-    const struct arrived_signals arrived = signals_take(runner->signal_fd);
+    const struct arrived_signals arrived = runner_take_signals(runner);
     const int result = workload->pid ? 0 : workload_settle(workload, err);
     workload->was_interrupted |= arrived.interrupt && workload->is_alive;
     if (arrived.child)

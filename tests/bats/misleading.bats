@@ -48,7 +48,8 @@ start_family() {
     assert_contains "$output" "Warning: user and sys time and peak memory lack"
 }
 
-# interrupted OPTION...: the script `wait_here` gets cstat a SIGTERM. The messages are in $output.
+# interrupted OPTION...: during the script `wait_here`, cstat gets $SIGNAL, or else SIGTERM.
+# The messages are in $output.
 interrupted() {
     rm -f pid out
     echo 'echo $$ >pid; exec sleep 60 >&- 2>&-' >wait_here
@@ -56,7 +57,7 @@ interrupted() {
     eventually test -s pid
     STARTED+=("$(<pid)")
     [[ $1 != --wait-descendants ]] || eventually grep -q "^PPid:.$PID$" "/proc/$(<pid)/status"
-    kill -TERM "$PID"
+    kill "-${SIGNAL:-TERM}" "$PID"
     finish
     output=$(cat err; cat out 2>/dev/null || true)
 }
@@ -81,6 +82,23 @@ interrupted() {
     assert_lacks "$output" partial
     interrupted -r 3 --post 'exec sh wait_here' true
     assert_matches "$status $output" "^143 .*stopped after 1 of 3 runs"
+}
+
+@test "the signals that batch systems send end a run as SIGTERM does" {
+    ulimit -c 0
+    for signal in USR1 USR2 XCPU; do
+        SIGNAL=$signal interrupted -x, -e faults sh wait_here
+        assert_equal "$status" $((128 + $(kill -l "$signal")))
+        assert_matches "$output" "counts are partial"
+        assert_contains "$output" ",,faults"
+    done
+}
+
+@test "a run that --timeout cut off says so beside CSV and JSON" {
+    for format in '-x,' -j; do
+        run -0 cstat "$format" --timeout 20 -e faults sleep 60
+        assert_contains "$output" "# cstat: the command timed out after 20 ms"
+    done
 }
 
 @test "a single command that handles the signal keeps its status, and the result is marked" {
