@@ -38,8 +38,7 @@ struct timed {
 
 static int compare_places(const struct timed *a, const struct timed *b)
 {
-    const char *first = a->counter->cgroup, *second = b->counter->cgroup;
-    const int order = strcmp(first ? first : "", second ? second : "");
+    const int order = counter_compare_cgroups(a->counter, b->counter);
     return order ? order : (a->cell->place > b->cell->place) - (a->cell->place < b->cell->place);
 }
 

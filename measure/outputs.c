@@ -5,6 +5,7 @@
 
 #include "display/ranking.h"
 #include "outputs/writers.h"
+#include "sources/ptrace/tracer.h"
 #include "util/file.h"
 #include "util/text.h"
 
@@ -158,11 +159,12 @@ int outputs_check_times(const struct measure *measure, const condition_list *con
     return error_hint(err, "the formats sheet and ndjson hold the counters");
 }
 
-/* A recording may have no inflated counter, and then only the tracer's note tells. */
+/* A recording may have no inflated counter, and one of version 1 has no conditions. The tracer's
+ * note is the one sign that all of them have. */
 bool outputs_times_are_traced(const struct perf_stat_config *config)
 {
     VEC_EACH (note, &config->notes)
-        if (strstr(note->text, "ptrace stops the target"))
+        if (strstr(note->text, TRACER_NOTE_START))
             return true;
     return config->tracer;
 }

@@ -9,8 +9,7 @@ static int compare_numbers(double a, double b)
 
 static int compare_tables(const struct summary_counter *a, const struct summary_counter *b)
 {
-    const char *first = a->counter->cgroup, *second = b->counter->cgroup;
-    const int order = strcmp(first ? first : "", second ? second : "");
+    const int order = counter_compare_cgroups(a->counter, b->counter);
     return order ? order : compare_numbers(a->cell->place, b->cell->place);
 }
 

@@ -64,8 +64,8 @@ static void take_sides(struct hyperfine *state, const struct cstat_table *table)
             string_list_add(&state->parameters, table->columns[i]->title);
     for (uint32_t row = 0; row < table->row_count; row++) {
         struct result *result = VEC_PUSH(&state->results);
-        result->side = xstrdup(table_text(table, row, table_find_column(table, "side")));
-        result->command = xstrdup(table_text(table, row, table_find_column(table, "name")));
+        result->side = xstrdup(table_text_of(table, row, "side"));
+        result->command = xstrdup(table_text_of(table, row, "name"));
         for (uint32_t i = 0; i < table->column_count; i++)
             if (scan_is_parameter(table->columns[i]) && table_cell(table, row, i)->known)
                 string_list_add(&result->values, scan_parameter_text(number, table, row, i));
@@ -81,10 +81,10 @@ static void take_runs(struct hyperfine *state, const struct cstat_table *table)
         for (; row < table->row_count && text_equal(table_text(table, row, side), result->side);
              row++)
             *VEC_PUSH(&result->runs) = (struct timed_run){
-                table_number(table, row, table_find_column(table, "elapsed")) / NS_PER_SECOND,
-                table_number(table, row, table_find_column(table, "user")) / NS_PER_SECOND,
-                table_number(table, row, table_find_column(table, "system")) / NS_PER_SECOND,
-                (int32_t)table_number(table, row, table_find_column(table, "exit_status")),
+                table_number_of(table, row, "elapsed") / NS_PER_SECOND,
+                table_number_of(table, row, "user") / NS_PER_SECOND,
+                table_number_of(table, row, "system") / NS_PER_SECOND,
+                (int32_t)table_number_of(table, row, "exit_status"),
             };
     }
 }

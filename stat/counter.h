@@ -2,6 +2,8 @@
  * sources may append more between rounds, so pointers into the list do not last. */
 #pragma once
 
+#include <string.h>
+
 #include "pmu-events/encoding.h"
 #include "stat/events/modifiers.h"
 
@@ -92,4 +94,10 @@ static inline bool count_has_value(enum count_status status)
 static inline uint16_t counter_levels(const struct counter *counter)
 {
     return counter->user_only ? MODIFIER_USER : counter->modifiers.flags & MODIFIER_LEVELS;
+}
+
+/* Orders counters by their cgroups; one without comes first. */
+static inline int counter_compare_cgroups(const struct counter *a, const struct counter *b)
+{
+    return strcmp(a->cgroup ? a->cgroup : "", b->cgroup ? b->cgroup : "");
 }

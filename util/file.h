@@ -51,10 +51,6 @@ char *program_find(const char *name);
 /* Whether there is one, and it may be executed. */
 bool program_can_run(const char *name);
 
-/* Run a program to its end, with `input` or nothing to read, and append what it prints. Returns
- * whether it ran and succeeded. */
-bool program_capture(const char *const *argv, const struct buffer *input, struct buffer *output);
-
 /* Whether it is set-user-ID, set-group-ID or has file capabilities. */
 bool program_has_privilege(const char *path);
 /* Whether that would be more than cstat's own user has. */

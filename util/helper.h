@@ -4,7 +4,18 @@
 #include <stdio.h>
 #include <sys/types.h>
 
-#include "util/base.h"
+#include "util/buffer.h"
+
+#define HELPER_NO_STREAM (-1)
+
+/* Start a program from PATH, with no signal blocked. `words` ends with NULL, and `streams` become
+ * its stdin, stdout and stderr. Returns 0 or a negative errno. */
+int helper_spawn(const char *const *words, char *const *environment, const int streams[3],
+                 pid_t *pid);
+
+/* Run a program to its end, with `input` (or NULL) as its stdin, and append what it prints to
+ * `output`. Returns whether it succeeded. */
+bool helper_capture(const char *const *words, const struct buffer *input, struct buffer *output);
 
 /* All zeros is one that does not run. */
 struct helper {

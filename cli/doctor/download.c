@@ -2,12 +2,12 @@
 
 #include <fcntl.h>
 #include <poll.h>
-#include <spawn.h>
 #include <sys/signalfd.h>
 #include <sys/wait.h>
 
 #include "pmu-events/table_file.h"
 #include "util/buffer.h"
+#include "util/helper.h"
 #include "util/text.h"
 
 /* A signal that the caller ignores, as nohup does, must stay without effect. */
@@ -29,27 +29,6 @@ void download_hold_signals(sigset_t *old)
     const sigset_t signals = ending_signals();
     sigprocmask(SIG_BLOCK, &signals, old);
     signal(SIGCHLD, SIG_DFL);
-}
-
-/* Returns 0 or an errno. */
-static int spawn(const char *const *argv, const char *input, int output, pid_t *child)
-{
-    posix_spawn_file_actions_t actions;
-    posix_spawnattr_t attributes;
-    sigset_t none;
-    sigemptyset(&none);
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setsigmask(&attributes, &none);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO);
-    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, input, O_RDONLY, 0);
-    const int code =
-        posix_spawnp(child, argv[0], &actions, &attributes, (char *const *)argv, environ);
-    posix_spawn_file_actions_destroy(&actions);
-    posix_spawnattr_destroy(&attributes);
-    return code;
 }
 
 /* Returns false if a signal came before the end. It is left pending. */
@@ -75,10 +54,14 @@ static int run(const char *const *argv, const char *package, const char *input, 
 {
     int ends[2], status = -1;
     pid_t child = 0;
+    AUTO_CLOSE int input_fd = open(input, O_RDONLY | O_CLOEXEC);
+    if (input_fd < 0)
+        return error_system(err, errno, "cannot read %s", input);
     if (pipe2(ends, O_CLOEXEC) < 0)
         return error_system(err, errno, "cannot make a pipe");
     AUTO_CLOSE int output = ends[0];
-    const int code = spawn(argv, input, ends[1], &child);
+    const int code =
+        -helper_spawn(argv, environ, (const int[]){input_fd, ends[1], ends[1]}, &child);
     close(ends[1]);
     if (code) {
         error_format(err, code, true, "cannot run %s", argv[0]);

@@ -4,6 +4,7 @@
 
 #include "util/elf_file.h"
 #include "util/file.h"
+#include "util/helper.h"
 #include "util/text.h"
 
 #define LONGEST_LISTING ((size_t)64 << 20)
@@ -51,7 +52,7 @@ void code_files_of_program(const char *path, string_list *files)
     AUTO(string_list_free) string_list lines = {0};
     /* Only the dynamic linker knows where it will find each library, so ask it, as ldd does. */
     if (linker)
-        program_capture((const char *const[]){linker, "--list", program, NULL}, NULL, &listing);
+        helper_capture((const char *const[]){linker, "--list", program, NULL}, NULL, &listing);
     text_split(buffer_text(&listing), '\n', &lines);
     VEC_EACH (line, &lines)
         add_listed_library(files, *line);

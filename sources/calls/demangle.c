@@ -4,6 +4,7 @@
 #include <ctype.h>
 
 #include "util/file.h"
+#include "util/helper.h"
 #include "util/text.h"
 
 #define NAMES_LISTED 4
@@ -110,7 +111,7 @@ static bool demangle(const struct buffer *names, size_t count, bool with_paramet
 {
     const char *const argv[] = {"c++filt", "-i", with_parameters ? NULL : "-p", NULL};
     AUTO_BUFFER struct buffer output = {0};
-    if (program_capture(argv, names, &output))
+    if (helper_capture(argv, names, &output))
         text_split(buffer_text(&output), '\n', lines);
     return lines->length == count + 1;
 }

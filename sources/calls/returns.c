@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "util/file.h"
+#include "util/helper.h"
 #include "util/text.h"
 
 #define MOST_FUNCTIONS 256
@@ -138,7 +139,7 @@ static int walk_function(struct walk *walk, uint64_t address)
                                 stop,      "--", search->file->path,   NULL};
     AUTO_BUFFER struct buffer listing = {0};
     AUTO(string_list_free) string_list lines = {0};
-    if (!program_capture(argv, NULL, &listing)) {
+    if (!helper_capture(argv, NULL, &listing)) {
         error_format(search->err, ELIBACC, false,
                      "cannot time %s: a return probe would break exceptions, and finding its "
                      "returns needs objdump",

@@ -12,10 +12,11 @@
 static const char *reason_of(const struct perf_stat_config *config)
 {
     if (config->tracer->is_filtered)
-        return "ptrace stops the target twice in each chosen syscall, which inflates all times and "
-               "context switches; a call that another seccomp filter refuses is not counted";
-    return "ptrace stops the target twice in each syscall, which inflates all times and context "
-           "switches; BPF (root, or CAP_BPF with CAP_PERFMON) does not";
+        return TRACER_NOTE_START
+            " twice in each chosen syscall, which inflates all times and "
+            "context switches; a call that another seccomp filter refuses is not counted";
+    return TRACER_NOTE_START " twice in each syscall, which inflates all times and context "
+                             "switches; BPF (root, or CAP_BPF with CAP_PERFMON) does not";
 }
 
 static bool is_inflated_software(uint64_t config)

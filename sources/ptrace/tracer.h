@@ -10,6 +10,9 @@
 #include "stat/config.h"
 #include "stat/source.h"
 
+/* How the note on inflated times begins. Recordings are told by it, so it may not change. */
+#define TRACER_NOTE_START "ptrace stops the target"
+
 struct traced_call {
     pid_t tid, pid;
     uint32_t serial;  /* tells threads with the same id apart; later ones have higher numbers */

@@ -8,6 +8,7 @@
 #define PERF_KEY_NO_GUEST_FILTER 1U /* its PMU refuses to tell host from guest */
 #define PERF_KEY_IS_TRUSTED 2U      /* a 0 from it means that the event did not happen */
 #define PERF_KEY_IS_SILENT 4U       /* until it is trusted, a 0 from it is no count */
+#define PERF_KEY_HAS_COUNTED 8U     /* a core event that has been above 0 */
 
 /* Counters that the kernel schedules and reads together. Most have one member. */
 struct perf_group {

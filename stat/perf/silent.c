@@ -3,6 +3,7 @@
  * stays at 0. */
 #include "pmu-events/catalog.h"
 #include "stat/perf/perf.h"
+#include "util/buffer.h"
 #include "util/clock.h"
 #include "util/file.h"
 #include "util/number.h"
@@ -79,13 +80,39 @@ static struct counter *doubtful_counter(const struct perf_state *state,
                : NULL;
 }
 
+/* The kernel vouches for its generic events. For a raw code, nothing tells a true 0 from a filter.
+ */
+static bool is_unproven(const struct counter *counter)
+{
+    const uint64_t key = counter->source_key & (PERF_KEY_IS_TRUSTED | PERF_KEY_HAS_COUNTED);
+    return encoding_is_core_event(&counter->encoding) && key == PERF_KEY_IS_TRUSTED &&
+           !type_is_generic_hardware(counter->encoding.type);
+}
+
+static void note_unproven_zeros(struct perf_stat_config *config)
+{
+    enum { MOST_NAMED = 3 };
+    AUTO_BUFFER struct buffer names = {0};
+    uint32_t count = 0;
+    VEC_EACH (counter, &config->counters)
+        if (is_unproven(counter) && count++ < MOST_NAMED)
+            buffer_printf(&names, "%s%s", names.length ? ", " : "", counter->name);
+    if (count > MOST_NAMED)
+        buffer_printf(&names, " and %u more", count - MOST_NAMED);
+    if (count)
+        note_add(
+            &config->notes, NOTE_INFO, 0,
+            "%s stayed at 0; an event that the CPU lacks or a hypervisor filters reads the same",
+            buffer_text(&names));
+}
+
 void perf_mark_silent_events(struct perf_state *state, struct round *round, size_t first)
 {
     struct reading *readings = round->readings.items;
     for (size_t i = first; i < round->readings.length; i++) {
-        struct counter *counter = doubtful_counter(state, &readings[i]);
-        if (counter && readings[i].value)
-            counter->source_key |= PERF_KEY_IS_TRUSTED;
+        struct counter *counter = &state->config->counters.items[readings[i].counter];
+        if (readings[i].value && encoding_is_core_event(&counter->encoding))
+            counter->source_key |= PERF_KEY_IS_TRUSTED | PERF_KEY_HAS_COUNTED;
     }
     for (size_t i = first; i < round->readings.length; i++) {
         struct counter *counter = doubtful_counter(state, &readings[i]);
@@ -102,4 +129,6 @@ void perf_mark_silent_events(struct perf_state *state, struct round *round, size
             "%s opened and stayed at 0: this CPU lacks the event, or its hypervisor filters it",
             counter->name);
     }
+    if (round->ends_run)
+        note_unproven_zeros(state->config);
 }

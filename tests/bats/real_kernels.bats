@@ -134,6 +134,10 @@ END
     strict_copy neoverse-v2-guest 'filtered 0x10'
     run -0 on_machine ./machine cstat -x, -e br_mis_pred,r70,r21 true
     assert_equal "$(count_of br_mis_pred) $(count_of r70) $(count_of r21)" "0 0 <not counted>"
+    run -0 on_machine ./machine cstat -e br_mis_pred,r70,r21,r11 true
+    assert_contains "$output" "Note: br_mis_pred, r70 stayed at 0; an event that the CPU lacks"
+    run -0 on_machine ./machine cstat -e r11,cycles true
+    assert_lacks "$output" "stayed at 0"
 }
 
 @test "Alder Lake without small cores is no hybrid" {

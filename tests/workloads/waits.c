@@ -4,7 +4,7 @@
  *     waits share MS            two spinners on one CPU
  *     waits sleep MS            sleep, beside an idle pool of threads
  *     waits fsync MS            write and sync a file in the working directory
- *     waits lock MS             two threads that each hold one mutex for MS in all
+ *     waits lock MS [fair]      two threads that each hold one mutex for MS in all
  *     waits tail MS             two threads use MS each, then one uses twice that beside them, idle
  *     waits life MS             spin, then sleep; prints its lifetime in ns
  *     waits faults N threads|processes   the Ith of N, named touch-I, touches I x 100 pages
@@ -128,9 +128,28 @@ static void *locker(void *unused)
     return NULL;
 }
 
+/* An emulator runs its CPUs one at a time, so with a plain mutex one thread can do all its work
+ * before the other has asked for it. */
+static void *fair_locker(void *number)
+{
+    static pthread_cond_t passed = PTHREAD_COND_INITIALIZER;
+    static long next = 1;
+    prctl(PR_SET_NAME, "locker");
+    pthread_mutex_lock(&lock);
+    for (long i = 0; i < amount / 2; i++) {
+        while (next != *(long *)number)
+            pthread_cond_wait(&passed, &lock);
+        use_cpu(2);
+        next = 3 - next;
+        pthread_cond_signal(&passed);
+    }
+    pthread_mutex_unlock(&lock);
+    return NULL;
+}
+
 static void contend(void)
 {
-    run_threads(2, locker);
+    run_threads(2, strcmp(variant, "fair") == 0 ? fair_locker : locker);
 }
 
 static void *worker(void *unused)

@@ -18,6 +18,6 @@ test_explain_names_the_cause_without_privilege() {
 }
 
 test_explain_names_a_lock_with_bpf() {
-    assert_cause env turns lock 50
+    assert_cause env turns lock 50 fair
     assert_contains "$output" "blocked in futex"
 }
