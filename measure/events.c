@@ -2,6 +2,7 @@
 #include "measure/measure.h"
 
 #include "aggr/aggregation.h"
+#include "pmu-events/tables.h"
 #include "sources/ptrace/tracer.h"
 #include "sources/regions/regions.h"
 #include "sources/sources.h"
@@ -48,6 +49,9 @@ int events_add_named(struct measure *measure, struct error *err)
     offer_sources(measure);
     measure->events.implied = regions_add_first_counters(config);
     TRY(catalog_check(&config->catalog, err));
+    if (config->catalog.tables_directory && !tables_have_vendor(&config->catalog, err))
+        note_add(&config->notes, NOTE_WARNING, 0, "--pmu-events '%s' has no tables for this CPU",
+                 config->catalog.tables_directory);
     VEC_EACH (step, &measure->events.steps) {
         switch (step->kind) {
         case STEP_EVENTS:

@@ -115,8 +115,9 @@ static void note_turns(struct perf_stat_config *config, const struct round *join
         if (perf_competes(counter) && !counter->unscaled && !counter->cgroup &&
             reading->running_ns < reading->enabled_ns) {
             note_add(&config->notes, NOTE_LOST, 0,
-                     "some events took turns all the same, so their counts are not exact: another "
-                     "program holds counters of the PMU");
+                     "some events %s: another program holds counters of the PMU",
+                     reading->running_ns ? "took turns all the same, so their counts are not exact"
+                                         : "never ran");
             return;
         }
     }

@@ -97,6 +97,20 @@ static void note_merged_rows(struct perf_stat_config *config)
                  scope_kinds[config->options.rows_by].name);
 }
 
+/* Only an event's name says that it leaves out the kernel, and here no names are shown. */
+static void note_unmarked_levels(struct measure *measure)
+{
+    struct perf_stat_config *config = &measure->config;
+    if (!measure->outputs.metric_only && !metrics_have_tree(config->metrics))
+        return;
+    VEC_EACH (counter, &config->counters)
+        if (counter->user_only && encoding_is_core_event(&counter->encoding) &&
+            count_has_value(counter->status))
+            note_alert(
+                &config->notes,
+                "these metrics are of user space only, as counting the kernel needs privilege");
+}
+
 bool pipeline_shows_total(const struct measure *measure)
 {
     const struct stat_options *options = &measure->config.options;
@@ -112,6 +126,7 @@ int pipeline_finish(struct measure *measure, struct error *err)
     timeline_tables_print(measure);
     means_note_missed_runs(&config->aggregation->means, &config->counters, &config->notes);
     note_merged_rows(config);
+    note_unmarked_levels(measure);
     if (total)
         unknown_metrics_add_notes(config, total);
     histogram_note_missing(config, total);

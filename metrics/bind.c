@@ -82,7 +82,9 @@ static bool bind_on(struct binder *binder, const struct metric *metric, const ch
         free(instance.counters);
         return false;
     }
-    binder->last_host = instance.host;
+    /* A node of the tree has no row, so it has no place in that order. */
+    if (!metric->node.is_alone)
+        binder->last_host = instance.host;
     instance.pmu = xstrdup_or_null(pmu);
     *VEC_PUSH(&binder->set->instances) = instance;
     return true;

@@ -167,7 +167,8 @@ static int refuse_unknown(struct metric_set *set, const char *name, struct error
         return error_hint(err, "--define-metric, --metrics-file and --pmu-events add metrics");
     if (tables_have_vendor(&set->config->catalog, &(struct error){0}) > 0)
         return error_hint(err, "cstat list metric shows this machine's");
-    return error_hint(err, "a vendor's metric needs its tables: %s", vendor_remedy());
+    return error_hint(err, "a vendor's metric needs its tables: %s",
+                      vendor_remedy(&set->config->catalog));
 }
 
 static int refuse_choice(struct metric_set *set, const struct choice *choice, struct error *err)
@@ -196,10 +197,13 @@ static int refuse_choice(struct metric_set *set, const struct choice *choice, st
 static bool note_left_out(struct metric_set *set, const struct choice *choice)
 {
     AUTO_BUFFER struct buffer names = {0};
+    AUTO(string_list_free) string_list named = {0};
     VEC_EACH (definition, &choice->failed) {
         const struct metric wanted = {*definition, (*definition)->pmu, choice->modifiers};
-        if (!find_selected(set, &wanted))
-            buffer_printf(&names, "%s%s", names.length ? ", " : "", (*definition)->name);
+        if (find_selected(set, &wanted) || string_list_has(&named, (*definition)->name))
+            continue;
+        string_list_add(&named, (*definition)->name);
+        buffer_printf(&names, "%s%s", names.length ? ", " : "", (*definition)->name);
     }
     if (names.length)
         note_add(&set->config->notes, NOTE_LOST, 0, "left out of %s for want of events: %s",

@@ -2,6 +2,7 @@
 #include <strings.h>
 
 #include "metrics/set.h"
+#include "pmu-events/vendor.h"
 #include "util/number.h"
 #include "util/text.h"
 
@@ -275,16 +276,20 @@ int topdown_refuse(struct metric_set *set, int32_t level, struct error *err)
                      "topdown needs the CPU's hardware counters, and this machine offers none");
         return error_hint(err, "cstat doctor tells why, and what can be counted here");
     }
+    struct event_catalog *catalog = &set->config->catalog;
+    const bool has_tables = tables_have_vendor(catalog, &(struct error){0}) > 0;
     if (deepest && deepest < level) {
         error_format(err, ENOTSUP, false, "topdown goes down to level %d on this CPU, not %d",
                      deepest, level);
-        return tables_have_vendor(&set->config->catalog, &(struct error){0}) > 0
-                   ? -ENOTSUP
-                   : error_hint(err, VENDOR_HINT " may go deeper");
+        return has_tables
+                   ? error_hint(err,
+                                "the vendor's tables that were found have no deeper metrics for it")
+                   : error_hint(err, "the vendor's tables may go deeper: %s",
+                                vendor_remedy(catalog));
     }
     error_format(err, ENOTSUP, false, "the kernel offers no topdown events for this CPU (%s)",
                  facts_cpuid(set));
-    const bool has_tables = tables_have_vendor(&set->config->catalog, &(struct error){0}) > 0;
-    return error_hint(err, "try -M Summary%s; cstat doctor tells what is offered",
-                      has_tables ? "" : ", or " VENDOR_HINT);
+    if (!has_tables)
+        error_format_hint(err, "the vendor's tables may have some: %s", vendor_remedy(catalog));
+    return error_hint(err, "try -M Summary; cstat doctor tells what is offered");
 }

@@ -3,6 +3,7 @@
 
 #include "metrics/expr/token.h"
 #include "metrics/set.h"
+#include "pmu-events/pmu.h"
 #include "stat/events/events.h"
 #include "util/number.h"
 #include "util/text.h"
@@ -116,13 +117,30 @@ static const char *explain_hyphen(struct metric_set *set, const struct metric_in
                : NULL;
 }
 
+/* Small Arm instances lack the slot events of their core's tables. Without the vendor's level 1,
+ * the built-in one on stalled cycles is used. */
+static int check_listed(struct metric_set *set, const struct metric *metric, const char *event,
+                        struct error *err)
+{
+    const counter_list *counters = NULL;
+    if (set_is_replayed(set) || metric->definition->origin != ORIGIN_VENDOR ||
+        !metric_groups_have(metric->definition->groups, "TopdownL1"))
+        return 0;
+    TRY(trial_resolve(set, event, metric->pmu, &counters, err));
+    const struct event_encoding *encoding = &counters->items[0].encoding;
+    return encoding_is_unlisted(encoding) && pmu_find_alias(encoding->pmu, "stall_frontend")
+               ? error_set(err, ENOENT, "this core does not count %s", event)
+               : 0;
+}
+
 int trial_check_inputs(struct metric_set *set, const struct metric *metric, struct error *err)
 {
     /* A threshold may lack events, but in a user's own that is more likely a slip. */
     const bool checks_all = metric->definition->origin == ORIGIN_FILE && !set_is_replayed(set);
     for (size_t i = 0; i < (checks_all ? metric->inputs.length : metric->value_inputs); i++) {
         const struct metric_input *input = &metric->inputs.items[i];
-        if (trial_count_sources(set, input->event, metric->pmu, err) >= 0)
+        if (trial_count_sources(set, input->event, metric->pmu, err) >= 0 &&
+            check_listed(set, metric, input->event, err) == 0)
             continue;
         /* The search for a near name reads every table. */
         if (err->code == ENOENT && input->definition->origin <= ORIGIN_FILE &&

@@ -3,6 +3,9 @@
 #include <string.h>
 
 #include "pmu-events/pmu.h"
+#include "util/file.h"
+#include "util/number.h"
+#include "util/text.h"
 
 struct event_encoding *encoding_list_add(encoding_list *list, const struct pmu *pmu, uint32_t type)
 {
@@ -54,4 +57,22 @@ bool encoding_is_core_event(const struct event_encoding *encoding)
 {
     return type_is_generic_hardware(encoding->type) || encoding->type == PERF_TYPE_RAW ||
            (encoding->pmu && encoding->pmu->is_core);
+}
+
+bool encoding_is_unlisted(const struct event_encoding *encoding)
+{
+    const struct pmu *pmu = encoding->pmu;
+    const uint64_t code = encoding->config[0];
+    if (!pmu || !text_starts_with(pmu->name, "armv") || encoding->type <= PERF_TYPE_HW_CACHE ||
+        (code & ~UINT64_C(0x403f)))
+        return false;
+    const string_list *aliases = pmu_aliases(pmu);
+    VEC_EACH (alias, aliases) {
+        AUTO_FREE char *text = file_read_text("%s/events/%s", pmu->directory, *alias);
+        uint64_t listed = 0;
+        if (text && text_starts_with(text, "event=") &&
+            number_parse_u64(text_trim(text) + strlen("event="), 0, &listed) && listed == code)
+            return false;
+    }
+    return true;
 }

@@ -49,3 +49,6 @@ bool encoding_is_clock(const struct event_encoding *encoding);
 bool encoding_is_slots(const struct event_encoding *encoding);
 /* Whether it needs the counters of a CPU core. */
 bool encoding_is_core_event(const struct event_encoding *encoding);
+/* An Arm core says which of the common events it has, and sysfs lists those. Whether this is one of
+ * the others, which open all the same and stay at 0. */
+bool encoding_is_unlisted(const struct event_encoding *encoding);

@@ -166,7 +166,7 @@ static int refuse_unknown(struct event_catalog *catalog, const struct event_term
         return error_hint(err, "did you mean '%s'?", suggestion.best);
     return pmu && !term->value && !catalog->is_probing &&
                    tables_have_vendor(catalog, &(struct error){0}) == 0
-               ? error_hint(err, "a vendor's name needs its tables: %s", vendor_remedy())
+               ? error_hint(err, "a vendor's name needs its tables: %s", vendor_remedy(catalog))
                : -ENOENT;
 }
 
@@ -229,8 +229,10 @@ int terms_apply_entry(const struct table_entry *entry, struct event_encoding *en
     encoding->per_package = table_flag_is_set(entry->per_package);
     if (apply_fields(fields, encoding, &cause) == 0)
         return 0;
-    return error_set(err, cause.code, "%s:%u: cannot encode '%s': %s", entry->file, entry->line,
-                     entry->event_name, cause.what);
+    /* A kernel with a narrower field than the table assumes does not have the event. */
+    return error_set(err, cause.code == ERANGE ? ENOENT : cause.code,
+                     "%s:%u: cannot encode '%s': %s", entry->file, entry->line, entry->event_name,
+                     cause.what);
 }
 
 bool terms_apply_generic(struct event_catalog *catalog, const char *name,

@@ -231,9 +231,13 @@ static int search_data_directories(struct event_catalog *catalog, vendor_file_li
     return 0;
 }
 
-const char *vendor_remedy(void)
+const char *vendor_remedy(const struct event_catalog *catalog)
 {
     AUTO_FREE char *cpuid = cpuid_read(0);
+    if (catalog->tables_directory)
+        return "the directory of --pmu-events has none for this CPU";
+    if (text_from_environment("CSTAT_PMU_EVENTS", NULL))
+        return "the directory in $CSTAT_PMU_EVENTS has none for this CPU";
     return repositories_cover(cpuid) ? VENDOR_FETCH_COMMAND " gets them"
                                      : "--pmu-events takes those of a kernel's source";
 }

@@ -47,7 +47,7 @@ void vendor_core_list_free(vendor_core_list *cores);
 char *vendor_user_directory(void);
 
 /* How to get tables for this CPU, as the end of a sentence or a line of remedy. */
-const char *vendor_remedy(void);
+const char *vendor_remedy(const struct event_catalog *catalog);
 
 /* A cell of a mapfile's row, without the quotes that a spreadsheet may have put around it. */
 const char *vendor_cell_of(const string_list *row, size_t column);

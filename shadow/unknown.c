@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "shadow/tree.h"
 #include "util/buffer.h"
 #include "util/key_index.h"
 
@@ -57,16 +58,39 @@ static void add_note(struct perf_stat_config *config, const struct key_index *na
                        : "a division by 0, or an overflow");
 }
 
+/* A tree shows the events that it lacks, and may leave subtrees unmeasured on purpose. So only a
+ * node that is shown, and has all its counts, needs a note. */
+static void look_at_trees(const struct perf_stat_config *config, const struct tally *total,
+                          struct key_index *names, struct fate *fates)
+{
+    AUTO(rated_tree_list_free) rated_tree_list trees = {0};
+    tree_rate_whole(config, total, &trees);
+    VEC_EACH (tree, &trees) {
+        VEC_EACH (node, &tree->nodes) {
+            const struct metric *metric = node->instance->metric;
+            struct fate fate = {0};
+            if (!metric->node.is_alone ||
+                (node->parent != NO_INDEX && !tree->nodes.items[node->parent].is_over))
+                continue;
+            look_at(config, total, node->instance, &fate);
+            if (!fate.missing)
+                fates[key_index_add_name(names, metric->definition->name)].has_value |=
+                    fate.has_value;
+        }
+    }
+}
+
 void unknown_metrics_add_notes(struct perf_stat_config *config, const struct tally *total)
 {
     const metric_instance_list *instances = metrics_instances(config->metrics);
     AUTO(key_index_free) struct key_index names = {0};
     AUTO_FREE struct fate *fates = xcalloc(instances->length + 1, sizeof(*fates));
-    /* A tree shows its own gaps, and may leave subtrees unmeasured on purpose. */
     VEC_EACH (instance, instances)
         if (!instance->metric->node.level || !instance->metric->node.is_alone)
             look_at(config, total, instance,
                     &fates[key_index_add_name(&names, instance->metric->definition->name)]);
+    if (metrics_have_tree(config->metrics))
+        look_at_trees(config, total, &names, fates);
     add_note(config, &names, fates, true);
     add_note(config, &names, fates, false);
 }

@@ -247,7 +247,7 @@ static struct finding look_at_tables(struct perf_stat_config *config)
         return from_error(FINDING_MISSING, &err);
     if (found)
         return finding_new(FINDING_OK, NULL, "found for this CPU");
-    return finding_new(FINDING_LIMITED, vendor_remedy(),
+    return finding_new(FINDING_LIMITED, vendor_remedy(&config->catalog),
                        "none for this CPU, so only the built-in events and metrics");
 }
 

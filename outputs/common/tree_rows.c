@@ -44,7 +44,11 @@ void tree_list_caveats(const struct cstat_table *table, string_list *caveats)
                         "No node is marked: a share of level 1 is missing or implausible.");
     else if (!has_bottleneck)
         string_list_add(caveats, "No share is over its threshold.");
-    if (running < 100)
+    if (running < 100 && *table_text_of(table, 0, "pmu"))
+        *VEC_PUSH(caveats) =
+            xasprintf("Counters ran for %d%% of the time: on this kind of core alone, or in turns.",
+                      (int)running);
+    else if (running < 100)
         *VEC_PUSH(caveats) = xasprintf(
             "These are estimates: some counters ran for only %d%% of the time.", (int)running);
 }

@@ -102,5 +102,6 @@ void events_suggest(struct perf_stat_config *config, const char *text, struct er
     else if (absence)
         error_format_hint(err, "%s", absence);
     if (!absence && !is_pmu && may_be_in_absent_tables(&config->catalog, name))
-        error_format_hint(err, "a vendor's name needs its tables: %s", vendor_remedy());
+        error_format_hint(err, "a vendor's name needs its tables: %s",
+                          vendor_remedy(&config->catalog));
 }

@@ -136,7 +136,10 @@ static void note_starved_groups(struct perf_state *state, const struct round *ro
             continue;
         if (!handle->running_ns) {
             note_add(&config->notes, NOTE_WARNING, round->time_ns,
-                     "some events never had a turn on the PMU; count fewer at once%s%s",
+                     "some events never had a turn on the PMU; count fewer at once%s%s%s",
+                     config->metrics && state->groups.items[handle->group].members.length > 1
+                         ? ", use --metric-no-group"
+                         : "",
                      may_rerun ? ", use --no-multiplex" : "",
                      perf_watchdog_is_on()
                          ? ", or free the watchdog's counter: sysctl kernel.nmi_watchdog=0"

@@ -5,8 +5,6 @@
 #include "stat/perf/perf.h"
 #include "util/buffer.h"
 #include "util/clock.h"
-#include "util/file.h"
-#include "util/number.h"
 #include "util/text.h"
 
 /* No core runs for this long without a stall, or without retiring something. */
@@ -15,11 +13,12 @@
 /* The events of the built-in topdown that count whenever a core runs. */
 static const struct {
     char cpuid[16]; /* how it starts */
-    uint64_t configs[10];
+    uint64_t configs[12];
 } never_zero[] = {
     {"0x", {0x08, 0x11, 0x23, 0x24, 0x3a, 0x3b, 0x3d, 0x3e, 0x3f}},
-    {"GenuineIntel", {0x3c, 0x13c, 0x10e, 0x19c, 0x2c2, 0x1a4, 0x2a4}},
-    {"AuthenticAMD", {0x76, 0xc1, 0x7aa, 0x1000001a0, 0x100001ea0}},
+    {"GenuineIntel",
+     {0x3c, 0x13c, 0x10e, 0x19c, 0x2c2, 0x1a4, 0x2a4, 0x8a4, 0x10a4, 0x1c2, 0x600019c}},
+    {"AuthenticAMD", {0x76, 0xc1, 0x7aa, 0x1000001a0, 0x1060001a0, 0x100001ea0, 0x2d6, 0xa2d6}},
 };
 
 static bool is_never_zero(const struct counter *counter, const char *cpuid)
@@ -38,25 +37,6 @@ static bool is_never_zero(const struct counter *counter, const char *cpuid)
     return false;
 }
 
-/* An Arm core says which of the common events it has, and sysfs lists those. */
-static bool is_unlisted(const struct event_encoding *encoding)
-{
-    const struct pmu *pmu = encoding->pmu;
-    const uint64_t code = encoding->config[0];
-    if (!pmu || !text_starts_with(pmu->name, "armv") || encoding->type <= PERF_TYPE_HW_CACHE ||
-        (code & ~UINT64_C(0x403f)))
-        return false;
-    const string_list *aliases = pmu_aliases(pmu);
-    VEC_EACH (alias, aliases) {
-        AUTO_FREE char *text = file_read_text("%s/events/%s", pmu->directory, *alias);
-        uint64_t listed = 0;
-        if (text && text_starts_with(text, "event=") &&
-            number_parse_u64(text_trim(text) + strlen("event="), 0, &listed) && listed == code)
-            return false;
-    }
-    return true;
-}
-
 /* Done once for a counter that has run and is still at 0. */
 static void judge(struct counter *counter, uint64_t running_ns)
 {
@@ -64,7 +44,8 @@ static void judge(struct counter *counter, uint64_t running_ns)
         return;
     AUTO_FREE char *cpuid = cpuid_read(0);
     const bool is_bound_to_count = is_never_zero(counter, cpuid);
-    if (is_unlisted(&counter->encoding) || (is_bound_to_count && running_ns >= TELLING_TIME_NS))
+    if (encoding_is_unlisted(&counter->encoding) ||
+        (is_bound_to_count && running_ns >= TELLING_TIME_NS))
         counter->source_key |= PERF_KEY_IS_SILENT;
     else if (!is_bound_to_count)
         counter->source_key |= PERF_KEY_IS_TRUSTED;

@@ -211,3 +211,9 @@ END
     assert_matches "$output" 'dram.*bottleneck'
     assert_equal "$(cstat report -i r.data 2>&1)" "$output"
 }
+
+@test "a metric beside --drilldown stands in the row of its own event" {
+    run -0 on_machine sapphirerapids cstat --drilldown -M IPC -x, true
+    assert_matches "${lines[0]}" '^[0-9]+,,instructions,.*,IPC$'
+    assert_lacks "$output" topdown-be-bound
+}

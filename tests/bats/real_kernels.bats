@@ -128,6 +128,31 @@ END
     strict_copy sapphirerapids-guest 'filtered 0x2a4'
     run -0 on_machine ./machine cstat --topdown -x, true
     assert_equal "${lines[1]}" "40.0,,20.0,,"
+    strict_copy sapphirerapids-guest 'filtered 0x10a4'
+    run -0 on_machine ./machine cstat --td-tree true
+    assert_contains "$output" "TOPDOWN.MEMORY_BOUND_SLOTS opened and stayed at 0"
+    assert_matches "$output" 'tma_core_bound +<not counted>'
+}
+
+@test "shares of user space alone say so, where no event's name can" {
+    copy_machine sapphirerapids
+    set_sysctl perf_event_paranoid 2
+    for option in --topdown --td-tree; do
+        run -0 on_machine ./machine cstat "$option" -x, true
+        assert_contains "$output" "# cstat: these metrics are of user space only"
+    done
+    run -0 on_machine sapphirerapids cstat --topdown -x, true
+    assert_lacks "$output" "user space"
+}
+
+@test "a node whose formula fails is named, with the cause" {
+    run -0 on_machine skylakex-guest cstat --td-tree -x, true
+    assert_contains "$output" "cannot compute tma_memory_bound, tma_core_bound: a division by 0"
+}
+
+@test "the vendors' tables are not promised for a CPU that they lack" {
+    run -125 on_machine apple-m1 cstat --topdown true
+    assert_lacks "$output" fetch-tables
 }
 
 @test "a 0 stays a 0 where the core lists the event, or cannot list it" {

@@ -51,7 +51,7 @@ assert inner >= 4'
 @test "a hybrid CPU has a tree for each kind of core, within 80 columns" {
     run -0 on_machine alderlake cstat --td-tree true
     assert_matches "$output" "tree of cpu_core:.*memory_bound[^<]*<- bottleneck.*tree of cpu_atom:.*resource_bound[^<]*<- bottleneck"
-    assert_contains "$output" "some counters ran for only 30% of the time"
+    assert_contains "$output" "Counters ran for 30% of the time: on this kind of core alone"
     assert_between 60 "$(sed "/time elapsed/q" <<<"$output" | wc -L)" 80
     run -0 on_machine alderlake cstat --td-tree -a -A -j true
     check "$output" 'assert len({(row["place"], row["pmu"]) for row in objects()}) == 8'

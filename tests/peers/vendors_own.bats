@@ -33,6 +33,22 @@ verify() { CSTAT_BUILD=$CSTAT_BUILD python3 -B "$ROOT/tests/peers/vendors_own.py
     done
 }
 
+@test "a small Arm instance keeps its stalled cycles" {
+    run -0 on_machine neoverse-v2-small cstat --pmu-events "$TABLES" --topdown -x, true
+    assert_contains "$output" "20.0,30.0,"
+}
+
+@test "an event that the kernel cannot encode costs only its node" {
+    SIM_ANY_EVENT=1 run -0 on_machine lunarlake cstat --pmu-events "$TABLES" --td-tree --td-level 3 true
+    assert_matches "$output" "for want of events: .*tma_cond_tk_fwd_mispredicts"
+    assert_contains "$output" "<- bottleneck"
+}
+
+@test "a directory without this CPU's tables is not passed over in silence" {
+    run -0 on_machine sapphirerapids cstat --pmu-events "$TABLES/arm-telemetry" --td-tree true
+    assert_contains "$output" "has no tables for this CPU"
+}
+
 @test "the pinned sums are those of the corpus" {
     diff <("$ROOT/scripts/pin-vendor-tables" "$TABLES") "$ROOT/pmu-events/vendors/pinned.def"
 }
