@@ -214,8 +214,10 @@ const struct subcommand compare_command = {
             {&command_options},
             {&event_options, " event filter pfm-events pmu-events cputype pmu-filter detailed null "
                              "group all-user all-kernel require "},
-            {&metric_options, " metrics topdown td-level td-tree define-metric metrics-file "
-                              "metric-no-group metric-no-merge "},
+            {&metric_options,
+             " metrics topdown td-level td-tree define-metric metrics-file "
+             "metric-no-group metric-no-merge ",
+             .unabbreviated = " topdown td-level "},
             {&simulation_options, " simulate "},
             {&function_options},
             {&syscall_options, " syscalls errno-summary syscall-collector "},

@@ -259,7 +259,7 @@ const struct subcommand trace_command = {
     .is_perf_command = true,
     .options =
         (const struct option_use[]){
-            {&trace_options},
+            {&trace_options, .unabbreviated = " summary-mode no-comm "},
             {&trace_target_options},
             {&syscall_options, " syscall-collector syscalls-top "},
             {&run_options, " wait-descendants "},

@@ -1,5 +1,6 @@
 #include "cli/options/option.h"
 
+#include <ctype.h>
 #include <stdio.h>
 
 #include "util/number.h"
@@ -18,13 +19,22 @@ struct parser {
     struct error *err;
 };
 
-static bool is_listed(const struct option_use *use, const struct option_spec *spec)
+/* `names` stand between spaces. */
+static bool is_among(const char *names, const struct option_spec *spec)
 {
     char word[64];
-    if (!use->only)
-        return true;
     snprintf(word, sizeof(word), " %s ", spec->name);
-    return strstr(use->only, word);
+    return strstr(names, word);
+}
+
+static bool is_listed(const struct option_use *use, const struct option_spec *spec)
+{
+    return !use->only || is_among(use->only, spec);
+}
+
+static bool may_be_abbreviated(const struct option_use *use, const struct option_spec *spec)
+{
+    return spec->from_perf && !(use->unabbreviated && is_among(use->unabbreviated, spec));
 }
 
 #define EACH_OPTION(use, spec, uses)                                                               \
@@ -111,14 +121,12 @@ static int refuse_unknown(const struct parser *parser, const char *typed)
                             : error_hint(parser->err, "--help lists the options");
 }
 
-static int find_name(const struct parser *parser, const char *typed, struct match *match)
+static int find_abbreviated(const struct parser *parser, const char *typed, struct match *match)
 {
-    *match = find_whole_name(parser->uses, typed);
-    if (match->spec)
-        return 0;
+    *match = (struct match){0};
     EACH_OPTION (use, spec, parser->uses) {
         bool negated = false;
-        if (!spec->from_perf || !matches(spec, typed, false, &negated) ||
+        if (!may_be_abbreviated(use, spec) || !matches(spec, typed, false, &negated) ||
             !option_is_offered(parser->uses, use, spec))
             continue;
         if (match->spec)
@@ -127,6 +135,27 @@ static int find_name(const struct parser *parser, const char *typed, struct matc
         *match = (struct match){.group = use->group, .spec = spec, .negated = negated};
     }
     return match->spec ? 0 : refuse_unknown(parser, typed);
+}
+
+/* `--top 5` is cstat's own option, but `--top gzip` abbreviates perf's --topdown. */
+static bool lacks_its_number(const struct option_spec *spec, const char *value)
+{
+    return spec->kind == OPTION_INTEGER && !spec->from_perf &&
+           !(value && isdigit((unsigned char)*value));
+}
+
+static int find_name(const struct parser *parser, const char *typed, bool has_value,
+                     struct match *match)
+{
+    const struct match whole = find_whole_name(parser->uses, typed);
+    if (!whole.spec)
+        return find_abbreviated(parser, typed, match);
+    struct parser trial = *parser;
+    trial.err = &(struct error){0};
+    if (has_value || !lacks_its_number(whole.spec, *parser->argv) ||
+        find_abbreviated(&trial, typed, match) < 0)
+        *match = whole;
+    return 0;
 }
 
 static int set_integer(int32_t *value, const struct option_spec *spec, const char *arg,
@@ -228,7 +257,7 @@ static int parse_long(struct parser *parser, const char *word)
     const char *end = strchrnul(word, '=');
     AUTO_FREE char *name = xstrndup(word, (size_t)(end - word));
     struct match match;
-    TRY(find_name(parser, name, &match));
+    TRY(find_name(parser, name, *end, &match));
     return take_option(parser, match, *end ? end + 1 : NULL);
 }
 

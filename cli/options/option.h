@@ -43,6 +43,8 @@ struct option_group {
 struct option_use {
     const struct option_group *group;
     const char *only; /* names between spaces, such as " pid tid "; NULL for all */
+    const char
+        *unabbreviated; /* the same; those that would make a released abbreviation ambiguous */
 };
 
 /* Where the two kinds of group keep their values. */

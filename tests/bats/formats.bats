@@ -139,3 +139,11 @@ assert row["event"] == "q\"\\\t\ufffd\xe9" and (row["metric-value"], row["metric
     truncate -s 2M config
     PERF_CONFIG=config assert_refused "is larger than 1 MiB" true
 }
+
+@test "abbreviations that a release took keep their meaning beside newer options" {
+    run -0 cstat trace --syscall-collector ptrace --no-c --no --sum true
+    assert_matches "$output" 'calls +errors'
+    assert_refused "timed out after 20 ms" compare --t 20 'sleep 5' 'sleep 5'
+    run -0 "$ROOT/tests/sim/on-machine" sapphirerapids cstat --top true
+    assert_contains "$output" tma_retiring
+}
