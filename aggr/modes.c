@@ -102,6 +102,22 @@ static void label_scope(struct buffer *label, const struct aggr_id *id, const st
         buffer_printf(label, "#%u", scope->life + 1);
 }
 
+/* In a job, tasks on different hosts may have the same id. */
+static void label_rank(struct buffer *label, const struct aggr_id *id,
+                       const struct scope_table *scopes)
+{
+    const uint32_t rank = aggr_id_rank(id, scopes);
+    if (rank != NO_INDEX)
+        buffer_printf(label, "@rank%d", scopes->all.items[rank].id);
+}
+
+uint32_t aggr_id_rank(const struct aggr_id *id, const struct scope_table *scopes)
+{
+    const bool is_one = id->scope != NO_INDEX && id->members == SAME_SCOPE;
+    return is_one ? scope_ancestor(scopes, scopes->all.items[id->scope].parent, SCOPE_RANK)
+                  : NO_INDEX;
+}
+
 char *aggr_id_label(const struct aggr_mode_info *mode, const struct aggr_id *id,
                     const struct scope_table *scopes)
 {
@@ -116,5 +132,6 @@ char *aggr_id_label(const struct aggr_mode_info *mode, const struct aggr_id *id,
         label_scope(&label, id, &scopes->all.items[id->scope]);
     else if (mode->rows_by)
         buffer_append_text(&label, "(unattributed)");
+    label_rank(&label, id, scopes);
     return buffer_release(&label);
 }

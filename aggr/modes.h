@@ -56,3 +56,6 @@ int32_t aggr_cache_level(const struct perf_stat_config *config);
 /* "", "S0-D0-C1", "CPU3", "gzip-4711". The caller frees it. */
 NEVER_NULL char *aggr_id_label(const struct aggr_mode_info *mode, const struct aggr_id *id,
                                const struct scope_table *scopes);
+
+/* The scope of the rank that a place of one thread or process lies in; NO_INDEX outside a job. */
+uint32_t aggr_id_rank(const struct aggr_id *id, const struct scope_table *scopes);

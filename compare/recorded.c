@@ -11,6 +11,7 @@
 struct origin {
     struct machine machine;
     enum target_kind target;
+    size_t recordings; /* that were summed */
 };
 
 struct reader {
@@ -134,7 +135,7 @@ static int load(struct measure *measure, struct side *side, struct origin *origi
     side->command = xstrdup_or_null(config->target.command);
     VEC_EACH (note, &config->notes)
         note_add(&measure->config.notes, note->kind, 0, "%s: %s", side->recording, note->text);
-    *origin = (struct origin){config->machine, config->target.kind};
+    *origin = (struct origin){config->machine, config->target.kind, reader.paths.length};
     config->machine = (struct machine){0};
     side->conditions = config->conditions;
     config->conditions = (condition_list){0};
@@ -145,6 +146,7 @@ static int describe_here(struct origin *origin, struct error *err)
 {
     machine_load_identity(&origin->machine);
     origin->target = TARGET_COMMAND;
+    origin->recordings = 1;
     return machine_load_cpus(&origin->machine, err);
 }
 
@@ -170,6 +172,9 @@ static void note_differences(const struct origin *baseline, const struct origin 
     if (list.length)
         note_add(notes, NOTE_WARNING, 0, "the machines of A and %s differ: %s", label,
                  buffer_text(&list));
+    if (baseline->recordings != other->recordings)
+        note_alert(notes, "A and %s are sums over different numbers of ranks: %zu against %zu",
+                   label, baseline->recordings, other->recordings);
     if (baseline->target != other->target)
         note_add(notes, NOTE_WARNING, 0,
                  "A and %s counted different kinds of target, such as a command and whole CPUs",

@@ -48,13 +48,16 @@ static struct cstat_place *add_view(struct place_views *views, enum aggr_mode mo
 }
 
 static void describe_scope(struct place_views *views, struct cstat_place *view,
-                           const struct place *place, const struct scope *scope)
+                           const struct place *place, const struct scope_table *scopes)
 {
+    const struct scope *scope = &scopes->all.items[place->id.scope];
+    const uint32_t rank = aggr_id_rank(&place->id, scopes);
     const struct scope_kind_info *kind = &scope_kinds[scope->kind];
     const bool is_one = place->id.members == SAME_SCOPE;
     add_label(views, view, kind->name_key, place->name, 0);
     add_label(views, view, kind->id_key, NULL, is_one ? scope->id : -1);
     add_label(views, view, "life", NULL, is_one && scope->life ? (int64_t)scope->life + 1 : -1);
+    add_label(views, view, "rank", NULL, rank == NO_INDEX ? -1 : scopes->all.items[rank].id);
     if (view->kind == CSTAT_AGGR_THREAD) {
         view->comm = place->name;
         view->tid = is_one ? scope->id : -1;
@@ -112,7 +115,7 @@ void place_views_update(struct place_views *views, const struct perf_stat_config
         struct cstat_place *view =
             add_view(views, config->options.aggregation, &place->id, place->label);
         if (place->name)
-            describe_scope(views, view, place, &config->scopes.all.items[place->id.scope]);
+            describe_scope(views, view, place, &config->scopes);
         else if (config->options.rows_by)
             describe_rest(views, view, config->options.aggregation);
     }

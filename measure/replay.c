@@ -218,6 +218,15 @@ static int show(struct replay *replay, const struct stat_options *asked, uint32_
     return result < 0 ? result : finished;
 }
 
+static void note_lone_rank(struct perf_stat_config *config, const struct job_rank *rank)
+{
+    if (rank_is_one_of_several(rank))
+        note_alert(
+            &config->notes,
+            "this is rank %d alone; -i with the directory of record --output-dir shows its job",
+            rank->rank);
+}
+
 int replay_run(struct measure *measure, const char *path, uint32_t undo, struct aux_files *aux,
                struct error *err)
 {
@@ -232,6 +241,7 @@ int replay_run(struct measure *measure, const char *path, uint32_t undo, struct 
         replay.name = recording_name(replay.recording);
         replay.started_at_ns = recording_started_at_ns(replay.recording);
         replay.settings = recording_settings(replay.recording);
+        note_lone_rank(&measure->config, &replay.settings.rank);
         result = show(&replay, &asked, undo, err);
     }
     recording_close(replay.recording);

@@ -69,6 +69,9 @@ static void set_place(struct grid *grid, enum cstat_aggregation kind,
     if (kind == CSTAT_AGGR_THREAD) {
         set_text(grid, "thread", place->comm);
         set_count(grid, "tid", "", place->tid >= 0, (uint64_t)place->tid);
+        for (uint32_t i = 0; i < place->label_count; i++)
+            if (text_equal(place->labels[i]->key, "rank"))
+                set_count(grid, "rank", "", true, (uint64_t)place->labels[i]->number);
     } else if (kind == CSTAT_AGGR_CPU) {
         set_count(grid, "cpu", "", place->cpu >= 0, (uint64_t)place->cpu);
     } else if (kind == CSTAT_AGGR_OTHER) {
@@ -76,6 +79,12 @@ static void set_place(struct grid *grid, enum cstat_aggregation kind,
     } else if (kind != CSTAT_AGGR_GLOBAL) {
         set_text(grid, value_place_format(grid->output->report, kind).key, place->label);
     }
+}
+
+/* A rank or host has an elapsed time and a status of its own, which the round's are not. */
+static bool has_rows_of_job(const struct cstat_report *report)
+{
+    return text_equal(report->place_key, "rank") || text_equal(report->place_key, "host");
 }
 
 /* The cells before the counters: which run, interval and place the row is about. */
@@ -97,7 +106,7 @@ static void set_subject(const struct cstat_output *output, struct sheet *sheet)
         set_count(grid, "cpus", "", true, line->counter.cpu_count);
     if (report->has_cgroups)
         set_text(grid, "cgroup", line->counter.cgroup);
-    set_seconds(grid, "elapsed", true, round->elapsed_ns);
+    set_seconds(grid, has_rows_of_job(report) ? "job elapsed" : "elapsed", true, round->elapsed_ns);
     sheet->shows_counted |= report->may_pause || round->paused_ns;
     if (sheet->shows_counted)
         set_seconds(grid, "counted", true, round->elapsed_ns - round->paused_ns);
@@ -117,7 +126,8 @@ static void set_ending(const struct cstat_output *output, struct sheet *sheet)
         set_seconds(grid, "system", round->has_usage, round->system_ns);
         set_count(grid, "peak memory", "bytes", round->has_usage, round->peak_memory_bytes);
     }
-    set_count(grid, "exit status", "", round->has_exit, (uint64_t)round->exit_status);
+    set_count(grid, has_rows_of_job(report) ? "job exit status" : "exit status", "",
+              round->has_exit, (uint64_t)round->exit_status);
 }
 
 /* A note is told once, and several runs may end in the same way. */
@@ -246,6 +256,20 @@ static void set_table_row(struct grid *grid, const struct cstat_table *table, ui
     }
 }
 
+/* Scripts pick a comparison's columns by position, so these keep theirs, and any others follow. */
+static void add_first_columns_of_comparison(struct grid *grid)
+{
+    static const char titles[] =
+        "table,side,name,command,recording,shell,paired,runs,failed_runs,counter,unit,mean,"
+        "deviation,median,min,max,outliers,change (%),change_low (%),change_high (%),significant,"
+        "difference,difference_low,difference_high,method,distorted,run,value,result,sentence,gate,"
+        "threshold (%),verdict";
+    AUTO(string_list_free) string_list list = {0};
+    text_split(titles, ',', &list);
+    VEC_EACH (title, &list)
+        grid_column(grid, *title, "");
+}
+
 /* All tables share the one header, and a first column says which table a row is from. */
 static void sheet_print_table(struct cstat_output *output, const struct cstat_table *table)
 {
@@ -253,6 +277,8 @@ static void sheet_print_table(struct cstat_output *output, const struct cstat_ta
     if (sheet->line.round && table_lists_runs(table))
         return;
     sheet->waits_for_end = true;
+    if (text_equal(table->id, "compare_sides"))
+        add_first_columns_of_comparison(&sheet->grid);
     for (uint32_t row = 0; row < table->row_count; row++) {
         set_table_row(&sheet->grid, table, row);
         grid_end_row(&sheet->grid);

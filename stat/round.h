@@ -31,6 +31,7 @@ struct run_exit {
     int32_t status; /* as a shell shows it; 0 if cstat itself ended the command */
     int32_t signal; /* 0 unless killed */
     bool timed_out;
+    bool was_interrupted; /* cstat passed a signal on to it, which it may have handled */
 };
 
 enum round_kind { ROUND_INTERVAL, ROUND_RUN };

@@ -23,10 +23,10 @@ static void note_interrupt(const struct workload *workload)
     const int number = runner->outcome.interrupt;
     const bool cuts_wait =
         config->options.wait_descendants && children_orphans_remain(&runner->children);
-    if (workload->was_interrupted && workload->exit.signal != number && !cuts_wait &&
+    if (workload->exit.was_interrupted && workload->exit.signal != number && !cuts_wait &&
         config->options.repeat == 1 && !config->options.in_passes)
         runner->handled_signal = number;
-    if (runner->outcome.runs || !(workload->was_interrupted || cuts_wait))
+    if (runner->outcome.runs || !(workload->exit.was_interrupted || cuts_wait))
         return;
     runner->was_cut_short = true;
     if (config->target.kind == TARGET_COMMAND)

@@ -55,10 +55,10 @@ struct workload {
     bool is_launching; /* the launcher has yet to say how the exec went */
     bool is_alive;     /* not yet reaped */
     uint64_t start_ns;
-    uint64_t kill_at_ns;  /* when SIGKILL follows cstat's own SIGTERM, or 0 */
-    bool was_ended;       /* by cstat, so its status says nothing */
-    bool was_interrupted; /* it was alive when cstat got a signal */
-    bool ended_unseen;    /* while cstat was stuck in a write */
+    uint64_t kill_at_ns; /* when SIGKILL follows cstat's own SIGTERM, or 0 */
+    bool was_ended;      /* by cstat, so its status says nothing */
+
+    bool ended_unseen; /* while cstat was stuck in a write */
     struct run_exit exit;
     struct usage usage;
 };

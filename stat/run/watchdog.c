@@ -60,7 +60,7 @@ static void look_after(struct workload *workload, struct arrived_signals arrived
         workload->ended_unseen = true;
         return;
     }
-    workload->was_interrupted |= arrived.interrupt != 0;
+    workload->exit.was_interrupted |= arrived.interrupt != 0;
     if (arrived.forward)
         workload_signal(workload, arrived.interrupt);
     if (now >= watchdog.timeout_ns && !workload->was_ended && workload_signal(workload, SIGTERM)) {

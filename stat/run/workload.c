@@ -179,7 +179,7 @@ int workload_take_signals(struct workload *workload, struct error *err)
     struct runner *runner = workload->runner;
     const struct arrived_signals arrived = runner_take_signals(runner);
     const int result = workload->pid ? 0 : workload_settle(workload, err);
-    workload->was_interrupted |= arrived.interrupt && workload->is_alive;
+    workload->exit.was_interrupted |= arrived.interrupt && workload->is_alive;
     if (arrived.child)
         reap(workload);
     if (arrived.interrupt)

@@ -85,11 +85,15 @@ static void add_readings(const struct job *job, struct member *member, const str
     }
 }
 
+/* A command that only times a count of CPUs or processes is ended without loss. */
 static void remark_on_exit(struct job *job, struct member *member, const struct run_exit *exit)
 {
+    const bool is_counted = member->input->config.target.kind == TARGET_COMMAND;
     if (exit->signal)
         job_fault(job, member, "killed by signal %d (%s), so the counts end there", exit->signal,
                   strsignal(exit->signal));
+    else if (is_counted && (exit->timed_out || exit->was_interrupted))
+        job_fault(job, member, "cut short by %s", exit->timed_out ? "--timeout" : "a signal");
     else if (exit->status)
         job_remark(job, member, NOTE_WARNING, "the command exited with status %d", exit->status);
 }

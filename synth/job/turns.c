@@ -176,15 +176,20 @@ static void combine_late(struct job *job, const member_list *late)
     combine_unseen(job, late);
 }
 
-static void note_absent_from_run(struct job *job, uint32_t run)
+/* A run that lacks a rank would spoil the means, so the job ends before it. */
+static bool all_have_run(struct job *job, uint32_t run)
 {
+    bool is_whole = true;
     VEC_EACH (entry, &job->members) {
         struct member *member = *entry;
-        if (member->state == MEMBER_ADMITTED && !member->input && !is_ready(member) && run &&
-            member->turn.run == run)
-            job_fault(job, member, "has only %u run%s, so the later ones lack it", run,
-                      run == 1 ? "" : "s");
+        if (member->state != MEMBER_ADMITTED || member->input || is_ready(member) || !run ||
+            member->turn.run != run)
+            continue;
+        job_fault(job, member, "has only %u run%s, so the later ones are left out", run,
+                  run == 1 ? "" : "s");
+        is_whole = false;
     }
+    return is_whole;
 }
 
 static void combine_turn(struct job *job, const member_list *next)
@@ -199,8 +204,6 @@ static void combine_turn(struct job *job, const member_list *next)
             (int64_t)((*member)->pending.time_ns + (uint64_t)(*member)->shift * length_ns);
         time_ns = MAX(time_ns, (uint64_t)MAX(end_ns, 0));
     }
-    if (!job->run_is_open)
-        note_absent_from_run(job, turn.run);
     job_combine(job, next);
     job->shown = turn;
     job->shown_at_ns = job->waited_ns;
@@ -244,9 +247,10 @@ static bool make_round(struct job *job)
         end_run(job);
         return true;
     }
-    if (next.length)
-        combine_turn(job, &next);
-    return next.length > 0;
+    if (!next.length || (!job->run_is_open && !all_have_run(job, next.items[0]->turn.run)))
+        return false;
+    combine_turn(job, &next);
+    return true;
 }
 
 bool job_next(struct job *job, const struct round **round)

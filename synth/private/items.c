@@ -201,6 +201,7 @@ static const struct field round_fields[] = {
     NUMBER(17, "read_bytes", usage.read_bytes),
     NUMBER(18, "write_bytes", usage.write_bytes),
     NUMBER(19, "paused_ns", paused_ns),
+    FLAG(20, "was_interrupted", exit.was_interrupted),
 };
 #undef OWNER
 

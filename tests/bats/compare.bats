@@ -346,3 +346,9 @@ assert 'cost of tracing' in table('compare_summary')[0]['sentence']" "${traced[@
 @test "compare: lost output is an error" {
     assert_refused "No space left" compare -r 2 -o /dev/full true true
 }
+
+@test "compare: sheet's columns keep their positions, and newer ones follow" {
+    run -0 cstat compare -r 2 --format sheet true 'true 1'
+    assert_equal "$(cut -d, -f9-12,27-30,33 <<<"${lines[0]}")" \
+        failed_runs,counter,unit,mean,run,value,result,sentence,verdict
+}

@@ -144,7 +144,7 @@ assert job['elapsed']['sum'] is None and abs(job['elapsed']['maximum'] - $longes
     make_job
     run -0 cstat report -i job --per-rank -x,
     for number in 0 1 2; do
-        alone=$(cstat report -x, -i job/rank$number-* 2>&1 | sort)
+        alone=$(cstat report -x, -i job/rank$number-* 2>&1 | grep -v '^#' | sort)
         assert_equal "$(sed -n "s/^$number,//p" <<<"$output" | sort)" "$alone"
     done
     run -0 cstat report -i job --per-rank --top 1
@@ -321,6 +321,40 @@ assert 6000 < total < 6300 and abs(job['faults']['sum'] - total) < 1"
     rank 2/3 -e faults,task-clock,duration_time -r 2 work faults 1000
     run -125 cstat report -i job
     assert_matches "$output" 'rank 2 on [^ ]+: has only 2 runs'
+    run -125 cstat report -i job -j
+    check_job "assert 1000 < job['faults']['minimum'] < 1100 and 6000 < job['faults']['sum'] < 6300"
+}
+
+@test "a rank that a signal or a timeout cut short makes the job partial" {
+    rank 0/2 -e faults true
+    rank 1/2 -e faults sh -c 'trap "exit 0" TERM; kill $PPID; while :; do sleep 0.01; done'
+    run -125 cstat report -i job -j
+    assert_matches "$output" 'rank 1 on [^ ]+: cut short by a signal'
+    check_job "assert job['faults']['partial']"
+    rm job/rank1-*
+    rank 1/2 -e faults --timeout 20 sleep 60
+    run -125 cstat report -i job
+    assert_matches "$output" 'rank 1 on [^ ]+: cut short by --timeout'
+}
+
+@test "one rank does not pass for its job, nor the job's time for a rank's" {
+    make_job
+    run -0 cstat report -x, -i job/rank1-*
+    assert_contains "$output" "# cstat: this is rank 1 alone"
+    run -0 cstat report -i job --per-rank --format sheet
+    assert_matches "${lines[0]}" '^run,rank,job elapsed \(s\),.*,job exit status,'
+    DIR=small rank 0/2 -e faults true
+    DIR=small rank 1/2 -e faults true
+    run -0 cstat compare -x, -i job -i small
+    assert_contains "$output" "different numbers of ranks: 3 against 2"
+}
+
+@test "a job's rows by process say which rank they are of" {
+    for number in 0 1; do rank $number/2 -e faults --per-process work faults 10; done
+    run -0 cstat report -i job -x,
+    assert_equal "$(sed -n 's/^work-[0-9]*@\(rank.\),.*,faults.*/\1/p' <<<"$output" | sort | xargs)" "rank0 rank1"
+    run -0 cstat report -i job --format sheet
+    assert_matches "${lines[0]}" ',pid,rank,'
 }
 
 @test "intervals line up by their start times" {
