@@ -142,8 +142,9 @@ static int refuse_failure(struct live *live, struct run_exit exit, struct error 
     error_format(err, exit.timed_out ? ETIMEDOUT : ECANCELED, false, "%s: %s of '%.300s' %s", which,
                  live->is_warming_up ? "a warm-up" : "a run", live->side->sampler.side->command,
                  fate);
-    return error_hint(err, "--ignore-failure counts such runs like any other%s",
-                      lost_errors ? "\nits stderr was discarded; --show-output shows it" : "");
+    error_format_hint(err, "--ignore-failure counts such runs like any other");
+    return lost_errors ? error_hint(err, "its stderr was discarded; --show-output shows it")
+                       : error_result(err);
 }
 
 static int review_errors(struct live *live, uint64_t elapsed_ns, struct error *err)
@@ -214,8 +215,9 @@ static int run_hook(struct live *live, const struct live_side *side, enum hook h
                  commands_hook_text(&live->commands, side, hook), exit.status);
     if (live->number || !interleaves(live) || side == live->commands.sides.items)
         return error_result(err);
-    return error_hint(err, "all setups come before the first run, and all cleanups after the last;"
-                           "\n--no-interleave finishes each side before the next");
+    error_format_hint(err,
+                      "all setups come before the first run, and all cleanups after the last;");
+    return error_hint(err, "--no-interleave finishes each side before the next");
 }
 
 /* Setups and cleanups get an empty number. */

@@ -226,6 +226,24 @@ static void add_point(struct table *table, const struct comparison *comparison,
     add_parameters(table, comparison, side);
 }
 
+static void add_scan_column(struct more_columns *more, const struct comparison *comparison,
+                            const struct quantity *quantity)
+{
+    bool is_distorted = false;
+    for (size_t side = 0; side < comparison->sides.length; side++)
+        is_distorted |= quantity->by_side[side].series && quantity->by_side[side].series->distorted;
+    add_column(
+        more, "counter",
+        (struct cstat_column){
+            .type = CSTAT_REAL, .title = quantity->name, .unit = quantity->unit, .decimals = 6});
+    if (!is_distorted)
+        return;
+    /* Machines go by the id, so they are told by that. */
+    struct cstat_column *column = &more->columns.items[more->columns.length - 1];
+    column->id = *VEC_PUSH(&more->ids) = xasprintf("distorted_%s", quantity->name);
+    column->title = *VEC_PUSH(&more->ids) = xasprintf("%s (distorted)", quantity->name);
+}
+
 static void show_scan(struct display *display, const struct comparison *comparison, bool shows_all)
 {
     const struct quantity *goal = comparison_find(comparison, comparison_goal(comparison));
@@ -235,11 +253,7 @@ static void show_scan(struct display *display, const struct comparison *comparis
     struct more_columns more = parameter_columns(comparison);
     VEC_EACH (quantity, &comparison->quantities)
         if (is_on_scan_line(comparison, quantity, shows_all))
-            add_column(&more, "counter",
-                       (struct cstat_column){.type = CSTAT_REAL,
-                                             .title = quantity->name,
-                                             .unit = quantity->unit,
-                                             .decimals = 6});
+            add_scan_column(&more, comparison, quantity);
     for (size_t side = 0; side < comparison->sides.length; side++) {
         add_point(&table, comparison, goal, side);
         VEC_EACH (quantity, &comparison->quantities)

@@ -26,12 +26,21 @@ static int choose_main_writer(const struct output_settings *settings,
     return 0;
 }
 
-/* As in perf, "-o -" is stderr. */
+static bool exports_to_stdout(const struct output_settings *settings)
+{
+    VEC_EACH (export, &settings->exports)
+        if (text_equal(strchr(*export, ':'), ":-"))
+            return true;
+    return false;
+}
+
+/* As in perf, "-o -" is stderr. The main output also goes there if an export takes stdout. */
 static struct destination main_destination(const struct output_settings *settings)
 {
+    const int usual_fd = exports_to_stdout(settings) ? STDERR_FILENO : settings->default_fd;
     return (struct destination){
         .path = text_equal(settings->path, "-") ? NULL : settings->path,
-        .fd = settings->log_fd >= 0 ? settings->log_fd : settings->default_fd,
+        .fd = settings->log_fd >= 0 ? settings->log_fd : usual_fd,
         .append = settings->append,
     };
 }

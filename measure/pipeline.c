@@ -2,6 +2,7 @@
 #include "measure/measure.h"
 
 #include <inttypes.h>
+#include <signal.h>
 
 #include "shadow/shadow.h"
 #include "util/text.h"
@@ -71,9 +72,20 @@ int pipeline_check_outputs(const struct measure *measure, struct error *err)
                : 0;
 }
 
+/* Under perf's name there is no warning for this, so it is told in perf's way. */
+static void tell_of_signal(const struct measure *measure, const struct round *round)
+{
+    const int number = round->exit.timed_out ? SIGTERM : round->exit.signal;
+    if (!measure->outputs.imitates_perf || !measure->runner || !round->has_exit || !number)
+        return;
+    AUTO_FREE char *program = text_printable(measure->config.target.program);
+    fprintf(stderr, "%s: %s\n", program, strsignal(number));
+}
+
 int pipeline_take_round(struct measure *measure, const struct round *round, struct error *err)
 {
     struct perf_stat_config *config = &measure->config;
+    tell_of_signal(measure, round);
     if (config->options.verbosity)
         print_raw_readings(config, round);
     aggregation_add_round(config->aggregation, round);

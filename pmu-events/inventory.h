@@ -32,6 +32,7 @@ struct listed {
     const char *scale_unit;
     const char *groups, *threshold; /* of a metric */
     bool is_deprecated;
+    bool is_own; /* of a family that perf does not have */
 };
 
 struct inventory {

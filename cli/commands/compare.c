@@ -191,6 +191,9 @@ static int compare_main(struct cli *cli, void *settings, char **args, struct err
 {
     struct compare_session session = {.measure = &cli->measure, .settings = settings};
     int status = foreign_check_comparison(&cli->measure, args, err);
+    if (status == 0 && text_equal(session.settings->output, "inherit"))
+        status = error_set(err, EINVAL,
+                           "--stdout inherit is --show-output here; for a file, write ./inherit");
     if (status == 0)
         status = compare_run(&session, err);
     if (status < 0) {

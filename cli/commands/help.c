@@ -3,7 +3,6 @@
 #include "util/text.h"
 
 #include <stdio.h>
-#include <strings.h>
 
 #define SPELLING_WIDTH 30
 
@@ -47,7 +46,7 @@ static void print_group(const struct option_use *uses, const struct option_use *
 static char *topic_of(const struct option_group *group)
 {
     char *topic = text_lower_case(group->title);
-    topic[strcspn(topic, " ")] = '\0';
+    topic[strcspn(topic, " '")] = '\0';
     return topic;
 }
 
@@ -79,12 +78,13 @@ static void print_opening(const struct subcommand *subcommand)
 
 int help_print(const struct subcommand *subcommand, const char *topic, struct error *err)
 {
+    AUTO_FREE char *word_start = xasprintf(" %s", topic);
     bool is_known = false;
     if (!*topic)
         print_opening(subcommand);
     for (const struct option_use *use = subcommand->options; use->group; use++) {
-        AUTO_FREE char *own = topic_of(use->group);
-        if (strncasecmp(own, topic, strlen(topic)) != 0)
+        AUTO_FREE char *words = xasprintf(" %s", use->group->title);
+        if (!strcasestr(words, word_start))
             continue;
         print_group(subcommand->options, use);
         is_known = true;

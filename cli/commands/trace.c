@@ -32,7 +32,9 @@ static struct trace_settings *settings_of(void *options)
 static int add_events(void *options, const struct option_spec *spec, const char *arg,
                       struct error *err)
 {
-    return selection_add(&settings_of(options)->selection, arg, err);
+    const size_t skipped =
+        text_starts_with(arg, "trace=") ? strlen("trace=") : 0; /* strace's form */
+    return selection_add(&settings_of(options)->selection, arg + skipped, err);
 }
 
 static int add_filter(void *options, const struct option_spec *spec, const char *arg,
@@ -134,6 +136,7 @@ static const struct option_group trace_options = {"Trace", (const struct option_
     {"force", 'f', FROM_PERF, .kind = OPTION_IGNORED, .help = "no effect"},
     {"input", 'i', "FILE", FROM_PERF, .kind = OPTION_REFUSED,
      .help = "cstat traces live only; its recordings hold counts"},
+    {"summary-only", 'c', .kind = OPTION_REFUSED, .help = "strace's -c is -s here"},
     {"call-graph", 0, "MODE", FROM_PERF, .kind = OPTION_REFUSED, .help = "cstat takes no stack traces"},
     {"pf", 'F', "WHICH", .arg_is_optional = true, FROM_PERF, .kind = OPTION_REFUSED,
      .help = "trace page faults as tracepoints: -e 'exceptions:*'"},

@@ -112,8 +112,7 @@ static bool is_shown(struct measure *measure, const struct list_settings *settin
         (settings->unit && !matches(settings->unit, item->pmu)))
         return false;
     /* perf's callers count all that it lists, and cstat's own families would swamp them. */
-    if (measure->outputs.imitates_perf && item->kind == LISTED_SOFTWARE && item->topic &&
-        !selection->patterns.length)
+    if (measure->outputs.imitates_perf && item->is_own && !selection->patterns.length)
         return false;
     const bool is_generic = item->kind == LISTED_HARDWARE || item->kind == LISTED_CACHE;
     return !is_generic || events_can_count(&measure->config, item->name);

@@ -18,8 +18,7 @@ int foreign_check_events(const char *list, struct error *err);
 /* Some of hyperfine's options are valid in cstat compare, and mean something else. The first fails
  * where that would go unnoticed, and the second adds a hint to an error that they may have caused.
  */
-int foreign_check_comparison(const struct measure *measure, char *const *commands,
-                             struct error *err);
+int foreign_check_comparison(struct measure *measure, char *const *commands, struct error *err);
 void foreign_explain_failure(const struct measure *measure, bool has_recording, struct error *err);
 
 /* The rows of an option_use list that give a subcommand all of counting's options. */

@@ -116,7 +116,7 @@ static int refuse_unknown(const struct parser *parser, const char *typed)
     EACH_OPTION (use, spec, parser->uses)
         if (spec->kind != OPTION_REFUSED || spec->from_perf)
             suggestion_offer(&suggestion, spec->name);
-    error_format(parser->err, EINVAL, false, "unknown option '--%s'", typed);
+    error_format(parser->err, ENOTSUP, false, "unknown option '--%s'", typed);
     return *suggestion.best ? error_hint(parser->err, "did you mean '--%s'?", suggestion.best)
                             : error_hint(parser->err, "--help lists the options");
 }
@@ -266,7 +266,7 @@ static int parse_letters(struct parser *parser, const char *letters)
     for (; *letters; letters++) {
         const struct match match = find_letter(parser->uses, *letters);
         if (!match.spec) {
-            error_format(parser->err, EINVAL, false, "unknown option '-%c'", *letters);
+            error_format(parser->err, ENOTSUP, false, "unknown option '-%c'", *letters);
             return error_hint(parser->err, "--help lists the options");
         }
         if (match.spec->arg)

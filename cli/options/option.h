@@ -53,7 +53,8 @@ struct option_targets {
 };
 
 /* Parse options up to the first other word, or past "--", and leave `*argv` there.
- * `uses` ends with a row without a group. Returns 1 after "--", else 0 or an error. */
+ * `uses` ends with a row without a group. Returns 1 after "--", else 0 or an error, which is
+ * -ENOTSUP for an option that cstat lacks. */
 int options_parse(const struct option_use *uses, struct option_targets targets, char ***argv,
                   struct error *err);
 

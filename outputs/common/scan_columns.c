@@ -13,7 +13,7 @@ bool scan_is_parameter(const struct cstat_column *column)
 
 bool scan_is_counter(const struct cstat_column *column)
 {
-    return text_starts_with(column->id, "counter_");
+    return text_starts_with(column->id, "counter_") || text_starts_with(column->id, "distorted_");
 }
 
 bool scan_is_detail(const struct cstat_table *table)

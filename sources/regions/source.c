@@ -81,8 +81,10 @@ static int regions_claim(struct perf_stat_config *config, const char *name, stru
 
 static void regions_list(struct inventory *inventory)
 {
-    inventory_add(inventory, LISTED_FORM, REGION_PREFIX "[<name>.]{calls|time|p50|p90|p99|p999}")
-        ->topic = "Region marked with <cstat/region.h>";
+    struct listed *item = inventory_add(inventory, LISTED_FORM,
+                                        REGION_PREFIX "[<name>.]{calls|time|p50|p90|p99|p999}");
+    item->topic = "Region marked with <cstat/region.h>";
+    item->is_own = true;
 }
 
 size_t regions_add_first_counters(struct perf_stat_config *config)

@@ -22,6 +22,7 @@ static struct listed *list_syscall(struct inventory *inventory, const char *sysc
     AUTO_FREE char *name = xasprintf(SYSCALL_PREFIX "%s", syscall);
     struct listed *item = inventory_add(inventory, LISTED_SOFTWARE, name);
     item->topic = syscall_source.name;
+    item->is_own = true;
     return item;
 }
 

@@ -53,6 +53,7 @@ void columns_list(struct inventory *inventory)
     for (size_t i = 0; i < ARRAY_SIZE(named_figures) && named_figures[i].description; i++) {
         struct listed *item = inventory_add(inventory, LISTED_TOOL, named_figures[i].name);
         item->topic = task_source.name;
+        item->is_own = true;
         item->description = named_figures[i].description;
     }
 }

@@ -38,6 +38,7 @@ static void tree_list(struct inventory *inventory)
 {
     struct listed *item = inventory_add(inventory, LISTED_TOOL, NAME);
     item->topic = task_source.name;
+    item->is_own = true;
     item->description = "Peak resident memory of all processes together, sampled, in bytes";
 }
 

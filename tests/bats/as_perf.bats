@@ -19,7 +19,8 @@ perf() { PATH=$PWD/first:$PWD/copy:$PWD/script:$PWD/real first/perf "$@"; }
 
 @test "what cstat does not do goes to the next perf that is not cstat, word for word" {
     for words in "record -g true" "--no-pager report" "stat -e cs -b 7" "stat --iostat" \
-        "trace record true" "trace -s --call-graph dwarf true" "stat record --iostat" "-vv" ""; do
+        "trace record true" "trace -s --call-graph dwarf true" "stat record --iostat" "-vv" "" \
+        "trace --max-stack 3 true"; do
         # shellcheck disable=SC2086
         run -7 perf $words
         assert_equal "$output" "real: $words"
@@ -49,7 +50,7 @@ perf() { PATH=$PWD/first:$PWD/copy:$PWD/script:$PWD/real first/perf "$@"; }
 @test "a list has none of cstat's own families, unless a pattern asks" {
     run -0 perf list sw
     assert_contains "$output" task-clock
-    assert_lacks "$output" syscall.
+    for family in syscall. sim. wait. max_tree_rss; do assert_lacks "$output" $family; done
     perf list --debug -o listed 'syscall.open*'
     assert_contains "$(cat listed)" syscall.openat
 }
@@ -113,4 +114,18 @@ perf() { PATH=$PWD/first:$PWD/copy:$PWD/script:$PWD/real first/perf "$@"; }
     assert_contains "$output" "stats for 'pipe':"
     run -0 cstat report -i - <piped
     assert_contains "$output" "stats for 'true':"
+}
+
+@test "a wrapper that leads back to cstat is tried once, and a comment makes no wrapper cstat" {
+    mkdir shim
+    printf '#!/bin/sh\nexec ./first/perf "$@"\n' >shim/perf
+    chmod +x shim/perf
+    echo '# unlike cstat, this is the real one' >>real/perf
+    PATH=$PWD/shim:$PWD/real:$PATH run -7 timeout 20 shim/perf record true
+    assert_equal "$output" "real: record true"
+}
+
+@test "a command that a signal killed is told of as perf does" {
+    run -137 perf stat -n /bin/sh -c 'kill -9 $$'
+    assert_equal "${lines[0]}" "/bin/sh: Killed"
 }

@@ -329,3 +329,30 @@ assert once["stddev"] is None and once["exit_codes"] == [0]'
     assert_refused "an option of cstat compare" -P n 1 2 true
     [[ ! -e pipe ]]
 }
+
+@test "a scan marks its further columns where ptrace has distorted them" {
+    tables '
+assert "distorted_duration_time" in table("compare_scan")[0]
+assert "counter_duration_time" not in table("compare_scan")[0]' \
+        -r 2 -P n 1 2 --syscall-collector ptrace --minimize syscall.all 'true {n}'
+}
+
+@test "an export to stdout has it alone" {
+    run -0 --separate-stderr cstat compare -r 2 -n --export-json - true
+    check "$output" 'assert json.loads(text)["results"][0]["command"] == "true"'
+    assert_contains "$stderr" "has a mean time of"
+}
+
+@test "other tools' spellings that would pass for something else are caught" {
+    echo 1 >numbers
+    assert_refused "is --shell SHELL here" compare -S '/bin/bash --norc' true
+    assert_refused "its --input is --stdin" compare --input numbers cat
+    assert_refused "--show-output" compare --stdout inherit true
+    assert_refused "--conclude" compare -C true true
+    assert_refused "compare judges totals" compare --per-comm true
+    assert_refused "strace's -c is -s" trace -c true
+    run -0 cstat compare -r 2 -n true 'true 1'
+    assert_contains "$output" "-n is --null, so 'true' is a side"
+    run -125 cstat compare --output pipe true
+    assert_equal "${lines[2]}" "  for a file of that name, write ./pipe"
+}
