@@ -177,7 +177,7 @@ static void add_to_sum(struct tally *sums, uint32_t place, const struct cell *ce
     sum->count = fold == FOLD_SUM ? sum->count + cell->count : MAX(sum->count, cell->count);
     sum->exact = fold == FOLD_SUM ? sum->exact + cell->exact : MAX(sum->exact, cell->exact);
     /* The standard error of a sum does not follow from those of its parts. */
-    sum->spread = is_alone ? cell->spread : 0;
+    sum->spread = is_alone ? cell->spread : NAN;
     sum->own_paused_ns = cell->own_paused_ns;
     sum->own_elapsed_ns = is_alone ? cell->own_elapsed_ns : 0;
     distribution_merge(&sum->distribution, &cell->distribution);

@@ -22,7 +22,8 @@ const char *conditions_name_stream(int fd)
  * more of the command's start than they do. */
 static void add_method(condition_list *conditions, const struct counter *counter)
 {
-    const uint16_t levels = counter_levels(counter);
+    /* The clocks run on in the kernel whatever they are told. */
+    const uint16_t levels = encoding_is_clock(&counter->encoding) ? 0 : counter_levels(counter);
     const bool is_stand_in = strcmp(counter->source->name, "tool") == 0;
     AUTO_FREE char *method =
         xasprintf("%s%s", is_stand_in ? "the kernel's resource accounting" : counter->source->name,

@@ -115,6 +115,9 @@ int task_options_add_counters(struct measure *measure, bool has_defaults, struct
     if (options->interval_ms && options->summary && has_counter(config, PROCESS_COUNT))
         note_add(&config->notes, NOTE_INFO, 0,
                  "in the summary, " PROCESS_COUNT " is the most that one interval had");
+    if ((measure->target.pids || measure->target.tids) && has_counter(config, "max_rss"))
+        note_add(&config->notes, NOTE_INFO, 0,
+                 "max_rss is a process's peak since it started, not since cstat attached");
     choose_who_counts(config);
     return 0;
 }

@@ -236,6 +236,11 @@ struct verdict verdict_of(const struct profile *profile, const struct cast *cast
     struct buffer text = {0};
     if (!cast->actors.length || !profile->elapsed_ns)
         return (struct verdict){"none", xstrdup("Nothing was measured."), "--waits"};
+    if (part == PART_ASLEEP && profile->lacks_threads)
+        return (struct verdict){"none",
+                                xstrdup("The cause is not known: the threads that cstat followed "
+                                        "mostly slept, perhaps while the others worked."),
+                                "--per-comm"};
     if (part == PART_RUNNING && tell_of_serial_phase(&text, profile, cast)) {
         verdict = (struct verdict){"serial", .options = "--per-process -I 100 --top 3"};
     } else if (part == PART_RUNNING && tell_of_turns(&text, profile)) {

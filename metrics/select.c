@@ -174,7 +174,8 @@ static int refuse_unknown(struct metric_set *set, const char *name, struct error
 static int refuse_choice(struct metric_set *set, const struct choice *choice, struct error *err)
 {
     const int32_t level = topdown_level_of(choice->name);
-    if (level && (choice->found || !strcasestr(choice->name, "Pipeline")))
+    if (level && (choice->found || !strcasestr(choice->name, "Pipeline") ||
+                  text_starts_with(facts_cpuid(set), "AuthenticAMD")))
         return topdown_refuse(set, level, err);
     if (level) {
         error_format(err, ENOENT, false, "'%s' is AMD's name for topdown, and not this CPU's",

@@ -1,4 +1,5 @@
 /* csv.c - perf's CSV: a row for each counter, and one for each further metric. */
+#include <math.h>
 #include <string.h>
 
 #include "outputs/common/csv_row.h"
@@ -39,7 +40,7 @@ static void csv_print_counter(struct cstat_output *output, const struct cstat_co
         csv_add_text(&csv->row, counter->cgroup ? counter->cgroup : "");
     if (has_spread(output)) {
         stpcpy(number + number_format_fixed(number, counter->spread, 2), "%");
-        csv_add_text(&csv->row, number);
+        csv_add_text(&csv->row, isnan(counter->spread) ? "" : number);
     }
     csv_add_count(&csv->row, counter->running_ns);
     csv_add_fixed(&csv->row, counter->percent_running, 2);

@@ -1,4 +1,6 @@
 /* json.c - perf's JSON: an object for each counter, and one for each further metric. */
+#include <math.h>
+
 #include "outputs/common/json_text.h"
 #include "outputs/common/line.h"
 #include "outputs/common/tables.h"
@@ -32,7 +34,7 @@ static void json_print_counter(struct cstat_output *output, const struct cstat_c
     json_add_string(object, "event", counter->name);
     if (output->report->has_cgroups)
         json_add_string(object, "cgroup", counter->cgroup ? counter->cgroup : "");
-    if (output->report->repeat > 1)
+    if (output->report->repeat > 1 && !isnan(counter->spread))
         json_add_fixed(object, "variance", counter->spread, 2);
     json_add_count(object, "event-runtime", counter->running_ns);
     json_add_fixed(object, "pcnt-running", counter->percent_running, 2);

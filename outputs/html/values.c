@@ -3,6 +3,7 @@
 #include <sys/param.h>
 
 #include "outputs/html/sections.h"
+#include "util/text.h"
 
 struct heat_column {
     const struct series *series;
@@ -67,6 +68,11 @@ void html_print_places(FILE *stream, const struct dataset *whole, const char *ki
         print_series_heading(stream, column->series, html_series_remark(column->series));
     fputs("<tbody>", stream);
     for (uint32_t place = 0; place < places; place++) {
+        bool has_value = false; /* (total) may hold only what is not supported */
+        VEC_EACH (column, &columns)
+            has_value |= isfinite(column->bins[place].mean);
+        if (!has_value && text_equal(key_index_name(&whole->places, place), "(total)"))
+            continue;
         html_print_element(stream, "\n<tr><td class=name>", key_index_name(&whole->places, place),
                            "");
         VEC_EACH (column, &columns)

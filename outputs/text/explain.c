@@ -21,15 +21,23 @@ static void add_time(struct columns *block, const struct page *page, double seco
     columns_add(block, "%s%s%s", number, seconds > 0 ? " " : "", seconds > 0 ? scale.unit : "");
 }
 
+static void add_whole(struct columns *block, const struct page *page, const char *name, uint64_t ns)
+{
+    columns_add(block, "%s", name);
+    add_time(block, page, (double)ns / NS_PER_SECOND);
+    columns_add(block, "%s", "");
+    columns_add(block, "%s", "");
+}
+
 static void print_split(struct cstat_output *output, const struct cstat_table *table)
 {
     enum { PART, TIME, SHARE };
     struct page *page = output->state;
     AUTO(columns_free) struct columns block = {" <  >  >  <"};
-    columns_add(&block, "elapsed");
-    add_time(&block, page, (double)page->line.round->elapsed_ns / NS_PER_SECOND);
-    columns_add(&block, "%s", "");
-    columns_add(&block, "%s", "");
+    const struct cstat_round *round = page->line.round;
+    add_whole(&block, page, "elapsed", round->elapsed_ns);
+    if (round->paused_ns)
+        add_whole(&block, page, "counted", round->elapsed_ns - round->paused_ns);
     for (uint32_t row = 0; row < table->row_count; row++) {
         const double share = fmax(table_number(table, row, SHARE), 0);
         columns_add(&block, "  %s", table_text(table, row, PART));
@@ -38,7 +46,7 @@ static void print_split(struct cstat_output *output, const struct cstat_table *t
         columns_add(&block, "%.*s", (int)lround(share * BAR_WIDTH / 100),
                     "##############################");
     }
-    if (page->line.round->counter_columns)
+    if (round->counter_columns)
         fputc('\n', output->stream);
     columns_print(&block, output->stream, false);
 }
@@ -55,7 +63,10 @@ static void print_cpus(struct cstat_output *output, const struct cstat_table *ta
         sum += table_number(table, row, RUNNING);
     }
     fputs("\n CPUs busy over time, ", output->stream);
-    page_print_fixed(output, sum / table->row_count, 1, 0);
+    const struct cstat_round *round = ((const struct page *)output->state)->line.round;
+    const double counted =
+        1 - (double)round->paused_ns / (double)MAX(round->elapsed_ns, round->paused_ns + 1);
+    page_print_fixed(output, sum / table->row_count / counted, 1, 0);
     fputs(" on average\n", output->stream);
     for (int line = CHART_LINES - 1; line >= 0; line--) {
         fprintf(output->stream, " %4.*d |", !line, line == CHART_LINES - 1 ? (int)top : 0);

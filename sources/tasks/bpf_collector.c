@@ -302,6 +302,7 @@ static int bpf_report_all(struct tasks *tasks, const struct round *round, struct
 }
 
 const struct task_collector task_bpf_collector = {
+    .name = "BPF",
     .state_size = sizeof(struct bpf_state),
     .open = bpf_open,
     .close = bpf_close,

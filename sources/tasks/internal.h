@@ -33,6 +33,7 @@ struct task_rows {
     VEC(uint32_t) program_scopes;
     struct lives processes, threads;
     uint64_t attributed[TASK_FIGURES]; /* in this run */
+    uint64_t largest_peak;
 };
 
 struct tasks {
@@ -55,6 +56,7 @@ struct tasks {
 };
 
 struct task_collector {
+    const char *name;
     size_t state_size;
     uint32_t look_every_ms; /* if it has to look for threads; else 0 */
     /* May add descriptors to the source's epoll. close() is called even if it failed. */
@@ -86,6 +88,8 @@ void rows_take(struct tasks *tasks, const struct task_report *report,
                const struct task_count *counts);
 /* Add to (unattributed) what the rows of this run lack of a known total. */
 void rows_make_up(struct tasks *tasks, enum task_figure figure, uint64_t total);
+/* The same for a peak of memory that no row has, such as one from before an exec. */
+void rows_make_up_peak(struct tasks *tasks, uint64_t bytes);
 void rows_flush(struct tasks *tasks, struct round *round);
 /* Forget the threads, as for a new run of a command. */
 void rows_free(struct task_rows *rows);

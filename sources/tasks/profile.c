@@ -118,16 +118,22 @@ static bool is_likelier_sleeper(const struct profile_thread *a, const struct pro
     return a->start_ns < b->start_ns;
 }
 
+static bool slept_enough(const struct profile *profile, const struct profile_thread *thread)
+{
+    return thread->blocked_ns - MIN(thread->blocked_ns, thread->ns[PART_ASLEEP]) >=
+           profile->unblamed_ns / 2;
+}
+
 /* A sleep of the whole target is that of the thread whose waking ends it. */
 static void blame_sleep(struct profile *profile)
 {
     struct profile_thread *sleeper = NULL;
     VEC_EACH (index, &profile->in_step) {
         struct profile_thread *thread = &profile->threads.items[*index];
-        const bool woke = thread->step[FIGURE_RUN] && thread->step[FIGURE_BLOCKED];
-        const bool slept_enough =
-            thread->blocked_ns - thread->ns[PART_ASLEEP] >= profile->unblamed_ns / 2;
-        if (woke && slept_enough && (!sleeper || is_likelier_sleeper(thread, sleeper)))
+        const bool woke =
+            thread->step[FIGURE_RUN] && (thread->step[FIGURE_BLOCKED] || thread->was_blocked);
+        if (woke && slept_enough(profile, thread) &&
+            (!sleeper || is_likelier_sleeper(thread, sleeper)))
             sleeper = thread;
     }
     if (sleeper) {
@@ -247,8 +253,26 @@ void profile_end_step(struct profile *profile, uint64_t now, bool is_on)
         keep_step(profile, &(struct profile_step){since_start(profile, now)});
     VEC_EACH (index, &profile->in_step) {
         struct profile_thread *thread = &profile->threads.items[*index];
+        thread->was_blocked = thread->step[FIGURE_BLOCKED] > 0;
         memset(thread->step, 0, sizeof(thread->step));
         thread->is_in_step = false;
     }
     profile->in_step.length = 0;
+}
+
+/* No one woke from the last sleep, so it has an owner only if there is no choice. */
+void profile_end_run(struct profile *profile)
+{
+    struct profile_thread *sleeper = NULL;
+    size_t sleepers = 0;
+    VEC_EACH (thread, &profile->threads) {
+        if (!slept_enough(profile, thread))
+            continue;
+        sleeper = thread;
+        sleepers++;
+    }
+    if (sleepers != 1)
+        return;
+    sleeper->ns[PART_ASLEEP] += profile->unblamed_ns;
+    profile->unblamed_ns = 0;
 }

@@ -34,10 +34,12 @@ struct profile_thread {
     /* For profile.c. */
     uint64_t reported[TASK_FIGURES], step[TASK_FIGURES], maybe_behind_ns;
     bool is_in_step, has_ended;
+    bool was_blocked; /* in the step before */
 };
 
 struct profile {
     bool sees_blockers; /* and I/O; else that is judged by samples of uninterruptible sleep */
+    bool lacks_threads; /* some were not followed, so a sleep may be a wait for their work */
     uint64_t origin_ns, now_ns; /* on the monotonic clock */
     uint64_t elapsed_ns, ns[PROFILE_PARTS];
     uint64_t parallel_ns, serial_ns; /* the busy time in which several threads had work, or one */
@@ -56,6 +58,8 @@ void profile_take(struct profile *profile, uint32_t *index, const struct task_re
                   bool is_on);
 /* After all living threads have been reported. */
 void profile_end_step(struct profile *profile, uint64_t now, bool is_on);
+/* After the last step. */
+void profile_end_run(struct profile *profile);
 void profile_free(struct profile *profile);
 
 /* "futex"; "(no syscall)" as in a page fault. */

@@ -8,6 +8,8 @@ static void let_go(struct tasks *tasks, struct watched *watched, const char *rea
     struct watch_list *list = tasks->collector_state;
     watch_list_report(list, tasks, true);
     watched_count_heirs(list, tasks, watched);
+    if (tasks->profile)
+        tasks->profile->lacks_threads = true;
     note_add(&tasks->config->notes, NOTE_LOST, 0,
              "cstat did not follow %s, which %s: its waits are missing, its descendants have no "
              "rows, and their time and most of its own are unattributed; root needs no ptrace",
@@ -89,6 +91,7 @@ static int ptrace_report_all(struct tasks *tasks, const struct round *round, str
 }
 
 const struct task_collector task_ptrace_collector = {
+    .name = "ptrace",
     .state_size = sizeof(struct watch_list),
     .open = ptrace_open,
     .close = ptrace_close,

@@ -134,6 +134,7 @@ static void fold(struct tasks *tasks, struct account *account, const struct task
         rows->attributed[i] += tasks->is_on ? change.figures[i] : 0;
     }
     change.figures[FIGURE_MAX_RSS] = report->figures[FIGURE_MAX_RSS];
+    rows->largest_peak = MAX(rows->largest_peak, report->figures[FIGURE_MAX_RSS]);
     for (size_t i = 0; i < tasks->counts; i++)
         counted[i] =
             (struct task_count){advance(&account->counts[i].value, counts[i].value),
@@ -186,6 +187,15 @@ void rows_make_up(struct tasks *tasks, enum task_figure figure, uint64_t total)
     change.figures[figure] = advance(&tasks->rows.attributed[figure], total);
     if (change.figures[figure] && columns_counter_of(tasks, figure))
         add_to_row(tasks, NO_INDEX, &change);
+}
+
+/* The command's accounting starts from the launcher's size, so it may be a little more anyway. */
+void rows_make_up_peak(struct tasks *tasks, uint64_t bytes)
+{
+    enum { SLACK_BYTES = 4 << 20 };
+    const uint64_t seen = tasks->rows.largest_peak;
+    if (bytes > seen + seen / 8 + SLACK_BYTES && columns_counter_of(tasks, FIGURE_MAX_RSS))
+        add_to_row(tasks, NO_INDEX, &(struct change){.figures[FIGURE_MAX_RSS] = bytes});
 }
 
 static uint32_t counter_of_blocker(struct tasks *tasks, uint32_t blocker)

@@ -150,6 +150,7 @@ static int scan_report_all(struct tasks *tasks, const struct round *round, struc
 }
 
 const struct task_collector task_scan_collector = {
+    .name = "/proc",
     .state_size = sizeof(struct scan),
     .look_every_ms = LOOK_EVERY_MS,
     .open = scan_open,

@@ -31,11 +31,12 @@ static int choose_collector(struct tasks *tasks, struct error *err)
         perf_close_handles(&tasks->perf->open);
     if (result == 0 || config->options.may_keep_sums || (!is_command && !config->target.ids.length))
         return result;
+    const struct task_collector *fallback =
+        is_command ? &task_ptrace_collector : &task_scan_collector;
     if (err->code != EPERM || geteuid() == 0)
-        note_add(&config->notes, NOTE_INFO, 0, "%s; %s was used", err->what,
-                 is_command ? "ptrace" : "/proc");
+        note_add(&config->notes, NOTE_INFO, 0, "%s; %s was used", err->what, fallback->name);
     *err = (struct error){0};
-    return open_collector(tasks, is_command ? &task_ptrace_collector : &task_scan_collector, err);
+    return open_collector(tasks, fallback, err);
 }
 
 static bool other_source_names_threads(const struct perf_stat_config *config)
@@ -74,6 +75,15 @@ static void keep_sums(const struct tasks *tasks)
     config->options.counts_by_task = config->scopes.has_processes = false;
 }
 
+/* Each collector sees another part of a thread's birth and exit. */
+static void set_conditions(const struct tasks *tasks)
+{
+    struct perf_stat_config *config = tasks->config;
+    VEC_EACH (column, &tasks->columns)
+        condition_set(&config->conditions, "what followed the threads for", tasks->collector->name,
+                      config->counters.items[column->counter].name, true);
+}
+
 static int tasks_open(struct source *source, struct error *err)
 {
     struct perf_stat_config *config = source->config;
@@ -96,6 +106,8 @@ static int tasks_open(struct source *source, struct error *err)
                   &(struct epoll_event){.events = EPOLLIN}) < 0)
         return error_system(err, errno, "cannot make a timer to follow threads");
     const int result = choose_collector(tasks, err);
+    if (result == 0)
+        set_conditions(tasks);
     if (result == 0 || !config->options.may_keep_sums)
         return result;
     keep_sums(tasks);
@@ -180,6 +192,10 @@ static int tasks_read(struct source *source, struct round *round, struct error *
         return 0;
     const size_t first = round->readings.length;
     TRY(report_all(tasks, FOR_ROUND, round, err));
+    if (round->has_usage && config_covers_command(source->config))
+        rows_make_up_peak(tasks, round->usage.max_rss_bytes);
+    if (round->ends_run && tasks->profile)
+        profile_end_run(tasks->profile);
     rows_flush(tasks, round);
     if (tasks->perf)
         perf_mark_silent_events(tasks->perf, round, first);

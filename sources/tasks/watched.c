@@ -77,13 +77,21 @@ static void split_life(struct watched *watched, uint64_t now, uint64_t wait_ns, 
     watched->report.until_ns = now;
 }
 
+/* A parent waits for its vfork in the state that otherwise means I/O. */
+static bool awaits_vfork(const struct watched *watched)
+{
+    char function[PROC_TEXT_SIZE];
+    return read_file(watched, "wchan", function) &&
+           (strstr(function, "clone") || strstr(function, "fork"));
+}
+
 static void take_state(const struct watch_list *list, struct watched *watched, const uint64_t *stat)
 {
     struct task_report *report = &watched->report;
     const char state = (char)stat[STAT_STATE];
     watched->was_runnable = state == 'R' || state == 't';
     if (!watched->was_runnable)
-        report->was_uninterruptible = state == 'D';
+        report->was_uninterruptible = state == 'D' && !awaits_vfork(watched);
     report->figures[FIGURE_USER] = proc_ticks_to_ns(stat[STAT_USER]);
     report->figures[FIGURE_SYSTEM] = proc_ticks_to_ns(stat[STAT_SYSTEM]);
     report->figures[FIGURE_MINOR_FAULTS] = stat[STAT_MINOR_FAULTS];
@@ -298,7 +306,7 @@ int watch_list_open(struct watch_list *list, struct tasks *tasks, struct error *
     if (!file_exists("/proc/self/task/%d/schedstat", getpid())) {
         error_format(err, ENOENT, false,
                      "cannot follow threads without /proc/PID/schedstat of this PID namespace");
-        return error_hint(err, "mount /proc; or run as root, where cstat uses BPF");
+        return error_hint(err, "mount /proc, which BPF needs too");
     }
     list->sees_io = file_read_number(0, "/proc/sys/kernel/task_delayacct") > 0;
     if (io && !list->sees_io)

@@ -64,6 +64,9 @@ void endings_note_run(struct workload *workload, enum run_purpose purpose)
     else if (exit->signal)
         note_add(notes, NOTE_WARNING, 0, "the command was killed by signal %d (%s)", exit->signal,
                  strsignal(exit->signal));
+    if (workload->was_held_up)
+        note_alert(notes, "the reader of the output held cstat up, and under ptrace that makes the "
+                          "command wait too");
     if (workload->ended_unseen)
         note_alert(notes, "the command ended while the reader of the output held cstat up, and "
                           "the elapsed time includes that wait");

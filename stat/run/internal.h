@@ -59,6 +59,7 @@ struct workload {
     bool was_ended;      /* by cstat, so its status says nothing */
 
     bool ended_unseen; /* while cstat was stuck in a write */
+    bool was_held_up;  /* it was under ptrace then, where it cannot pass a stop without cstat */
     struct run_exit exit;
     struct usage usage;
 };

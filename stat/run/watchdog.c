@@ -3,6 +3,7 @@
  * The run loop takes signals through a descriptor, so a write that blocks would hold them all up.
  * A timer's handler therefore stands in for the loop, but only while that is stuck in a write, when
  * it touches none of the state that the handler does. */
+#include <sys/ptrace.h>
 #include <sys/wait.h>
 #include <time.h>
 
@@ -53,6 +54,17 @@ static bool has_exited(const struct workload *workload)
            info.si_pid && info.si_code != CLD_TRAPPED;
 }
 
+/* The tracer is stuck too, so a command that is to end would wait at its next stop. */
+static void release_from_ptrace(const struct workload *workload)
+{
+    siginfo_t info = {0};
+    if (waitid(P_PID, (id_t)workload->pid, &info, WEXITED | WNOHANG | WNOWAIT) < 0 ||
+        info.si_code != CLD_TRAPPED)
+        return;
+    const bool is_signal = info.si_status < NSIG && info.si_status != SIGTRAP;
+    ptrace(PTRACE_DETACH, workload->pid, NULL, is_signal ? (long)info.si_status : 0L);
+}
+
 static void look_after(struct workload *workload, struct arrived_signals arrived)
 {
     const uint64_t now = clock_now_ns();
@@ -68,6 +80,9 @@ static void look_after(struct workload *workload, struct arrived_signals arrived
         workload->kill_at_ns = now + WORKLOAD_GRACE_NS;
     }
     workload_kill_if_due(workload, now);
+    workload->was_held_up |= workload->runner->sources.waiter != NULL;
+    if (workload->was_ended || workload->exit.was_interrupted)
+        release_from_ptrace(workload);
 }
 
 static void stand_in(int fd)

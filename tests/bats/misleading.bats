@@ -252,12 +252,16 @@ assert all("timed out" in rows[run]["notes"] for run in (0, 2))'
     PYTHONPATH=$ROOT/tests/writers python3 -B "$ROOT/tests/writers/agreement.py" 1 16
 }
 
-# stuck_reader OPTION...: cstat writes into a pipe that is full, and that no one reads.
-stuck_reader() {
+make_full_pipe() {
     rm -f pid pipe
     mkfifo pipe
     exec {READER}<>pipe
     dd if=/dev/zero of=pipe oflag=nonblock bs=4096 2>/dev/null || true
+}
+
+# stuck_reader OPTION...: cstat writes into a pipe that is full, and that no one reads.
+stuck_reader() {
+    make_full_pipe
     start sh -c 'exec cstat "$@" sh -c "echo \$\$ >pid; exec sleep 60" 2>pipe' sh "$@"
     eventually test -s pid
     STARTED+=("$(<pid)")
@@ -280,6 +284,18 @@ command_has_ended() { ! grep -q ') [^Z] ' "/proc/$(<pid)/stat"; }
     finish "$counter"
     assert_equal "$status" 0
     eventually grep -aq "timed out after 500 ms" drained
+    exec {READER}<&-
+}
+
+@test "nor does it keep a command under ptrace from its timeout" {
+    make_full_pipe
+    start sh -c 'exec cstat -I 5 --syscall-collector ptrace -e syscall.getppid --timeout 2000 sleep 60 2>pipe'
+    eventually sh -c "pgrep -P $PID -x sleep >pid"
+    eventually command_has_ended
+    local counter=$PID
+    start sh -c 'exec cat <pipe >drained'
+    finish "$counter"
+    eventually grep -aq "under ptrace that makes the command wait too" drained
     exec {READER}<&-
 }
 

@@ -303,3 +303,43 @@ assert max(map(len, table)) <= 60 and sum("touch-3" in line for line in table) >
     assert_refused "rows by process and -C exclude each other" --per-process -C 0 true
     assert_refused "rows by process and by comm exclude each other" --per-process --per-comm true
 }
+
+@test "a parent that waits for its vfork is not said to wait for I/O" {
+    run -0 as_nobody cstat --explain -x, waits vfork 400
+    assert_between 0 "$(awk -F, '$2 ~ /^I.O/ { print $3 }' <<<"$output")" 0.1
+}
+
+@test "--explain names no sleep as the cause where it did not follow every thread" {
+    echo 'int system(const char *); int main(void) { return system("sleep 1"); }' |
+        cc -x c -fsanitize=leak -o checked -
+    run -0 as_nobody env -u LSAN_OPTIONS cstat --explain -x, ./checked
+    assert_matches "$output" 'explain,(none,"The cause is not known|cpu_wait)'
+}
+
+has_peak_from_before_exec() {
+    run -0 as cstat -x, --per-process -e max_rss waits swell 100
+    assert_between 100000000 "$(value_of '.*' max_rss)" 130000000
+}
+
+@test "a peak of memory from before an exec is in some row" { as_each_user has_peak_from_before_exec; }
+
+@test "a gate refuses recordings whose threads were followed in different ways" {
+    needs_root
+    needs_bpf
+    cstat record -o root.data -r 2 --per-comm -e faults true
+    as_nobody cstat record -o user.data -r 2 --per-comm -e faults true
+    assert_refused "cannot be judged" compare -i root.data -i user.data --fail-if 'faults>1%'
+    assert_contains "$output" "BPF against ptrace"
+}
+
+@test "a sum of rows has no spread over runs, rather than one of 0" {
+    run -0 cstat -x, --per-comm --top 1 -r 2 -e task-clock sh -c 'sleep 0; ls /; /bin/true; exit'
+    assert_matches "$output" '\(others\),[0-9.]+,msec,task-clock,,[0-9]'
+}
+
+@test "--explain gives a sleep that never ends to the only thread" {
+    start sleep 60
+    eventually grep -q '(sleep) S' "/proc/$PID/stat"
+    run -0 cstat --explain -x, -p "$PID" --timeout 200
+    assert_contains "$output" "mostly in sleep"
+}

@@ -89,6 +89,7 @@ static void a_sleep_is_that_of_the_youngest_that_wakes(void **state)
     SAYS("sleep", "Sleep took 80% of the time, with nothing to run, mostly in sleep",
          {"sh", 1, 1, ".......!.!"}, {"sleep", 2, 2, ".......!  "}, {"server", 3, 3, ".........."},
          {"gzip", 4, 4, "        RR"});
+    SAYS("sleep", "mostly in sleep", {"sleep", 1, 1, "........R"});
 }
 
 static void io_is_told_as_what_was_seen(void **state)

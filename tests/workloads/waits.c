@@ -11,10 +11,13 @@
  *     waits memory MB overlap|turns      four children of MB each
  *     waits storm N             N children, in waves of 500 that exit at once
  *     waits execs N             fork and exec true, N times
+ *     waits vfork MS            a child sleeps for MS before it lets its parent go on
+ *     waits swell MB            touch MB, then exec true
  *     waits reexec              a second thread makes an exec */
 #include <fcntl.h>
 #include <pthread.h>
 #include <sched.h>
+#include <signal.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -290,14 +293,33 @@ static void reexec(void)
     run_threads(1, execer);
 }
 
+static int nap(void *unused)
+{
+    return usleep((useconds_t)amount * 1000);
+}
+
+static void await_vfork(void)
+{
+    static char stack[1 << 16];
+    clone(nap, stack + sizeof(stack), CLONE_VM | CLONE_VFORK | SIGCHLD, NULL);
+    reap_all();
+}
+
+static void swell(void)
+{
+    touch_pages(((size_t)amount << 20) / (size_t)getpagesize());
+    execl("/bin/true", "true", NULL);
+}
+
 int main(int argc, char **argv)
 {
     static const struct {
         const char *name;
         void (*run)(void);
-    } modes[] = {{"spin", spin},     {"share", share}, {"sleep", doze},  {"fsync", sync_often},
-                 {"lock", contend},  {"tail", tail},   {"life", life},   {"faults", faults},
-                 {"memory", memory}, {"storm", storm}, {"execs", execs}, {"reexec", reexec}};
+    } modes[] = {{"spin", spin},         {"share", share}, {"sleep", doze},  {"fsync", sync_often},
+                 {"lock", contend},      {"tail", tail},   {"life", life},   {"faults", faults},
+                 {"memory", memory},     {"storm", storm}, {"execs", execs}, {"reexec", reexec},
+                 {"vfork", await_vfork}, {"swell", swell}};
     amount = argc > 2 ? strtol(argv[2], NULL, 10) : 0;
     variant = argc > 3 ? argv[3] : "";
     for (size_t i = 0; argc > 1 && i < sizeof(modes) / sizeof(*modes); i++) {
