@@ -184,7 +184,12 @@ static void note_undecided(const struct compare_session *session, const struct g
     const bool ran_out_of_time = session->live && !settings->runs && !settings->max_runs;
     if (!change.known || gate_judge(gate, change.percent) != VERDICT_UNDECIDED)
         return;
-    if (change.drift > 0)
+    if (side_find(&session->comparison.sides.items[side], gate->name)->is_bucketed)
+        note_add(notes, NOTE_WARNING, 0,
+                 "a gate is undecided: however many runs there are, '%s' knows a change of a "
+                 "percentile only to 3%%",
+                 gate->text);
+    else if (change.drift > 0)
         note_add(notes, NOTE_WARNING, 0,
                  "a gate is undecided: '%s' cannot tell a change under %g%% from drift; giving "
                  "both sides as interleaved commands would decide it, as may a gate on a count "

@@ -2,6 +2,7 @@
 
 #include <sys/param.h>
 
+#include "util/buckets.h"
 #include "util/text.h"
 
 /* In AB BA, one short disturbance can hit B in both pairs. If each run's noise carries a share r
@@ -22,6 +23,16 @@ static double widening_for_stopping(const struct comparison *comparison, size_t 
     return applies ? EARLY_STOP_WIDENING : 0;
 }
 
+/* Runs that fall into one bucket agree exactly, though each is known only to the bucket's width. */
+static struct change allow_for_buckets(struct change change)
+{
+    const double width = 100.0 / OCTAVE_BUCKETS;
+    change.percent = interval_add_drift(change.percent, width);
+    change.strict = interval_add_drift(change.strict, width);
+    change.significant &= interval_excludes_zero(change.percent);
+    return change;
+}
+
 struct change comparison_between(const struct comparison *comparison, const char *name, size_t from,
                                  size_t to, double widening)
 {
@@ -38,7 +49,8 @@ struct change comparison_between(const struct comparison *comparison, const char
         .widening = by_design + widening * (1 + by_design),
         .drift = !paired && first->is_timing ? comparison->drift : 0,
     };
-    return change_between(&first->values, &second->values, design);
+    const struct change change = change_between(&first->values, &second->values, design);
+    return first->is_bucketed && change.known ? allow_for_buckets(change) : change;
 }
 
 struct interval comparison_mean(const struct comparison *comparison, const char *name, size_t side)
@@ -193,7 +205,10 @@ enum verdict comparison_judge(const struct comparison *comparison, const struct 
                               size_t side)
 {
     const struct change change = comparison_change(comparison, gate->name, side);
-    if (!change.known || find_cut_side(comparison, gate, side) != NO_INDEX)
+    struct error refusal;
+    if (!change.known || find_cut_side(comparison, gate, side) != NO_INDEX ||
+        check_gate_on(comparison->sides.items, gate, &refusal) < 0 ||
+        check_gate_on(&comparison->sides.items[side], gate, &refusal) < 0)
         return VERDICT_UNDECIDED;
     return gate_judge(gate, change.percent);
 }

@@ -29,6 +29,7 @@ static void copy_status(struct series *series, const struct counter *counter)
 static void add_metric_source(struct series *series, const struct counter *counter)
 {
     string_list_add(&series->inputs, counter->name);
+    series->is_bucketed |= counter->permille != 0;
     series->is_timing |= series_is_timing(counter->name, counter->encoding.unit);
 }
 
@@ -108,6 +109,7 @@ static void add_counter_input(struct sampler *sampler, uint32_t index)
         struct series *series = add_input(sampler, index, NO_INDEX, name, counter->encoding.unit,
                                           counter->sparse ? 0 : NAN);
         series->hide_zero = counter->hide_zero;
+        series->is_bucketed = counter->permille != 0;
         if (metrics_only_tree_needs(sampler->config->metrics, index) &&
             !encoding_is_clock(&counter->encoding))
             series->kind = SERIES_DETAIL;

@@ -28,6 +28,7 @@ struct series {
     enum series_kind kind;
     bool hide_zero;
     bool distorted;
+    bool is_bucketed;   /* a percentile, or made of one: it moves in steps */
     bool is_timing;     /* it moves with the machine's speed */
     char *reason;       /* why it has no values or distorted ones; may be NULL */
     char *mismatch;     /* how it was counted otherwise than the baseline's; or NULL */

@@ -160,6 +160,7 @@ static void print_metrics(const struct walk *walk, const struct layout_counter *
             .decimals = binding->decimals + value.more_decimals,
             .rating = (enum cstat_rating)value.rating,
             .implausible = value.implausible,
+            .distorted = known && named_is_distorted(walk->config, binding),
         };
         OUTPUT_CALL(output, print_metric, &metric);
     }

@@ -66,7 +66,8 @@ void simulated_adapt_rows(struct perf_stat_config *config)
 
 void simulated_suggest(struct perf_stat_config *config)
 {
-    if (config->target.kind != TARGET_COMMAND || simulated_has_counter(&config->counters))
+    if (config->target.kind != TARGET_COMMAND || !config_counts_whole_runs(config) ||
+        config->options.in_regions || simulated_has_counter(&config->counters))
         return;
     VEC_EACH (counter, &config->counters)
         if (counter->status == COUNT_NOT_SUPPORTED &&

@@ -11,7 +11,7 @@
 struct metric_text {
     struct page page;
     VEC(int) widths;
-    bool saw_scaled, saw_implausible;
+    bool saw_scaled, saw_implausible, saw_distorted;
     double least_running; /* in percent; 0 if no counter took turns */
 };
 
@@ -53,7 +53,12 @@ static void print_line(struct cstat_output *output)
             page_print_rated(output, metric, metric->value, text->widths.items[column]);
         else
             page_print_spaces(output->stream, text->widths.items[column]);
-        putc_unlocked(metric && metric->implausible ? '?' : ' ', output->stream);
+        putc_unlocked(!metric               ? ' '
+                      : metric->implausible ? '?'
+                      : metric->distorted   ? '*'
+                                            : ' ',
+                      output->stream);
+        text->saw_distorted |= metric && metric->distorted;
         text->saw_implausible |= metric && metric->implausible;
     }
     putc_unlocked('\n', output->stream);
@@ -86,8 +91,10 @@ static void print_caveats(struct cstat_output *output)
         print_caveat(output, estimates);
     if (text->saw_implausible)
         print_caveat(output, "a share marked ? is implausible: it lies outside 0-100%");
+    if (text->saw_distorted)
+        print_caveat(output, "a value marked * is made of a distorted count");
     text->least_running = 0;
-    text->saw_implausible = text->saw_scaled = false;
+    text->saw_implausible = text->saw_scaled = text->saw_distorted = false;
 }
 
 /* Losses are told as they happen. The other notes end the report, topdown's bottleneck last. */

@@ -197,6 +197,7 @@ static void ndjson_print_metric(struct cstat_output *output, const struct cstat_
     json_add_string(&object, "counter", line->round->counters[line->counter.column]->name);
     json_add_string(&object, "rating", known ? or_null(ratings[metric->rating]) : NULL);
     json_add_flag(&object, "implausible", known && metric->implausible);
+    json_add_flag(&object, "distorted", known && metric->distorted);
     json_end_object(&object);
 }
 

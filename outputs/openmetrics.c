@@ -192,7 +192,7 @@ static void openmetrics_print_counter(struct cstat_output *output,
         set_gauge(state, "cstat_event_running_ratio",
                   "The share of the time that it was counting, where that is not all.",
                   counter->percent_running / 100);
-    if (value_is_known(counter) && value_has_spread(state->line.round))
+    if (value_is_known(counter) && value_has_spread(state->line.round) && !isnan(counter->spread))
         set_gauge(state, "cstat_event_spread_ratio",
                   "The standard error over runs, as a share of the mean.", counter->spread / 100);
     if (value_is_known(counter))
@@ -212,6 +212,8 @@ static void openmetrics_print_metric(struct cstat_output *output, const struct c
         return;
     const struct base_unit *base =
         find_base_unit(metric->unit, start_labels(state, "metric", metric->name));
+    if (metric->distorted)
+        exposition_add_label(&state->labels, "distorted", "true");
     find_sample(state, "cstat_metric", base->suffix, "", "Derived from the last interval or run.")
         ->real = metric->value * base->factor;
 }

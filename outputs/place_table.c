@@ -14,6 +14,7 @@ enum mark {
     MARK_DISTORTED = 1 << 1,
     MARK_IMPLAUSIBLE = 1 << 2,
     MARK_NOT_COUNTED = 1 << 3,
+    MARK_CUT_SHORT = 1 << 4,
 };
 
 static const char *const legends[] = {
@@ -21,6 +22,7 @@ static const char *const legends[] = {
     "* distorted: measuring has inflated it",
     "? implausible: a share outside 0-100%",
     "- not counted there",
+    "> partial: the simulation lost a part of the run",
 };
 
 struct value {
@@ -103,13 +105,15 @@ static void take_counter(struct cstat_output *output, const struct cstat_counter
         return;
     }
     const bool is_known = value_is_known(counter);
+    const enum mark distortion =
+        value_is_simulated(counter->name) ? MARK_CUT_SHORT : MARK_DISTORTED;
     *take_value(table, counter->column) = (struct value){
         .is_given = true,
         .is_known = is_known,
         .is_maximum = counter->is_maximum,
         .marks = !is_known ? MARK_NOT_COUNTED
                            : (counter->percent_running < 99.995 ? MARK_PARTIAL : 0) |
-                                 (counter->status == CSTAT_DISTORTED ? MARK_DISTORTED : 0),
+                                 (counter->status == CSTAT_DISTORTED ? distortion : 0),
         .decimals = counter->decimals,
         .count = counter->count,
         .is_whole = counter->scale == 1 && counter->value == (double)counter->count,
@@ -129,7 +133,8 @@ static void take_metric(struct cstat_output *output, const struct cstat_metric *
     *take_value(table, round->counter_columns + metric->column) = (struct value){
         .is_given = metric->known,
         .is_known = metric->known,
-        .marks = metric->implausible ? MARK_IMPLAUSIBLE : 0,
+        .marks =
+            (metric->implausible ? MARK_IMPLAUSIBLE : 0) | (metric->distorted ? MARK_DISTORTED : 0),
         .rating = metric->rating,
         .decimals = metric->decimals,
         .number = metric->value,
@@ -160,7 +165,8 @@ static char *format_value(const struct page *page, const struct value *value, co
     else
         number_format_fixed(number, value->number, value->decimals ? (int)value->decimals : 1);
     number_restyle(number, &page->numbers);
-    return xasprintf("%s%s%s%s%s%s", value->marks & MARK_PARTIAL ? "~" : "",
+    return xasprintf("%s%s%s%s%s%s%s", value->marks & MARK_PARTIAL ? "~" : "",
+                     value->marks & MARK_CUT_SHORT ? ">" : "",
                      value->marks & MARK_DISTORTED ? "*" : "",
                      value->marks & MARK_IMPLAUSIBLE ? "?" : "", number, is_scaled ? " " : "",
                      is_scaled ? scale.unit : "");

@@ -207,6 +207,8 @@ static void sheet_print_metric(struct cstat_output *output, const struct cstat_m
                     value_tidy_real(number, metric->value));
     if (metric->implausible)
         grid_add_note(&sheet->grid, metric->name, "implausible");
+    if (metric->distorted)
+        grid_add_note(&sheet->grid, metric->name, "distorted");
 }
 
 static void sheet_new_line(struct cstat_output *output)

@@ -75,6 +75,8 @@ static void std_print_metric(struct cstat_output *output, const struct cstat_met
                  METRIC_WIDTH - (int)strlen(" #  ") - MAX(METRIC_VALUE_WIDTH, digits + suffix));
     if (metric->implausible)
         fputs_unlocked("  (implausible)", stream);
+    if (metric->distorted && line->counter.status != CSTAT_DISTORTED)
+        fputs_unlocked("  (of a distorted count)", stream);
 }
 
 static void std_new_line(struct cstat_output *output)

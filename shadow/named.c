@@ -111,6 +111,15 @@ void named_follow_instances(struct shadow *shadow, const struct perf_stat_config
                 binding->data = &metrics_instances(config->metrics)->items[binding->partners[0]];
 }
 
+bool named_is_distorted(const struct perf_stat_config *config, const struct shadow_binding *binding)
+{
+    const struct metric_instance *instance = binding->compute == compute ? binding->data : NULL;
+    for (size_t i = 0; instance && i < instance->metric->value_inputs; i++)
+        if (config->counters.items[instance->counters[i]].status == COUNT_DISTORTED)
+            return true;
+    return false;
+}
+
 bool named_has(const struct perf_stat_config *config, const char *name)
 {
     const metric_instance_list *instances = metrics_instances(config->metrics);

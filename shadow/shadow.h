@@ -95,6 +95,10 @@ void named_bind(const struct perf_stat_config *config, uint32_t host,
 /* After the list of instances has moved. */
 void named_follow_instances(struct shadow *shadow, const struct perf_stat_config *config);
 
+/* Whether the binding is of such a metric, and its formula has a distorted count. */
+bool named_is_distorted(const struct perf_stat_config *config,
+                        const struct shadow_binding *binding);
+
 /* Whether a metric of this name was asked for. */
 bool named_has(const struct perf_stat_config *config, const char *name);
 

@@ -193,7 +193,7 @@ struct cstat_counter {
     uint32_t decimals;  /* with which perf shows the value */
     uint64_t enabled_ns, running_ns;
     double percent_running;
-    double spread;   /* over runs: the standard error in % of the mean */
+    double spread;   /* over runs: the standard error in % of the mean; NAN for a sum of rows */
     bool is_maximum; /* a peak, which does not add up over intervals or places */
     /* 99 for a counter such as syscall.read.p99, else 0. It has is_maximum too, as it does not add
      * up; but nothing about the whole follows from the percentiles of the parts. */
@@ -222,6 +222,7 @@ struct cstat_metric {
     uint32_t decimals;
     enum cstat_rating rating;
     bool implausible; /* a share outside 0-100% */
+    bool distorted;   /* one of -M or --define-metric that is made of a distorted count */
 };
 
 enum cstat_type { CSTAT_TEXT, CSTAT_COUNT, CSTAT_INTEGER, CSTAT_REAL, CSTAT_FLAG };

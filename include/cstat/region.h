@@ -666,7 +666,7 @@ class region
 };
 } // namespace cstat
 
-#define CSTAT_REGION(name) const ::cstat::region CSTAT_GUARD_(__LINE__)(name)
+#define CSTAT_REGION(name) const ::cstat::region CSTAT_GUARD_(__COUNTER__)(name)
 
 #else
 
@@ -682,8 +682,8 @@ static inline void cstat_guard_end_(const char *const *name)
 }
 
 #define CSTAT_REGION(name)                                                                         \
-    __attribute__((cleanup(cstat_guard_end_), unused)) const char *const CSTAT_GUARD_(__LINE__) =  \
-        cstat_guard_begin_(name)
+    __attribute__((cleanup(cstat_guard_end_), unused)) const char *const CSTAT_GUARD_(             \
+        __COUNTER__) = cstat_guard_begin_(name)
 
 #endif
 

@@ -1,5 +1,7 @@
 #include "outputs/common/listing.h"
 
+#include <math.h>
+
 #include "outputs/common/prose.h"
 #include "outputs/common/tables.h"
 #include "util/clock.h"
@@ -139,7 +141,9 @@ void listing_take_counter(struct cstat_output *output, const struct cstat_counte
     add_text(listing, prose_counter(text, counter));
     add_text(listing, counter->unit);
     if (value_has_spread(state->round))
-        add_text(listing, value_is_known(counter) ? prose_fixed(text, counter->spread, 2) : "");
+        add_text(listing, value_is_known(counter) && !isnan(counter->spread)
+                              ? prose_fixed(text, counter->spread, 2)
+                              : "");
     add_text(listing, value_caveat(text, counter));
 }
 
@@ -154,5 +158,7 @@ void listing_take_metric(struct cstat_output *output, const struct cstat_metric 
     remarks->text = xasprintf("%s%s%s%s %s%s", before, *before ? "; " : "",
                               prose_fixed(number, metric->shown_value, metric->decimals),
                               metric->shown_suffix[0] == '%' ? "%" : "", metric->shown_unit,
-                              metric->implausible ? " (implausible)" : "");
+                              metric->distorted     ? " (distorted)"
+                              : metric->implausible ? " (implausible)"
+                                                    : "");
 }

@@ -130,7 +130,7 @@ const char *value_caveat(char *out, const struct cstat_counter *counter)
         return counter->status == CSTAT_NOT_SUPPORTED ? "not supported" : "not counted";
     const bool is_distorted = counter->status == CSTAT_DISTORTED;
     if (counter->percent_running >= 99.995) /* it would read 100.00% */
-        return is_distorted ? "distorted" : "";
+        return !is_distorted ? "" : value_is_simulated(counter->name) ? "partial" : "distorted";
     snprintf(out, NUMBER_MAX, "%sran %.2f%% of the time", is_distorted ? "distorted, " : "",
              counter->percent_running);
     return out;

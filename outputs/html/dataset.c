@@ -63,7 +63,7 @@ void dataset_take_metric(struct dataset *dataset, const struct cstat_metric *met
     add_point(dataset, series,
               (struct point){.value = metric->known ? metric->value : NAN,
                              .percent_running = 100,
-                             .is_doubtful = metric->implausible});
+                             .is_doubtful = metric->implausible || metric->distorted});
 }
 
 void dataset_free(struct dataset *dataset)

@@ -83,6 +83,6 @@ void html_end_chart(FILE *stream)
 const char *html_series_remark(const struct series *series)
 {
     if (series->has_doubts)
-        return series->is_metric ? "partly implausible" : "distorted";
+        return series->is_metric ? "distorted or partly implausible" : "distorted";
     return series->has_estimates ? "ran part of the time" : "";
 }

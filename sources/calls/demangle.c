@@ -55,6 +55,23 @@ static char *without_arguments(const char *name)
     return tidy(buffer_text(&out));
 }
 
+/* Rust's "<app::Stack as core::ops::drop::Drop>::drop" as "<Stack as Drop>::drop". */
+static char *without_inner_paths(const char *name)
+{
+    AUTO_BUFFER struct buffer out = {0};
+    for (int depth = 0; *name; name++) {
+        depth += (*name == '<') - (*name == '>');
+        if (depth <= 0 || !text_starts_with(name, "::")) {
+            buffer_append(&out, name, 1);
+            continue;
+        }
+        while (out.length && is_name_letter(out.data[out.length - 1]))
+            out.length--;
+        name++;
+    }
+    return tidy(buffer_text(&out));
+}
+
 static enum match match_form(const char *form, const char *typed)
 {
     if (!text_ends_with(form, typed))
@@ -72,7 +89,8 @@ static enum match match_name(const char *bare, const char *full, const char *typ
     const char *signature = strstr(whole, name) ? strstr(whole, name) : whole;
     const char *close = strrchr(signature, ')');
     AUTO_FREE char *unqualified = xstrndup(signature, close ? (size_t)(close + 1 - signature) : 0);
-    const char *const forms[] = {name, plain, signature, unqualified};
+    AUTO_FREE char *short_paths = without_inner_paths(bare);
+    const char *const forms[] = {name, plain, short_paths, signature, unqualified};
     enum match best = MATCH_NONE;
     for (size_t i = 0; i < ARRAY_SIZE(forms); i++)
         if (match_form(forms[i], typed) > best)

@@ -53,6 +53,8 @@ static int place_in_file(const struct placement *placement, const char *path, si
     const bool is_timed = placement->cookie.timer;
     TRY(elf_file_open(&file, path, err));
     TRY(find(&search));
+    if (!placement->subject->is_static_probe)
+        code_note_loops(&search, &entries);
     search.sites = &returns;
     if (is_timed)
         TRY(sites_of_returns(&search, &entries));

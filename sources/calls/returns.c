@@ -4,11 +4,8 @@
  * own return instructions are probed, which binutils' objdump finds. */
 #include "sources/calls/sites.h"
 
-#include <inttypes.h>
 #include <string.h>
 
-#include "util/file.h"
-#include "util/helper.h"
 #include "util/text.h"
 
 #define MOST_FUNCTIONS 256
@@ -67,45 +64,16 @@ struct walk {
     site_list functions; /* to look at: those that were named, and those that they jump to */
 };
 
-/* Without its address and the prefixes that change nothing here. */
-static const char *instruction_of(const char *line, uint64_t *address)
-{
-    static const char *const prefixes[] = {"rep ", "repz ", "bnd ", "notrack "};
-    char *end = NULL;
-    *address = strtoull(line, &end, 16);
-    if (end == line || !text_starts_with(end, ":\t"))
-        return NULL;
-    const char *text = end + strlen(":\t");
-    for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++)
-        text += text_starts_with(text, prefixes[i]) ? strlen(prefixes[i]) : 0;
-    return text;
-}
-
-/* The address in "jne    1139 <f+0x10>" or "cbz\tx0, 400 <f>"; 0 if it is no such jump. */
-static uint64_t target_of(const char *instruction)
-{
-    static const char *const jumps[] = {"j", "b\t", "b.", "cbz", "cbnz", "tbz", "tbnz"};
-    const char *label = strstr(instruction, " <"), *start = label;
-    bool is_jump = false;
-    for (size_t i = 0; i < ARRAY_SIZE(jumps); i++)
-        is_jump |= text_starts_with(instruction, jumps[i]);
-    if (!is_jump || !label || memchr(instruction, '*', (size_t)(label - instruction)))
-        return 0;
-    while (start > instruction && start[-1] != ' ' && start[-1] != '\t')
-        start--;
-    return strtoull(start, NULL, 16);
-}
-
 /* A tail call returns in place of its caller, with the same stack pointer. Where its code cannot
  * be known, the time ends at the jump. */
 static void take_line(struct walk *walk, const char *line)
 {
     const struct site_search *search = walk->search;
     uint64_t address = 0;
-    const char *instruction = instruction_of(line, &address);
+    const char *instruction = code_instruction_of(line, &address);
     if (!instruction)
         return;
-    const uint64_t target = target_of(instruction);
+    const uint64_t target = code_target_of(instruction);
     const struct elf_symbol *callee =
         target ? elf_file_function_around(search->file, target) : NULL;
     const bool always_jumps =
@@ -132,21 +100,14 @@ static int walk_function(struct walk *walk, uint64_t address)
                      search->name);
         return error_hint(search->err, "name one function with its parameters, or mark a region");
     }
-    AUTO_FREE char *start = xasprintf("--start-address=%#" PRIx64, function->address);
-    AUTO_FREE char *stop =
-        xasprintf("--stop-address=%#" PRIx64, function->address + function->size);
-    const char *const argv[] = {"objdump", "-d", "--no-show-raw-insn", start,
-                                stop,      "--", search->file->path,   NULL};
-    AUTO_BUFFER struct buffer listing = {0};
     AUTO(string_list_free) string_list lines = {0};
-    if (!helper_capture(argv, NULL, &listing)) {
+    if (!code_list(search->file, function, &lines)) {
         error_format(search->err, ELIBACC, false,
                      "cannot time %s: a return probe would break exceptions, and finding its "
                      "returns needs objdump",
                      search->name);
         return error_hint(search->err, "install the package binutils");
     }
-    text_split(buffer_text(&listing), '\n', &lines);
     VEC_EACH (line, &lines)
         take_line(walk, *line);
     return 0;

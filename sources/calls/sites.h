@@ -49,6 +49,15 @@ int sites_add_variants(const struct site_search *search, const struct elf_symbol
 /* static_probes.c: the probes of <sys/sdt.h> that are called PROVIDER:NAME. */
 int sites_of_static_probe(const struct site_search *search);
 
+/* code.c: append a function's lines of disassembly. Returns false if objdump fails. */
+bool code_list(const struct elf_file *file, const struct elf_symbol *function, string_list *lines);
+/* A line without its address and the prefixes that change nothing here; NULL if it is no code. */
+const char *code_instruction_of(const char *line, uint64_t *address);
+/* The address in "jne    1139 <f+0x10>" or "cbz\tx0, 400 <f>"; 0 if it is no such jump. */
+uint64_t code_target_of(const char *instruction);
+/* Warn if a probe at one of the entries would also see the turns of a loop. */
+void code_note_loops(const struct site_search *search, const site_list *entries);
+
 /* returns.c: how to see the functions at `entries` return. If it adds no sites, that takes the
  * kernel's return probes. Fails where neither way is safe. */
 int sites_of_returns(const struct site_search *search, const site_list *entries);

@@ -7,6 +7,7 @@
 #include "sources/bpf/cells.h"
 #include "sources/calls/placement.h"
 #include "sources/pending.h"
+#include "util/clock.h"
 #include "util/elf_file.h"
 #include "util/file.h"
 #include "util/text.h"
@@ -85,8 +86,11 @@ static void calls_list(struct inventory *inventory)
         {"call:[<path>:]<function>[.time|.p50|.p90|.p99|.p999]", "Calls of a function"},
         {"sdt:[<path>:]<provider>:<name>", "Static probe"},
     };
-    for (size_t i = 0; i < ARRAY_SIZE(forms); i++)
-        inventory_add(inventory, LISTED_FORM, forms[i][0])->topic = forms[i][1];
+    for (size_t i = 0; i < ARRAY_SIZE(forms); i++) {
+        struct listed *item = inventory_add(inventory, LISTED_FORM, forms[i][0]);
+        item->topic = forms[i][1];
+        item->is_own = true;
+    }
 }
 
 static int add_subject(struct calls *calls, struct counter *counter, struct error *err)
@@ -230,10 +234,16 @@ static void post(struct calls *calls, const struct sample *sample)
 {
     const struct distribution *durations = &sample->durations;
     struct call_sums *run = &calls->subjects.items[sample->number].run;
+    const uint64_t interval_ns = (uint64_t)calls->config->options.interval_ms * NS_PER_MS;
     run->calls += sample->count;
     run->timed += durations->count;
     run->total_ns += durations->sum;
     run->unreturned += sample->in_progress;
+    if (interval_ns && durations->count && durations->maximum > interval_ns / 10)
+        note_alert(&calls->config->notes,
+                   "a call of %s is long beside the intervals, and all its time is in the one in "
+                   "which it returned",
+                   calls->subjects.items[sample->number].subject.name);
     for (uint32_t i = 0; i < calls->pending.is_on.length; i++) {
         const struct counter *counter = &calls->config->counters.items[i];
         if (counter->source != &call_source || counter->source_key != (uint64_t)sample->number ||
@@ -269,6 +279,10 @@ static void check_times(const struct calls *calls, uint32_t counter, struct roun
         note_alert(&config->notes,
                    "the command died within %s. Timing it may be the cause, if a callback throws "
                    "through it or switches stacks",
+                   probed->subject.name);
+    if (config->options.delay_ms || config->options.control || config->target.ids.length)
+        note_alert(&config->notes,
+                   "the time of %s is that of the calls that began while counting was on",
                    probed->subject.name);
     if (run->unreturned && !run->timed)
         round_add_reading(round, counter, 0)->not_counted = true;

@@ -28,14 +28,24 @@ void annotation_begin_run(struct annotation *annotation)
             instruction->in_run = (struct costs){0};
 }
 
-/* A name stands for its overloads and instances, "int f<int>(int)", for the pieces that a compiler
- * makes of it, "f.cold", and for its versions, "f@@V2". */
+static bool is_in_parentheses(const char *symbol, const char *at)
+{
+    int depth = 0;
+    for (; symbol < at; symbol++)
+        depth += (*symbol == '(') - (*symbol == ')');
+    return depth > 0;
+}
+
+/* A name stands for those that end in it, "ns::f", for its overloads and instances, "int
+ * f<int>(int)", for the pieces that a compiler makes of it, "f.cold", and for its versions,
+ * "f@@V2". */
 static bool is_named(const char *symbol, const char *wanted)
 {
     const size_t length = strlen(wanted), parameters = strcspn(symbol, "(");
     for (const char *at = symbol; (at = strstr(at, wanted)); at++) {
         const bool follows_type = at > symbol && at[-1] == ' ' && at < symbol + parameters;
-        if ((at == symbol && strchr("(<.@[", at[length])) ||
+        const bool starts_name = at == symbol || (at[-1] == ':' && !is_in_parentheses(symbol, at));
+        if ((starts_name && strchr("(<.@[", at[length])) ||
             (follows_type && at[length] && strchr("(<", at[length])))
             return true;
     }

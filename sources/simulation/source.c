@@ -33,7 +33,7 @@ struct part {
 struct simulation {
     struct perf_stat_config *config;
     struct annotation *annotation; /* or NULL */
-    bool by_process, by_function;
+    bool by_process, by_function, is_compared;
     struct valgrind valgrind;
     struct tree tree;
 
@@ -47,6 +47,9 @@ static int simulation_claim(struct perf_stat_config *config, const char *name, s
 {
     if (!counter_name_is_simulated(name))
         return 0;
+    if (strpbrk(name, "*?["))
+        return error_set(err, EINVAL,
+                         "simulated counters take no patterns; name each, or use --simulate -dd");
     const size_t length = strcspn(name, ":");
     for (const struct simulated_counter *row = simulated_counters; row->name; row++) {
         if (strlen(row->name) != length || strncasecmp(row->name, name, length) != 0)
@@ -67,6 +70,7 @@ static void simulation_list(struct inventory *inventory)
     for (const struct simulated_counter *row = simulated_counters; row->name; row++) {
         struct listed *item = inventory_add(inventory, LISTED_TOOL, row->name);
         item->topic = simulation_source.name;
+        item->is_own = true;
         item->description = row->description;
     }
 }
@@ -171,6 +175,7 @@ static int simulation_open(struct source *source, struct error *err)
     *simulation = (struct simulation){
         .config = config,
         .annotation = settings->annotation,
+        .is_compared = settings->is_compared,
         .by_process = is_recorded || config->options.rows_by == SCOPE_PROCESS,
         .by_function =
             is_recorded || settings->is_compared || config->options.rows_by == SCOPE_FUNCTION,
@@ -209,6 +214,10 @@ static int simulation_attach(struct source *source, pid_t pid, struct error *err
 static void simulation_detach(struct source *source)
 {
     struct simulation *simulation = source->state;
+    /* The next run may be another side's, which has lost nothing. */
+    VEC_EACH (counter, &source->config->counters)
+        if (simulation->is_compared && counter->source == &simulation_source)
+            counter->status = COUNT_OK;
     tree_free(&simulation->tree);
     key_index_free(&simulation->part_keys);
     VEC_FREE(&simulation->parts);

@@ -33,7 +33,9 @@ static void add_child(struct syscalls *syscalls, uint32_t anchor, const char *na
     counter->in_summary = counters->items[anchor].in_summary;
     counter->hide_zero = true;
     counter->hidden = is_shown;
-    if (is_time && syscalls->collector->distorts)
+    if (counters->items[anchor].status == COUNT_DISTORTED)
+        counter_set_status(counter, COUNT_DISTORTED, "%s", counters->items[anchor].reason);
+    else if (is_time && syscalls->collector->distorts)
         distortion_mark(syscalls->config, counter);
 }
 

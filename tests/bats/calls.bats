@@ -142,6 +142,8 @@ is_clean() { ! is_patched "$1"; }
     objcopy --redefine-sym target=_RNvMCs1234_4shopNtB2_4Cart4drop functions newer
     run -0 cstat -x';' -e 'call:shop::Cart::drop,call:<shop::Cart as core::ops::Drop>::drop' ./legacy
     assert_equal "$(cut -d';' -f1 <<<"$output" | xargs)" "40 40"
+    run -0 cstat -x, -e 'call:<Cart as Drop>::drop' ./legacy
+    assert_equal "$(count_of 'call:<Cart as Drop>::drop')" 40
     run -0 cstat -x, -e call:Cart::drop ./newer
     assert_equal "$(count_of call:Cart::drop)" 40
 }
@@ -193,4 +195,19 @@ is_clean() { ! is_patched "$1"; }
     run -125 as_nobody cstat -e call:target ./functions
     assert_contains "$output" "counting function calls needs BPF"
     assert_contains "$output" "CAP_BPF and CAP_PERFMON"
+}
+
+@test "a loop that would pass for calls is warned of" {
+    needs_uprobes
+    run -0 cstat -x, -e call:looping,call:target ./functions
+    assert_contains "$output" "# cstat: a loop in looping jumps to its first instruction"
+    assert_lacks "$output" "loop in target"
+}
+
+@test "a call's time that may lie outside its interval or window is warned of" {
+    needs_uprobes
+    run -0 cstat -x, -I 20 -e call:shop::nap.time ./names
+    assert_contains "$output" "all its time is in the one in which it returned"
+    run -0 cstat -x, -D 1 -e call:shop::nap.time ./names
+    assert_contains "$output" "the calls that began while counting was on"
 }

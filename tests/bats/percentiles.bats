@@ -88,3 +88,13 @@ assert family.type == "histogram" and value["count"] == 40 and value["sum"] > 0.
     run -0 cstat -s regions sleeps 3
     assert_between 99.8 "$(awk '/^ -----/ { part++ } part == 1 { sum += $9 } END { print sum }' <<<"$output")" 100.2
 }
+
+@test "a gate on a percentile allows for the width of a bucket" {
+    cstat record -o runs.data -r 2 --region sleep -e region.p50 regions sleeps 2 >/dev/null
+    run -0 cstat compare -j -i runs.data -i runs.data --drift 0 --fail-if 'region.p50>1%'
+    check "$(grep '^{' <<<"$output")" '
+gate, = [row for row in objects() if row["table"] == "compare_gates"]
+assert gate["verdict"] == "undecided" and gate["change_high"] >= 3.1, gate'
+    run -0 cstat compare -i runs.data -i runs.data --drift 0 --fail-if 'region.p50>1%'
+    assert_contains "$output" "a change of a percentile only to 3%"
+}

@@ -228,3 +228,23 @@ assert code[1]["file"].endswith("counted.c") and "__asm__" in code[1]["source"]'
     run -0 cstat compare -i one.data -i other.data
     assert_contains "$output" "That is under valgrind."
 }
+
+@test "valgrind's syscalls, and a metric of its times, are marked" {
+    run -0 cstat --simulate -e 'syscall.*' --define-metric x=sim.instructions/duration_time counted 10
+    assert_equal "$(grep ' syscall\.' <<<"$output" | grep -vc '(distorted)')" 0
+    assert_matches "$output" 'syscall.mmap .*\(distorted\)'
+    assert_matches "$output" ' x +\(of a distorted count\)'
+}
+
+@test "partial counts are called so, are one side's alone, and pass no gate" {
+    run -125 cstat compare --simulate --fail-if 'sim.instructions>50%' 'counted 10' 'counted 10 fork kill'
+    assert_matches "$output" '>50% +undecided'
+    assert_contains "$output" "distorted for 'counted 10 fork kill'"
+    run cstat -e sim.instructions --per-function counted 10 fork kill
+    assert_contains "$output" "> partial: the simulation lost"
+}
+
+@test "--annotate takes the end of a name" {
+    run -0 cstat -e sim.instructions --annotate Cart::add "$WORKLOADS/names/program"
+    assert_contains "$output" "Instructions of shop::Cart::add(int, int) const"
+}

@@ -38,6 +38,15 @@ __asm__(".text\n.globl unprobeable\n.type unprobeable, %function\nunprobeable:\n
 #endif
         "ret\n");
 
+/* Its loop starts at its first instruction. */
+__asm__(".text\n.globl looping\n.type looping, %function\nlooping:\n"
+#ifdef __x86_64__
+        "dec %rdi\njnz looping\n"
+#else
+        "subs x0, x0, 1\nb.ne looping\n"
+#endif
+        "ret\n.size looping, .-looping\n");
+
 static void *call_ten_times(void *unused)
 {
     for (int i = 0; i < 10; i++)
