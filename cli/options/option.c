@@ -134,7 +134,7 @@ static int find_abbreviated(const struct parser *parser, const char *typed, stru
                              match->spec->name, spec->name);
         *match = (struct match){.group = use->group, .spec = spec, .negated = negated};
     }
-    return match->spec ? 0 : refuse_unknown(parser, typed);
+    return 0;
 }
 
 /* `--top 5` is cstat's own option, but `--top gzip` abbreviates perf's --topdown. */
@@ -153,7 +153,7 @@ static int find_name(const struct parser *parser, const char *typed, bool has_va
     struct parser trial = *parser;
     trial.err = &(struct error){0};
     if (has_value || !lacks_its_number(whole.spec, *parser->argv) ||
-        find_abbreviated(&trial, typed, match) < 0)
+        find_abbreviated(&trial, typed, match) < 0 || !match->spec)
         *match = whole;
     return 0;
 }
@@ -258,7 +258,8 @@ static int parse_long(struct parser *parser, const char *word)
     AUTO_FREE char *name = xstrndup(word, (size_t)(end - word));
     struct match match;
     TRY(find_name(parser, name, *end, &match));
-    return take_option(parser, match, *end ? end + 1 : NULL);
+    return match.spec ? take_option(parser, match, *end ? end + 1 : NULL)
+                      : refuse_unknown(parser, name);
 }
 
 static int parse_letters(struct parser *parser, const char *letters)
