@@ -238,7 +238,7 @@ static void add_scan_column(struct more_columns *more, const struct comparison *
             .type = CSTAT_REAL, .title = quantity->name, .unit = quantity->unit, .decimals = 6});
     if (!is_distorted)
         return;
-    /* Machines go by the id, so they are told by that. */
+    /* sheet and JSON show only the id, so it carries the mark too. */
     struct cstat_column *column = &more->columns.items[more->columns.length - 1];
     column->id = *VEC_PUSH(&more->ids) = xasprintf("distorted_%s", quantity->name);
     column->title = *VEC_PUSH(&more->ids) = xasprintf("%s (distorted)", quantity->name);

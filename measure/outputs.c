@@ -192,6 +192,20 @@ static void note_at_round(const void *measure, const struct shown_round *shown)
     outputs_note_traced_times((struct measure *)measure);
 }
 
+/* A plug-in may use it too. */
+static void note_unused_separator(struct measure *measure, const request_list *requests)
+{
+    VEC_EACH (request, requests) {
+        const char *name = request->writer->name;
+        if (text_ends_with(name, "csv") || text_equal(name, "sheet") ||
+            writer_find(name) != request->writer)
+            return;
+    }
+    if (measure->outputs.separator && measure->outputs.format)
+        note_add(&measure->config.notes, NOTE_WARNING, 0, "-x has no effect on the format %s",
+                 measure->outputs.format);
+}
+
 int outputs_open(struct measure *measure, uint64_t started_at_ns, struct error *err)
 {
     const struct output_settings *settings = &measure->outputs;
@@ -207,6 +221,7 @@ int outputs_open(struct measure *measure, uint64_t started_at_ns, struct error *
     if (!measure->runner)
         TRY(inputs_spare(measure, NULL, 0, err));
     TRY(list_requests(settings, &requests, err));
+    note_unused_separator(measure, &requests);
     VEC_EACH (request, &requests)
         measure->writes_only_times |=
             request->writer == &hyperfine_writer || request->writer == &hyperfine_csv_writer;

@@ -32,8 +32,8 @@ static struct trace_settings *settings_of(void *options)
 static int add_events(void *options, const struct option_spec *spec, const char *arg,
                       struct error *err)
 {
-    const size_t skipped =
-        text_starts_with(arg, "trace=") ? strlen("trace=") : 0; /* strace's form */
+    /* strace writes its lists as trace=LIST. */
+    const size_t skipped = text_starts_with(arg, "trace=") ? strlen("trace=") : 0;
     return selection_add(&settings_of(options)->selection, arg + skipped, err);
 }
 

@@ -43,8 +43,8 @@ struct option_group {
 struct option_use {
     const struct option_group *group;
     const char *only; /* names between spaces, such as " pid tid "; NULL for all */
-    const char
-        *unabbreviated; /* the same; those that would make a released abbreviation ambiguous */
+    /* The same, of those that would make a released abbreviation ambiguous; NULL for none. */
+    const char *unabbreviated;
 };
 
 /* Where the two kinds of group keep their values. */

@@ -103,7 +103,6 @@ static void print_heading(const struct cstat_output *output, const char *heading
     char mean[NUMBER_MAX];
     const size_t length =
         number_format_fixed(mean, to_seconds((double)round->elapsed_ns), (int)mean_decimals(round));
-    fputc('\n', output->stream);
     page_print_spaces(output->stream, FOOTER_WIDTH - (int)length);
     fprintf(output->stream, "# %s:\n", heading);
 }
@@ -113,6 +112,8 @@ void page_print_runs(struct cstat_output *output, const struct cstat_table *tabl
     enum { ELAPSED = 1, FROM_MEAN, FROM_MEAN_PERCENT };
     struct page *page = output->state;
     const uint32_t decimals = mean_decimals(page->line.round);
+    if (!output->imitates_perf || page->line.round->counter_columns)
+        fputc('\n', output->stream);
     print_heading(output, table->title);
     for (size_t row = 0; row < table->row_count; row++) {
         const struct cstat_cell *cells = &table->cells[row * table->column_count];
@@ -123,6 +124,7 @@ void page_print_runs(struct cstat_output *output, const struct cstat_table *tabl
         fprintf(output->stream, ") %.*s\n", marks < LONGEST_BAR ? (int)marks : LONGEST_BAR,
                 "####################");
     }
+    fputc('\n', output->stream);
     print_heading(output, "Final result");
     page->is_under_heading = true;
 }

@@ -36,8 +36,8 @@ static bool is_in_parentheses(const char *symbol, const char *at)
     return depth > 0;
 }
 
-/* A name stands for those that end in it, "ns::f", for its overloads and instances, "int
- * f<int>(int)", for the pieces that a compiler makes of it, "f.cold", and for its versions,
+/* A name stands for the longer ones that end in it, "ns::f"; for its overloads and instances,
+ * "int f<int>(int)"; for the pieces that a compiler makes of it, "f.cold"; and for its versions,
  * "f@@V2". */
 static bool is_named(const char *symbol, const char *wanted)
 {

@@ -306,7 +306,7 @@ int watch_list_open(struct watch_list *list, struct tasks *tasks, struct error *
     if (!file_exists("/proc/self/task/%d/schedstat", getpid())) {
         error_format(err, ENOENT, false,
                      "cannot follow threads without /proc/PID/schedstat of this PID namespace");
-        return error_hint(err, "mount /proc, which BPF needs too");
+        return error_hint(err, "mount /proc; with that, root uses BPF and needs no schedstat");
     }
     list->sees_io = file_read_number(0, "/proc/sys/kernel/task_delayacct") > 0;
     if (io && !list->sees_io)

@@ -61,8 +61,7 @@ static struct counter *doubtful_counter(const struct perf_state *state,
                : NULL;
 }
 
-/* The kernel vouches for its generic events. For a raw code, nothing tells a true 0 from a filter.
- */
+/* The kernel vouches for generic events. For a raw code, nothing tells a 0 from a filter. */
 static bool is_unproven(const struct counter *counter)
 {
     const uint64_t key = counter->source_key & (PERF_KEY_IS_TRUSTED | PERF_KEY_HAS_COUNTED);

@@ -57,9 +57,8 @@ struct workload {
     uint64_t start_ns;
     uint64_t kill_at_ns; /* when SIGKILL follows cstat's own SIGTERM, or 0 */
     bool was_ended;      /* by cstat, so its status says nothing */
-
-    bool ended_unseen; /* while cstat was stuck in a write */
-    bool was_held_up;  /* it was under ptrace then, where it cannot pass a stop without cstat */
+    bool ended_unseen;   /* while cstat was stuck in a write */
+    bool was_held_up;    /* cstat was stuck while it was under ptrace, and so was it */
     struct run_exit exit;
     struct usage usage;
 };

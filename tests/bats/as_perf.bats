@@ -45,6 +45,8 @@ perf() { PATH=$PWD/first:$PWD/copy:$PWD/script:$PWD/real first/perf "$@"; }
         "| Performance counter stats for '/bin/true':|| N ns duration_time || N seconds time elapsed|| N seconds user| N seconds sys|||"
     perf stat --null -r 3 /bin/true 2>out
     assert_equal "$(wc -l <out) $(tail -n 2 out | grep -c 'time elapsed')" "5 1"
+    perf stat --null --table -r 2 /bin/true 2>out
+    assert_contains "$(sed -n 4p out)" "Table of individual"
 }
 
 @test "a list has none of cstat's own families, unless a pattern asks" {

@@ -351,6 +351,8 @@ assert "counter_duration_time" not in table("compare_scan")[0]' \
     assert_refused "--conclude" compare -C true true
     assert_refused "compare judges totals" compare --per-comm true
     assert_refused "strace's -c is -s" trace -c true
+    run -0 cstat trace --syscall-collector ptrace -e trace=exit_group true
+    assert_matches "${#lines[@]} ${lines[0]}" '^[12] .*exit_group'
     run -0 cstat compare -r 2 -n true 'true 1'
     assert_contains "$output" "-n is --null, so 'true' is a side"
     run -125 cstat compare --output pipe true

@@ -327,3 +327,10 @@ command_has_ended() { ! grep -q ') [^Z] ' "/proc/$(<pid)/stat"; }
     assert_contains "${lines[0]}" "# cstat: warning: attaching with ptrace"
     assert_equal "${lines[1]}" attached
 }
+
+@test "a separator that no output uses is not dropped in silence" {
+    run -0 cstat -n -x, --format markdown true
+    assert_contains "$output" "has no effect on the format markdown"
+    run -0 cstat -n -x, --format markdown --export sheet:out true
+    assert_lacks "$output" "no effect"
+}
