@@ -17,12 +17,18 @@ test_each_process_has_its_exact_instructions_without_privilege() {
 
 test_bpf_gives_each_process_of_the_machine_its_instructions() {
     run 125 as_nobody cstat -a --per-process true
-    # Beside a spinner the emulator can take ten seconds to load BPF, so this one never ends.
-    start waits spin 1000000000
-    eventually sh -c "grep -q spinner /proc/$PID/task/*/comm"
     run 0 cstat -x, -a --per-process --waits -e instructions:u sh -c 'loop; sleep 0.01; exit'
     assert_between 2000008 "$(value_of 'loop-[0-9]+' instructions:u)" \
         $(($(nproc) == 1 ? 2004000 : 2100000))
+}
+
+# A test of its own, as the emulator's CPUs share one instruction counter: a spinner on one would
+# be added to an exact count on another.
+test_bpf_counts_a_process_that_was_running_already() {
+    # Beside a spinner the emulator can take ten seconds to load BPF, so this one never ends.
+    start waits spin 1000000000
+    eventually sh -c "grep -q spinner /proc/$PID/task/*/comm"
+    run 0 cstat -x, -a --per-process -e instructions:u sleep 0.01
     assert_between 100000 "$(value_of "waits-$PID" instructions:u)" 2000000000
 }
 
