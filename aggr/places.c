@@ -48,6 +48,10 @@ uint32_t place_of_reading(struct place_map *map, const struct reading *reading)
     if (scope && scope->overlaps && (!mode->rows_by || scope->kind != mode->rows_by))
         return NO_INDEX;
     const uint32_t member = mode->rows_by ? reading->scope : (uint32_t)reading->cpu;
+    /* Under --per-thread the first place is a thread's, which must not get the others' work. */
+    if (mode->rows_by == SCOPE_THREAD && member == NO_INDEX && reading->value &&
+        !map->config->counters.items[reading->counter].whole_target)
+        return place_with_id(map, id_of(map, NO_INDEX, ANY_CPU));
     if (!mode->key || member == NO_INDEX)
         return map->places.length ? 0 : place_with_id(map, id_of(map, NO_INDEX, ANY_CPU));
 

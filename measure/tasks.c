@@ -4,6 +4,7 @@
 
 #include <strings.h>
 
+#include "sources/ptrace/tracer.h"
 #include "sources/sources.h"
 #include "stat/events/events.h"
 #include "stat/perf/source.h"
@@ -59,8 +60,16 @@ static int add_missing(struct perf_stat_config *config, const char *const *names
     return 0;
 }
 
-/* perf's own --per-thread, on running tasks, changes only where no count gets worse by it: with
- * BPF, which misses no thread and stops none. */
+static bool suits_ptrace(const struct perf_stat_config *config)
+{
+    VEC_EACH (counter, &config->counters)
+        if (distortion_counts_stops(counter))
+            return false;
+    return config->target.kind == TARGET_COMMAND && tracer_is_allowed();
+}
+
+/* perf's own --per-thread changes only where no count gets worse by it: with BPF, which misses no
+ * thread and stops none, or for a command that ptrace can follow. */
 static void choose_who_counts(struct perf_stat_config *config)
 {
     struct stat_options *options = &config->options;
@@ -76,8 +85,8 @@ static void choose_who_counts(struct perf_stat_config *config)
             (counter->source == &tool_source && strcasecmp(counter->name, "duration_time") != 0);
         suits_bpf &= counter->source != &perf_source || perf_suits_whole_cpus(counter);
     }
-    const bool is_new_use = config->target.kind == TARGET_COMMAND || options->sort ||
-                            options->top || config->target.with_children;
+    const bool is_new_use =
+        options->sort || options->top || config->target.with_children || suits_ptrace(config);
     has_sums &= options->inherit;
     options->may_keep_sums = !has_own && has_sums && !is_new_use && suits_bpf;
     options->counts_by_task = has_own || (has_sums && is_new_use) || options->may_keep_sums;

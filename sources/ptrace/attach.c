@@ -2,7 +2,18 @@
 #include <sys/ptrace.h>
 
 #include "sources/ptrace/internal.h"
+#include "util/file.h"
 #include "util/proc.h"
+
+/* A tracer of cstat would have its children too. A seccomp filter answers before the kernel looks
+ * for the process. */
+bool tracer_is_allowed(void)
+{
+    AUTO_FREE char *tracer = proc_status_field(getpid(), "TracerPid:");
+    const int64_t scope = file_read_number(0, "/proc/sys/kernel/yama/ptrace_scope");
+    return !(tracer && strtol(tracer, NULL, 10)) && scope < (geteuid() == 0 ? 3 : 2) &&
+           ptrace(PTRACE_SEIZE, -1, NULL, NULL) < 0 && errno == ESRCH;
+}
 
 int attach_seize(const struct tracer *tracer, pid_t tid)
 {

@@ -35,6 +35,16 @@ static bool counts_user_instructions(const struct counter *counter)
            (event == PERF_COUNT_HW_INSTRUCTIONS || event == PERF_COUNT_HW_BRANCH_INSTRUCTIONS);
 }
 
+static bool is_of_scheduler(const struct counter *counter)
+{
+    return text_starts_with(counter->name, "sched:") || text_starts_with(counter->name, "signal:");
+}
+
+bool distortion_counts_stops(const struct counter *counter)
+{
+    return is_of_scheduler(counter) && !text_starts_with(counter->name, "sched:sched_process_");
+}
+
 static bool is_inflated(const struct counter *counter)
 {
     const struct event_encoding *encoding = &counter->encoding;
@@ -42,8 +52,7 @@ static bool is_inflated(const struct counter *counter)
     case PERF_TYPE_SOFTWARE:
         return is_inflated_software(encoding->config[0]) || text_equal(encoding->unit, "ns");
     case PERF_TYPE_TRACEPOINT:
-        return text_starts_with(counter->name, "sched:") ||
-               text_starts_with(counter->name, "signal:");
+        return is_of_scheduler(counter);
     case PERF_TYPE_BREAKPOINT:
         return false;
     default:

@@ -33,7 +33,9 @@ struct tracer {
     bool is_running;    /* between attach and detach */
     pid_t command;      /* or 0 */
     uint64_t attached_at_ns;
-    uint64_t reaped_work; /* see was_own_child() */
+    uint64_t reaped_work;  /* see was_own_child() */
+    uint64_t ended_cpu_ns; /* of this run's processes that have ended */
+    bool counts_cpu_time;
     bool stops_at_calls, stops_at_exits;
     bool has_told_of_filter;
     bool is_filtered; /* only the chosen calls stop */
@@ -47,6 +49,12 @@ struct tracer {
 const char *aside_reason(struct tracer *tracer, pid_t pid);
 /* Before a signal is delivered: warn if tracing has changed what the program sees. */
 void aside_check_signal(struct tracer *tracer, const struct tracee *tracee, int signal_number);
+
+/* cpu_time.c: take the clocks from perf_source, where that leaves it nothing to open. */
+void cpu_time_take_over(struct tracer *tracer);
+/* Before a process is reaped. */
+void cpu_time_add_zombie(struct tracer *tracer, pid_t pid);
+void cpu_time_read(const struct tracer *tracer, struct round *round);
 
 /* tracees.c */
 struct tracee *tracees_find(const struct tracer *tracer, pid_t tid);

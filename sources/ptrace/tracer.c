@@ -286,8 +286,10 @@ static int tracer_open(struct source *source, struct error *err)
     source->needs_held_child = config->target.kind == TARGET_COMMAND;
     source->waits_for_children = true;
     waiting_open(&config->tracer->waiting, config);
-    if (config->tracer->stops_at_calls)
+    if (config->tracer->stops_at_calls) {
         distortion_mark_counters(config);
+        cpu_time_take_over(config->tracer);
+    }
     if (config->tracer->is_filtered) {
         filter_compile(&config->tracer->chosen, &source->filter);
         config->options.wait_descendants = true; /* without a tracer, the chosen calls fail */
@@ -306,6 +308,7 @@ static int tracer_attach(struct source *source, pid_t pid, struct error *err)
     if (!tracer)
         return 0;
     tracer->is_running = true;
+    tracer->ended_cpu_ns = 0;
     tracer->observers.enabled = config_starts_at_exec(source->config);
     was_own_child(tracer);
     if (source->config->target.kind != TARGET_COMMAND)
@@ -345,6 +348,8 @@ static int tracer_switch(struct source *source, uint32_t counter, bool on, struc
 static int tracer_read(struct source *source, struct round *round, struct error *err)
 {
     struct tracer *tracer = source->state;
+    if (tracer && tracer->counts_cpu_time)
+        cpu_time_read(tracer, round);
     if (tracer && tracer->is_filtered && round->has_exit && tracer->tracee_count) {
         note_alert(&source->config->notes, FILTER_WARNING);
         tracer->has_told_of_filter = true;
@@ -360,7 +365,10 @@ static pid_t tracer_wait(struct source *source, int *status, struct rusage *usag
     while (has_news && serve(tracer, &info))
         has_news = waiting_next(tracer, true, &info);
     waiting_pause(&tracer->waiting);
-    return has_news ? wait4(info.si_pid, status, WNOHANG | __WALL, usage) : 0;
+    if (!has_news)
+        return 0;
+    cpu_time_add_zombie(tracer, info.si_pid);
+    return wait4(info.si_pid, status, WNOHANG | __WALL, usage);
 }
 
 static bool tracer_on_wait(struct source *source, pid_t pid, int status)

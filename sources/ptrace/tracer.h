@@ -1,9 +1,9 @@
 /* tracer.h - step the target through its syscalls with ptrace, for any number of observers.
  *
- * The tracer is a source without counters. Offer `tracer_source` last; a source that needs it calls
- * tracer_observe() in its open(). It follows the target as BPF does: from the exec, into threads
- * and children unless -i. A retry that only tracing caused is not shown, nor a new child's return
- * from fork. It marks the counters that tracing inflates as distorted. */
+ * The tracer is a source that claims no counter. Offer `tracer_source` last; a source that needs it
+ * calls tracer_observe() in its open(). It follows the target as BPF does: from the exec, into
+ * threads and children unless -i. A retry that only tracing caused is not shown, nor a new child's
+ * return from fork. It marks the counters that tracing inflates as distorted. */
 #pragma once
 
 #include "sources/syscalls/wants.h"
@@ -60,6 +60,9 @@ struct tracer_observer {
 
 extern const struct source_ops tracer_source;
 
+/* Whether cstat may trace a command of its own. */
+bool tracer_is_allowed(void);
+
 /* Fails for a target that ptrace cannot follow: -a, -C, -G. */
 int tracer_observe(struct perf_stat_config *config, const struct tracer_observer *observer,
                    struct error *err);
@@ -78,6 +81,8 @@ void tracer_each_pending(const struct perf_stat_config *config,
 /* Mark the counters that two stops in each syscall inflate. Their sources must be open. */
 void distortion_mark_counters(struct perf_stat_config *config);
 void distortion_mark(const struct perf_stat_config *config, struct counter *counter);
+/* Whether it is a tracepoint that any stop adds to. */
+bool distortion_counts_stops(const struct counter *counter);
 
 /* After an exec: warn if the program has lost its privilege by being traced. */
 void distortion_check_privilege(struct perf_stat_config *config, pid_t pid);

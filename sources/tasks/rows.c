@@ -140,6 +140,9 @@ static void fold(struct tasks *tasks, struct account *account, const struct task
             (struct task_count){advance(&account->counts[i].value, counts[i].value),
                                 advance(&account->counts[i].enabled_ns, counts[i].enabled_ns),
                                 advance(&account->counts[i].running_ns, counts[i].running_ns)};
+    VEC_RESIZE(&rows->counted, tasks->counts);
+    for (size_t i = 0; i < tasks->counts; i++)
+        rows->counted.items[i] += counted[i].value;
     if (tasks->is_on && report->tid == report->pid && account->counted_in_round <= rows->round) {
         change.adds_process = true;
         account->counted_in_round = rows->round + 1;
@@ -149,6 +152,7 @@ static void fold(struct tasks *tasks, struct account *account, const struct task
                          tasks->config->target.kind != TARGET_COMMAND &&
                          tasks->config->options.rows_by && !change.figures[FIGURE_RUN];
     const uint32_t scope = is_idle ? NO_INDEX : scope_of_row(tasks, report);
+    rows->last_scope = scope;
     for (size_t i = 0; i < report->blockers_used; i++) {
         const uint64_t ns = advance(&account->blocked_ns[i], report->blocked_ns[i]);
         if (ns && !is_idle && counts_blocked_time(tasks))
@@ -168,6 +172,7 @@ void rows_take(struct tasks *tasks, const struct task_report *report,
         account = xcalloc(1, sizeof(*account) + tasks->counts * sizeof(*counts));
         account->serial = report->serial;
         account->profiled = NO_INDEX;
+        rows->thread_count++;
         xtsearch(account, &rows->living, compare_serials);
     }
     if (tasks->profile)
@@ -181,12 +186,21 @@ void rows_take(struct tasks *tasks, const struct task_report *report,
     }
 }
 
+/* All the work of a command with one thread is that thread's, and perf's callers expect one row. */
+static uint32_t scope_of_rest(const struct tasks *tasks)
+{
+    const struct task_rows *rows = &tasks->rows;
+    const bool is_alone = tasks->config->target.kind == TARGET_COMMAND && rows->thread_count == 1 &&
+                          !rows->lacks_threads;
+    return is_alone && tasks->config->options.rows_by == SCOPE_THREAD ? rows->last_scope : NO_INDEX;
+}
+
 void rows_make_up(struct tasks *tasks, enum task_figure figure, uint64_t total)
 {
     struct change change = {0};
     change.figures[figure] = advance(&tasks->rows.attributed[figure], total);
     if (change.figures[figure] && columns_counter_of(tasks, figure))
-        add_to_row(tasks, NO_INDEX, &change);
+        add_to_row(tasks, scope_of_rest(tasks), &change);
 }
 
 /* The command's accounting starts from the launcher's size, so it may be a little more anyway. */
@@ -195,7 +209,19 @@ void rows_make_up_peak(struct tasks *tasks, uint64_t bytes)
     enum { SLACK_BYTES = 4 << 20 };
     const uint64_t seen = tasks->rows.largest_peak;
     if (bytes > seen + seen / 8 + SLACK_BYTES && columns_counter_of(tasks, FIGURE_MAX_RSS))
-        add_to_row(tasks, NO_INDEX, &(struct change){.figures[FIGURE_MAX_RSS] = bytes});
+        add_to_row(tasks, scope_of_rest(tasks), &(struct change){.figures[FIGURE_MAX_RSS] = bytes});
+}
+
+uint64_t rows_count_so_far(const struct task_rows *rows, uint32_t count)
+{
+    return count < rows->counted.length ? rows->counted.items[count] : 0;
+}
+
+void rows_add_unattributed(struct tasks *tasks, uint32_t count, uint64_t value)
+{
+    AUTO_FREE struct task_count *counts = xcalloc(tasks->counts, sizeof(*counts));
+    counts[count].value = value;
+    add_to_row(tasks, scope_of_rest(tasks), &(struct change){.counts = counts});
 }
 
 static uint32_t counter_of_blocker(struct tasks *tasks, uint32_t blocker)
@@ -277,6 +303,7 @@ void rows_free(struct task_rows *rows)
     VEC_FREE(&rows->of_scope);
     VEC_FREE(&rows->sums);
     VEC_FREE(&rows->blocked_ns);
+    VEC_FREE(&rows->counted);
     VEC_FREE(&rows->program_scopes);
     key_index_free(&rows->blocked_keys);
     key_index_free(&rows->programs);

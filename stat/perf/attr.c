@@ -130,7 +130,10 @@ int perf_open_member(const struct perf_state *state, const struct perf_group *gr
     attr->enable_on_exec = leads && (config_starts_at_exec(config) || state->is_probing);
     if (site.use != SITE_OF_TARGET) {
         attr->inherit = site.use == SITE_WITH_HEIRS;
-        attr->disabled = attr->enable_on_exec = false;
+        attr->enable_on_exec = false;
+        /* A member that joins a running leader of another PMU waits for the next context switch,
+         * which on a CPU never comes. */
+        attr->disabled = leads && group->members.length > 1;
     }
     attr->pinned = leads && counter->modifiers.flags & MODIFIER_PINNED;
     attr->exclusive = leads && counter->modifiers.flags & MODIFIER_EXCLUSIVE;

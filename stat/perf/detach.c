@@ -5,6 +5,7 @@
 #include <sys/param.h>
 
 #include "stat/perf/perf.h"
+#include "stat/perf/source.h"
 #include "stat/usage.h"
 #include "util/clock.h"
 #include "util/file.h"

@@ -180,7 +180,3 @@ static inline struct counter *perf_member(const struct perf_state *state,
 {
     return &state->config->counters.items[group->members.items[member]];
 }
-
-/* unwaited.c: at a run's end, say so if the accounting lacks CPU time that a counter has seen. */
-void perf_check_unwaited(struct perf_stat_config *config, const struct round *round,
-                         uint64_t seen_ns);

@@ -5,6 +5,7 @@
 #include <sys/resource.h>
 
 #include "stat/perf/perf.h"
+#include "stat/perf/source.h"
 #include "util/clock.h"
 
 /* How long attaching may start over in search of a moment in which no thread is born. */
@@ -95,6 +96,8 @@ static int open_group(struct perf_state *state, const struct perf_group *group,
             return result;
         }
     }
+    if (site.use != SITE_OF_TARGET && group->members.length > 1)
+        ioctl(leader_fd, PERF_EVENT_IOC_ENABLE, 0);
     if (group->members.length)
         *VEC_PUSH(&open->handles) = (struct perf_handle){
             .group = (uint32_t)(group - state->groups.items),
@@ -130,6 +133,9 @@ static int open_on_task(struct perf_state *state, pid_t tid, struct error *err)
 {
     VEC_EACH (group, &state->groups) {
         struct perf_site site = {.pid = tid, .cpu = ANY_CPU};
+        /* A later source may have taken a counter that is alone in its group. */
+        if (group->members.length == 1 && perf_member(state, group, 0)->source != &perf_source)
+            continue;
         for (; site.instance < instances_of(state, group); site.instance++)
             TRY(open_on_chosen_cpus(state, group, site, err));
     }

@@ -55,14 +55,19 @@ static int perf_open(struct source *source, struct error *err)
     return 0;
 }
 
+static void close_warm_fds(struct perf_state *state)
+{
+    VEC_EACH (fd, &state->warm_fds)
+        close_fd(fd);
+}
+
 static void perf_close(struct source *source)
 {
     struct perf_state *state = source->state;
     perf_close_hangup_watches(source);
     perf_cgroups_free(state);
     perf_close_handles(&state->open);
-    VEC_EACH (fd, &state->warm_fds)
-        close_fd(fd);
+    close_warm_fds(state);
     VEC_EACH (cgroup, &state->cgroups)
         close_fd(&cgroup->fd);
     VEC_EACH (group, &state->groups)
@@ -127,6 +132,9 @@ static int perf_attach(struct source *source, pid_t pid, struct error *err)
         TRY(open_pass_on_cpus(state, err));
     else if (state->has_run)
         TRY(restart(state, err));
+    /* They slow cstat's own context switches, of which a tracer has many. */
+    if (!state->open.handles.length && !source->config->options.in_passes)
+        close_warm_fds(state);
     state->has_run = true;
     return 0;
 }
