@@ -38,6 +38,7 @@ static void fold_counts(struct cell *cell, enum counter_fold fold, uint64_t raw,
     cell->raw = fold == FOLD_SUM ? cell->raw + raw : MAX(cell->raw, raw);
     cell->count = fold == FOLD_SUM ? cell->count + count : MAX(cell->count, count);
     cell->exact = (double)cell->count;
+    cell->is_peak = fold == FOLD_MAXIMUM;
 }
 
 static void fold_reading(struct aggregation *aggregation, const struct round *round,

@@ -17,6 +17,7 @@ static void add_cell(struct means *means, const struct cell *cell, uint64_t coun
         sums->missed_ns += counted_ns;
         return;
     }
+    mean->is_peak = cell->is_peak;
     sums->own_paused_ns += cell->own_paused_ns;
     sums->raw += cell->raw;
     sums->count += cell->count;
@@ -50,7 +51,8 @@ static void finish_cell(struct cell *mean, const struct run_sums *sums, const st
     const double counted_ns = (means->elapsed.mean - means->paused.mean) * runs;
     struct running_stats counts = sums->counts;
     mean->counted = counts.count > 0;
-    running_stats_add_zeros(&counts, runs - sums->appearances);
+    if (!mean->is_peak)
+        running_stats_add_zeros(&counts, runs - sums->appearances);
     const uint64_t divisor = MAX(counts.count, 1);
     mean->raw = (uint64_t)(sums->raw / divisor);
     mean->count = (uint64_t)(sums->count / divisor);

@@ -21,7 +21,8 @@ struct means {
 
 void means_add_run(struct means *means, const struct tally *run);
 
-/* A run that lacks a cell counts as 0 there; one that could not count it is left out. */
+/* A run that lacks a cell counts as 0 there, except in a peak; one that could not count it is left
+ * out. */
 const struct tally *means_finish(struct means *means);
 /* Say so if a mean leaves out runs. */
 void means_note_missed_runs(const struct means *means, const counter_list *counters,

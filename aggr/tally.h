@@ -7,6 +7,7 @@ struct cell {
     uint32_t place, counter;
     uint32_t members; /* the CPUs or threads that were summed */
     bool counted;     /* else the numbers below mean nothing */
+    bool is_peak;     /* the largest of its readings, not their sum */
     uint64_t raw;
     uint64_t count; /* corrected for multiplexing; of several runs, the mean cut to an integer */
     double exact;   /* the same, not cut */

@@ -156,6 +156,9 @@ static int review_errors(struct live *live, uint64_t elapsed_ns, struct error *e
     live->side->discards_errors = true;
     live->must_run_again = !live->is_warming_up && bytes > HARMLESS_ERROR_BYTES &&
                            bytes > elapsed_ns / HARMLESS_NS_PER_ERROR_BYTE;
+    if (live->must_run_again)
+        note_add(&live->measure->config.notes, NOTE_INFO, 0,
+                 "a run was made again with its stderr discarded, as keeping that had slowed it");
     return streams_empty_errors(streams, err);
 }
 

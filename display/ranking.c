@@ -35,13 +35,21 @@ static bool is_named(const char *name, const char *typed)
     return strncasecmp(name, typed, length) == 0 && (!name[length] || name[length] == ':');
 }
 
+/* A level, such as the number of processes, says nothing of the work that a place did. */
+static bool measures_work(const struct counter *counter)
+{
+    return count_has_value(counter->status) && !counter->whole_target &&
+           counter->fold != FOLD_LEVEL;
+}
+
 static struct key find_key_in_tree(const struct perf_stat_config *config, struct key fallback)
 {
     const char *typed = config->options.sort;
+    const bool has_key =
+        fallback.row && measures_work(&config->counters.items[fallback.row->counter]);
     for (size_t i = 0; metrics_have_tree(config->metrics) && i < config->counters.length; i++) {
         const struct counter *counter = &config->counters.items[i];
-        if (typed ? is_named(counter->name, typed)
-                  : !fallback.row && count_has_value(counter->status) && !counter->whole_target)
+        if (typed ? is_named(counter->name, typed) : !has_key && measures_work(counter))
             return (struct key){.in_tree = counter};
         VEC_EACH (binding, &config->shadow->by_host.items[i])
             if (typed && is_named(binding->name, typed))

@@ -30,7 +30,9 @@ static bool suits_ranked_place(const struct walk *walk, const struct counter *co
                                uint32_t place)
 {
     const bool is_total = walk->is_of_sums && place == SUM_OF_ALL;
-    if (counter->whole_target || !count_has_value(counter->status))
+    if (!count_has_value(counter->status))
+        return is_total && !(walk->output->writer.flags & CSTAT_METRICS_ONLY);
+    if (counter->whole_target)
         return is_total;
     return !is_total || (walk->output->writer.flags & CSTAT_WANTS_TOTAL_ROW &&
                          !scope_kinds[walk->config->options.rows_by].overlaps);

@@ -3,6 +3,7 @@
 
 #include <sys/param.h>
 
+#include "display/ranking.h"
 #include "display/table.h"
 #include "util/clock.h"
 #include "util/text.h"
@@ -54,15 +55,18 @@ void blocked_table_print(const void *measure, const struct shown_round *shown)
     AUTO(table_free) struct table table = {0};
     const bool is_global = !shown->config->options.rows_by;
     table_add_columns(&table, columns + is_global, ARRAY_SIZE(columns) - is_global);
+    size_t lines = 0;
     for (size_t i = 0; i < cells.length; i++) {
         const struct cell *cell = cells.items[i];
-        if (i < MOST_LINES)
-            add_line(&table, shown->places[cell->place].label,
-                     counters[cell->counter].name + strlen(BLOCKED_IN_PREFIX), cell->exact, all_ns);
-        else
+        if (lines == MOST_LINES || ranking_has_cut(shown->ranking, cell->place)) {
             other_ns += cell->exact;
+            continue;
+        }
+        add_line(&table, shown->places[cell->place].label,
+                 counters[cell->counter].name + strlen(BLOCKED_IN_PREFIX), cell->exact, all_ns);
+        lines++;
     }
-    if (cells.length > MOST_LINES)
+    if (cells.length > lines)
         add_line(&table, "", "(others)", other_ns, all_ns);
     const struct cstat_table view = table_view(&table, "blocked", "Blocked time by syscall");
     display_round_table(shown, &view);

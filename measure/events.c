@@ -136,6 +136,7 @@ int events_complete(struct measure *measure, struct error *err)
     simulated_adapt_rows(config);
     if (wants_syscall_summary(&measure->syscalls))
         syscall_add_summary(config);
+    TRY(simulated_check_rows(config, err));
     if (settings->each_cgroup)
         TRY(expand_cgroups(config, settings->each_cgroup, err));
     return check_cgroups(config, err);

@@ -3,6 +3,7 @@
 #include "measure/measure.h"
 
 #include "aggr/aggregation.h"
+#include "display/ranking.h"
 #include "display/table.h"
 #include "util/text.h"
 
@@ -149,7 +150,8 @@ void histogram_tables_print(const void *syscall_settings, const struct shown_rou
     for (size_t first = 0, end = 0; first < all.length; first = end) {
         while (end < all.length && compare_places(&all.items[first], &all.items[end]) == 0)
             end++;
-        print_place(shown, all.items + first, all.items + end);
+        if (!ranking_has_cut(shown->ranking, all.items[first].cell->place))
+            print_place(shown, all.items + first, all.items + end);
     }
     VEC_FREE(&all);
 }

@@ -2,6 +2,7 @@
 #include "measure/measure.h"
 
 #include <fcntl.h>
+#include <fnmatch.h>
 
 #include "util/file.h"
 #include "util/text.h"
@@ -52,10 +53,24 @@ static const char *own_use(const struct measure *measure, const struct victim *v
 /* A loop such as `cstat -o $n prog $n` finds its own results there the second time. */
 static bool holds_results(const struct victim *victim)
 {
-    char start[16] = "";
+    static const char *const beginnings[] = {
+        "# started on *",
+        "PERFILE2*",
+        "{*\"counter-value\" : *",
+        "{\"type\":\"report\",\"schema_version\":*",
+        "*run,*elapsed (s),*",
+        "### cstat*",
+        "<!DOCTYPE html>*<title>cstat*",
+        "# HELP cstat_*",
+    };
+    char start[256] = "";
     AUTO_CLOSE int fd = open(victim->path, O_RDONLY | O_CLOEXEC);
-    return fd >= 0 && read(fd, start, sizeof(start) - 1) > 0 &&
-           (text_starts_with(start, "# started on ") || text_starts_with(start, "PERFILE2"));
+    if (fd < 0 || read(fd, start, sizeof(start) - 1) <= 0)
+        return false;
+    for (size_t i = 0; i < ARRAY_SIZE(beginnings); i++)
+        if (fnmatch(beginnings[i], start, 0) == 0)
+            return true;
+    return false;
 }
 
 /* What the file is to a command, or NULL. */

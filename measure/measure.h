@@ -161,6 +161,7 @@ extern const struct source_ops constant_source;
 int simulated_add_events(struct measure *measure, struct error *err);
 /* Once all counters are there: fit the others to rows of simulated counts. */
 void simulated_adapt_rows(struct perf_stat_config *config);
+int simulated_check_rows(const struct perf_stat_config *config, struct error *err);
 bool simulated_has_counter(const counter_list *counters);
 /* Once the sources are open: point to --simulate if instructions cannot be counted. */
 void simulated_suggest(struct perf_stat_config *config);
@@ -266,5 +267,6 @@ void histogram_note_missing(struct perf_stat_config *config, const struct tally 
 /* runs_table.c and syscall_table.c, as round_tables. The latter take the syscall settings. */
 void runs_table_print(const void *context, const struct shown_round *shown);
 void tree_tables_print(const void *context, const struct shown_round *shown); /* tree_table.c */
+bool syscall_has_summary(const struct perf_stat_config *config);
 void syscall_tables_print(const void *settings, const struct shown_round *shown);
 bool *syscall_tables_cut_cells(const void *settings, const struct shown_round *shown);

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <signal.h>
 
+#include "display/ranking.h"
 #include "shadow/shadow.h"
 #include "util/text.h"
 
@@ -15,14 +16,38 @@ static bool needs_topology(const struct perf_stat_config *config)
     return aggr_mode_is_topological(config->options.aggregation);
 }
 
+static int check_ranking(const struct measure *measure, struct error *err)
+{
+    const struct perf_stat_config *config = &measure->config;
+    const struct stat_options *options = &config->options;
+    if ((options->sort || options->top) && !options->rows_by)
+        return error_set(err, EINVAL,
+                         "%s needs rows such as those of --per-process or --per-thread",
+                         options->sort ? "--sort" : "--top");
+    if (!measure->outputs.clear_intervals || !ranking_applies(options) || options->top ||
+        !(options->histogram || syscall_has_summary(config)))
+        return 0;
+    error_format(err, EINVAL, false, "--interval-clear has no room for each row's table of %s",
+                 options->histogram ? "--histogram" : "-s");
+    return error_hint(err, "add --top 1, or name counters, as in -e syscall.read,syscall.read.p99");
+}
+
+/* A table that comes after the first rows brings new columns to a sheet. */
+static bool may_have_late_tables(const struct measure *measure)
+{
+    const struct perf_stat_config *config = &measure->config;
+    bool has_total_table = config->is_job;
+    VEC_EACH (counter, &config->counters)
+        has_total_table |= text_equal(counter->name, WAIT_BLOCKED);
+    return config->options.histogram || (has_total_table && pipeline_shows_total(measure));
+}
+
 int pipeline_open(struct measure *measure, uint64_t started_at_ns, struct error *err)
 {
     struct perf_stat_config *config = &measure->config;
     measure->started_at_ns = started_at_ns;
-    if ((config->options.sort || config->options.top) && !config->options.rows_by)
-        return error_set(err, EINVAL,
-                         "%s needs rows such as those of --per-process or --per-thread",
-                         config->options.sort ? "--sort" : "--top");
+    TRY(check_ranking(measure, err));
+    config->counters_may_grow |= may_have_late_tables(measure);
     if (config->options.rows_by == SCOPE_REGION && !config->options.sort)
         config->options.sort = "duration_time";
     TRY(histogram_check_counters(config, err));
@@ -142,6 +167,9 @@ int pipeline_finish(struct measure *measure, struct error *err)
     if (total)
         unknown_metrics_add_notes(config, total);
     histogram_note_missing(config, total);
+    if (measure->syscalls.top && !syscall_has_summary(config))
+        note_add(&config->notes, NOTE_WARNING, 0,
+                 "--syscalls-top cuts nothing: -s was not recorded");
     if (total && !config->has_reused_counters)
         bottleneck_add_note(config, total);
     const int annotated = annotation_tables_show(measure, err);

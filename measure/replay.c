@@ -56,7 +56,9 @@ static const char *find_obstacle(const struct replay *replay)
     const struct perf_stat_config *config = &replay->measure->config;
     const enum aggr_mode mode = config->options.aggregation;
     const bool has_cpus = config->target.kind == TARGET_CPUS;
-    if (scope_kind_is_of_job(config->options.rows_by) && !config->options.region &&
+    if (config->options.rows_by == SCOPE_REGION && !config->options.in_regions)
+        return "it has no rows by region; record it with --per-region";
+    if (config->options.rows_by != SCOPE_REGION && !config->options.region &&
         aggr_modes[replay->recorded_mode].rows_by == SCOPE_REGION)
         return "it has counts only within regions; choose one with --region NAME";
     if (config->options.rows_by)
@@ -74,7 +76,8 @@ static const char *find_obstacle(const struct replay *replay)
                : "it has no topology of its machine, which perf leaves out of streams";
 }
 
-static int choose_rows(struct replay *replay, const struct stat_options *asked, struct error *err)
+static int choose_rows(struct replay *replay, const struct stat_options *asked, uint32_t undo,
+                       struct error *err)
 {
     struct measure *measure = replay->measure;
     struct perf_stat_config *config = &measure->config;
@@ -87,7 +90,7 @@ static int choose_rows(struct replay *replay, const struct stat_options *asked, 
     }
 
     const char *obstacle = find_obstacle(replay);
-    if (obstacle && measure->asked_mode)
+    if (obstacle && (measure->asked_mode || undo & UNDO_AGGREGATION))
         return error_set(err, EINVAL, "cannot show those rows of %s: %s", replay->name, obstacle);
     if (obstacle) {
         note_add(&config->notes, NOTE_LOST, 0, "cannot show the rows that were recorded: %s",
@@ -98,6 +101,16 @@ static int choose_rows(struct replay *replay, const struct stat_options *asked, 
         config->options.inherit)
         note_add(&config->notes, NOTE_INFO, 0, "%s", INHERITED_COUNTS_NOTE);
     return 0;
+}
+
+/* The recorded --sort and --top were meant for the recorded rows. */
+static void choose_order(const struct replay *replay)
+{
+    struct stat_options *options = &replay->measure->config.options;
+    if (options->aggregation != replay->recorded_mode)
+        return;
+    options->sort = options->sort ? options->sort : replay->settings.sort;
+    options->top = options->top ? options->top : replay->settings.top;
 }
 
 static int choose_metrics(const struct replay *replay, struct error *err)
@@ -202,7 +215,8 @@ static int show(struct replay *replay, const struct stat_options *asked, uint32_
         measure->syscalls.top = replay->settings.syscalls_top;
     TRY(check_options(replay, asked, err));
     TRY(region_options_replay(measure, asked, replay->name, err));
-    TRY(choose_rows(replay, asked, err));
+    TRY(choose_rows(replay, asked, undo, err));
+    choose_order(replay);
     TRY(choose_metrics(replay, err));
     TRY(pipeline_open(measure, replay->started_at_ns, err));
     TRY(ranking_check_key(&measure->config, err));
@@ -259,6 +273,8 @@ int replay_job(struct measure *measure, const string_list *paths, const char *na
     if (result == 0) {
         replay.started_at_ns = job_facts(replay.job).started_at_ns;
         replay.settings = job_facts(replay.job).settings;
+        /* The job's table comes last, and brings new columns to a sheet. */
+        config->counters_may_grow |= !job_facts(replay.job).is_live;
         replay.job_table = (struct job_table){replay.job, {config}};
         result = show(&replay, &asked, undo, err);
     }

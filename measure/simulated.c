@@ -64,6 +64,18 @@ void simulated_adapt_rows(struct perf_stat_config *config)
     }
 }
 
+/* Such a counter would read 0 in each function's row. */
+int simulated_check_rows(const struct perf_stat_config *config, struct error *err)
+{
+    VEC_EACH (counter, &config->counters)
+        if (config->options.rows_by == SCOPE_FUNCTION && counter->sparse &&
+            !counter_name_is_simulated(counter->name))
+            return error_set(err, EINVAL,
+                             "%s is of the whole command, so it has no rows by function",
+                             counter->name);
+    return 0;
+}
+
 void simulated_suggest(struct perf_stat_config *config)
 {
     if (config->target.kind != TARGET_COMMAND || !config_counts_whole_runs(config) ||

@@ -218,7 +218,7 @@ static void print_table(const struct syscall_settings *settings, const struct sh
     table_free(&builder.table);
 }
 
-static bool has_summary(const struct perf_stat_config *config)
+bool syscall_has_summary(const struct perf_stat_config *config)
 {
     VEC_EACH (counter, &config->counters)
         if (counter->in_summary)
@@ -237,7 +237,7 @@ static void print_empty_table(const struct shown_round *shown)
 
 void syscall_tables_print(const void *settings, const struct shown_round *shown)
 {
-    if (!(shown->writer_flags & CSTAT_WANTS_SYSCALL_TABLE) || !has_summary(shown->config))
+    if (!(shown->writer_flags & CSTAT_WANTS_SYSCALL_TABLE) || !syscall_has_summary(shown->config))
         return;
     AUTO(syscall_summary_free)
     struct syscall_summary summary = syscall_summary_of(shown->config, shown->tally);

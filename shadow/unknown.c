@@ -36,21 +36,31 @@ static void look_at(const struct perf_stat_config *config, const struct tally *t
             fate->missing = &config->counters.items[instance->counters[i]];
 }
 
+static const char *state_of(const struct counter *missing)
+{
+    return missing->status == COUNT_NOT_SUPPORTED ? "supported" : "counted";
+}
+
 /* One note for all that lack an event, and one for the rest. */
 static void add_note(struct perf_stat_config *config, const struct key_index *names,
                      const struct fate *fates, bool lack_events)
 {
     AUTO_BUFFER struct buffer list = {0};
     const struct counter *missing = NULL;
+    bool lacks_others = false;
     for (uint32_t i = 0; i < key_index_count(names); i++) {
         if (fates[i].has_value || (fates[i].missing != NULL) != lack_events)
             continue;
         buffer_printf(&list, "%s%s", list.length ? ", " : "", key_index_name(names, i));
         missing = missing ? missing : fates[i].missing;
+        lacks_others |= missing != fates[i].missing;
     }
-    if (missing)
+    if (lacks_others)
+        note_alert(&config->notes, "cannot compute %s: the event %s is not %s, nor are others",
+                   buffer_text(&list), missing->name, state_of(missing));
+    else if (missing)
         note_alert(&config->notes, "cannot compute %s: the event %s is not %s", buffer_text(&list),
-                   missing->name, missing->status == COUNT_NOT_SUPPORTED ? "supported" : "counted");
+                   missing->name, state_of(missing));
     else if (list.length)
         note_alert(&config->notes, "cannot compute %s: %s", buffer_text(&list),
                    config->options.control

@@ -44,6 +44,7 @@ struct job_facts {
     bool has_several_hosts; /* or may yet have */
     bool has_ranks;         /* a launcher's; else the recordings are numbered in their order */
     bool is_fleet;          /* no ranks, and each host has one recording */
+    bool is_live;           /* some recording comes through a pipe */
     bool is_partial;
 };
 struct job_facts job_facts(const struct job *job);

@@ -230,6 +230,7 @@ void recording_close(struct recording *recording)
     round_free(&recording->round);
     buffer_free(&recording->message);
     free(recording->restorer.settings.definitions);
+    free(recording->restorer.settings.sort);
     free(recording->restorer.settings.rank.job);
     free(recording->restorer.failure);
     free(recording);

@@ -8,5 +8,7 @@ struct recorded_settings {
     char *definitions; /* of the metrics, from metrics_save(); NULL in perf's recordings */
     bool as_columns;   /* the metrics implied --metric-only */
     bool no_threshold;
+    char *sort; /* or NULL */
+    int32_t top;
     struct job_rank rank;
 };

@@ -123,7 +123,10 @@ size_t text_decode_utf8(const char *text, uint32_t *code_point)
 
 bool text_is_control(uint32_t code_point)
 {
-    return code_point < 0x20 || (code_point >= 0x7f && code_point < 0xa0);
+    /* These turn the direction of writing, and so could reverse the numbers beside a name. */
+    const bool is_bidi = (code_point >= 0x202a && code_point <= 0x202e) ||
+                         (code_point >= 0x2066 && code_point <= 0x2069);
+    return code_point < 0x20 || (code_point >= 0x7f && code_point < 0xa0) || is_bidi;
 }
 
 /* The length of the printable character at `text`, or 0. */

@@ -112,6 +112,14 @@ static int open_destination(struct recording_run *run, const struct record_setti
     return spare_other_rank(run, err);
 }
 
+static int check_annotation(const struct measure *measure, struct error *err)
+{
+    if (measure->simulation.annotate && measure->outputs.quiet && !measure->outputs.exports.length)
+        return error_set(err, EINVAL,
+                         "--annotate is not kept in recordings, and no other output would show it");
+    return 0;
+}
+
 static int record_main(struct cli *cli, void *own, char **args, struct error *err)
 {
     const struct record_settings *settings = own;
@@ -122,6 +130,8 @@ static int record_main(struct cli *cli, void *own, char **args, struct error *er
     if (settings->path && settings->directory)
         return error_set(err, EINVAL, "-o and --output-dir exclude each other");
     run.settings.rank = rank_from_environment();
+    run.settings.sort = (char *)cli->measure.config.options.sort;
+    run.settings.top = cli->measure.config.options.top;
     int result = open_destination(&run, settings, err);
     cli->measure.outputs.recording = settings->path;
     cli->measure.config.options.name_threads = true;
@@ -130,6 +140,8 @@ static int record_main(struct cli *cli, void *own, char **args, struct error *er
      * are shown together, afterwards. */
     cli->measure.outputs.quiet |= (run.out_file.is_stdout || settings->directory) &&
                                   !cli->measure.outputs.path && cli->measure.outputs.log_fd < 0;
+    if (result == 0)
+        result = check_annotation(&cli->measure, err);
     if (result == 0)
         result = count_run(&cli->measure, *args ? &command : NULL, &listener, err);
     recorder_free(run.recorder);

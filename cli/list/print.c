@@ -11,10 +11,11 @@
 
 /* Programs pick lines by these words. */
 static const char type_names[LISTED_KINDS][24] = {
-    [LISTED_HARDWARE] = "Hardware event", [LISTED_SOFTWARE] = "Software event",
-    [LISTED_TOOL] = "Tool event",         [LISTED_CACHE] = "Hardware cache event",
-    [LISTED_SYSFS] = "Kernel PMU event",  [LISTED_TABLE] = "Kernel PMU event",
-    [LISTED_LIBPFM] = "libpfm4 event",    [LISTED_TRACEPOINT] = "Tracepoint event",
+    [LISTED_HARDWARE] = "Hardware event",   [LISTED_SOFTWARE] = "Software event",
+    [LISTED_TOOL] = "Tool event",           [LISTED_CACHE] = "Hardware cache event",
+    [LISTED_SYSFS] = "Kernel PMU event",    [LISTED_TABLE] = "Kernel PMU event",
+    [LISTED_LIBPFM] = "libpfm4 event",      [LISTED_TRACEPOINT] = "Tracepoint event",
+    [LISTED_SIMULATED] = "Simulated event",
 };
 
 static const char *type_of(const struct listed *item)

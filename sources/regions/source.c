@@ -145,6 +145,9 @@ static int regions_open(struct source *source, struct error *err)
             continue;
         if (counter->source_key >= THREADS && !has_spread(&config->options))
             return error_set(err, EINVAL, "%s needs --per-region, without -I", counter->name);
+        if (config->options.rows_by && !config->options.in_regions)
+            return error_set(err, EINVAL, "%s is of the whole command, so it has no rows by %s",
+                             counter->name, scope_kinds[config->options.rows_by].name);
         *VEC_PUSH(&regions->counters) = (struct own_counter){i, region_in(counter->name)};
         if (counter->permille || config->options.histogram)
             regions->head.buckets = BUCKETS;
@@ -224,7 +227,8 @@ static bool check_present(const struct regions *regions, const char *name, uint6
         if (region->run.calls && region_is_picked(region->path, name))
             return true;
     AUTO_FREE char *text = regions_explain_absence(&regions->config->scopes, name);
-    note_add(&regions->config->notes, NOTE_LOST, time_ns, "%s", text);
+    note_add(&regions->config->notes, NOTE_LOST, time_ns, "%s%s",
+             regions->config->options.repeat == 1 ? "" : "in one run or more, ", text);
     return false;
 }
 

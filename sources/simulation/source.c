@@ -68,7 +68,7 @@ static int simulation_claim(struct perf_stat_config *config, const char *name, s
 static void simulation_list(struct inventory *inventory)
 {
     for (const struct simulated_counter *row = simulated_counters; row->name; row++) {
-        struct listed *item = inventory_add(inventory, LISTED_TOOL, row->name);
+        struct listed *item = inventory_add(inventory, LISTED_SIMULATED, row->name);
         item->topic = simulation_source.name;
         item->is_own = true;
         item->description = row->description;
@@ -348,7 +348,7 @@ const struct source_ops simulation_source = {
     .name = "simulation",
     .claim = simulation_claim,
     .list = simulation_list,
-    .listed_as = LISTED_TOOL,
+    .listed_as = LISTED_SIMULATED,
     .open = simulation_open,
     .close = simulation_close,
     .attach = simulation_attach,

@@ -164,6 +164,7 @@ static void take_first_config(struct job *job, struct input *input)
         *VEC_PUSH(&input->config.machine.topology) = *cpu;
     job->facts.settings = recording_settings(input->recording);
     job->facts.settings.definitions = xstrdup_or_null(job->facts.settings.definitions);
+    job->facts.settings.sort = xstrdup_or_null(job->facts.settings.sort);
     job->facts.settings.rank = rank;
 }
 

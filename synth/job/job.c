@@ -142,8 +142,10 @@ int job_open(struct job **result, const string_list *paths, const char *name,
     if (!job->admitted)
         return refuse_all(job, err);
     job_compare_counters(job);
-    VEC_EACH (member, &job->all)
+    VEC_EACH (member, &job->all) {
         awaits_any |= member->state == MEMBER_UNKNOWN;
+        job->facts.is_live |= member->is_pipe;
+    }
     if (!awaits_any)
         job_name_missing_ranks(job);
     if (!job->facts.has_ranks && job->admitted > 1 && rows_by != SCOPE_HOST &&
@@ -189,6 +191,7 @@ void job_close(struct job *job)
     round_free(&job->round);
     job_free_remarks(job);
     free(job->facts.settings.definitions);
+    free(job->facts.settings.sort);
     free(job->facts.settings.rank.job);
     free(job->name);
     free(job);

@@ -148,9 +148,9 @@ static const struct field condition_fields[] = {
 
 #define OWNER struct recorded_settings
 static const struct field metrics_fields[] = {
-    TEXT(1, "definitions", definitions),
-    FLAG(2, "as_columns", as_columns),
-    FLAG(3, "no_threshold", no_threshold),
+    TEXT(1, "definitions", definitions),   FLAG(2, "as_columns", as_columns),
+    FLAG(3, "no_threshold", no_threshold), TEXT(4, "sort", sort),
+    UP_TO(5, "top", top, INT32_MAX),
 };
 #undef OWNER
 

@@ -34,6 +34,9 @@ void perf_view_init(struct perf_view *view, const struct perf_stat_config *confi
     const size_t most_threads = config->options.interval_ms ? 1 : THREAD_LIMIT;
     if (!counts_cpus(view))
         view->thread_count = (uint32_t)MIN(config->scopes.all.length, most_threads);
+    /* Such a map would be read as one of no threads. */
+    if (view->thread_count == 1 && config->scopes.all.items[0].id == MANY_IDS)
+        view->thread_count = 0;
     for (uint32_t i = 0; i < config->counters.length; i++) {
         const struct counter *counter = &config->counters.items[i];
         /* perf would add up the readings of a percentile, which are sums of durations. */

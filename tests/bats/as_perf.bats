@@ -131,3 +131,11 @@ perf() { PATH=$PWD/first:$PWD/copy:$PWD/script:$PWD/real first/perf "$@"; }
     run -137 perf stat -n /bin/sh -c 'kill -9 $$'
     assert_equal "${lines[0]}" "/bin/sh: Killed"
 }
+
+@test "beside CSV too, only a loss is told" {
+    local -r orphan=(-x ',' -e task-clock sh -c 'sleep 1 >&- 2>&- 3>&- &')
+    run -0 cstat "${orphan[@]}"
+    assert_contains "$output" "# cstat: descendants"
+    run -0 perf stat "${orphan[@]:0:4}" /bin/sh -c '/bin/sleep 1 >&- 2>&- 3>&- &'
+    assert_equal "${#lines[@]}" 1
+}

@@ -223,6 +223,8 @@ assert [sorted(runs[i:i + 2]) for i in (0, 2, 4)] == [[f'aA{n}', f'bB{n}{n}'] fo
     local sinks='head -c 5000000 /dev/zero >&2; readlink /proc/$$/fd/2 >>log'
     tables "assert column('compare_sides', 'runs') == [3]" -r 3 "$sinks"
     assert_equal "$(tail -n 3 log | xargs)" "/dev/null /dev/null /dev/null"
+    run -0 cstat compare -r 2 "$sinks"
+    assert_contains "$output" "a run was made again"
     assert_refused "its stderr was discarded" compare 'echo hello >&2; [ $CSTAT_RUN = 1 ]'
 }
 

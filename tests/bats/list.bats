@@ -93,3 +93,10 @@ assert items["toy_rate"] == {
         assert_equal "$output" "cs,${pair#*:}"
     done
 }
+
+@test "simulated counters are listed apart, as one of them puts a whole run under valgrind" {
+    run -0 cstat list --raw-dump sw tool
+    assert_lacks "$output" sim.
+    run -0 cstat list --raw-dump sim.
+    assert_contains "$output" sim.instructions
+}
