@@ -240,6 +240,8 @@ static int report(struct compare_session *session, struct error *err)
     functions_table_show(config->outputs, &session->comparison, session->settings);
     TRY(display_close(config->outputs, err));
     TRY(live_check_cleanups(session->live, err));
+    if (session->measure->metrics.request.tree)
+        TRY(comparison_check_topdown(&session->comparison, err));
     TRY(comparison_check_gates(&session->comparison, err));
     const enum verdict verdict = comparison_worst_verdict(&session->comparison);
     if (verdict == VERDICT_UNDECIDED && session->settings->fail_undecided)

@@ -60,6 +60,7 @@ size_t conclusion_movers(const struct comparison *comparison, size_t side,
 /* topdown.c: --topdown, --td-level and --td-tree all ask for the tree, whose shares get a table. */
 void compare_ask_for_tree(struct metric_request *request);
 void comparison_display_topdown(struct display *display, const struct comparison *comparison);
+int comparison_check_topdown(const struct comparison *comparison, struct error *err);
 
 /* Call before the launcher starts: ask for what the implied events need by then. */
 void implied_prepare(struct measure *measure, const struct comparison *comparison);

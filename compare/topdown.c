@@ -138,6 +138,22 @@ void comparison_display_topdown(struct display *display, const struct comparison
         display_table(display, &view);
 }
 
+int comparison_check_topdown(const struct comparison *comparison, struct error *err)
+{
+    for (size_t side = 1; side < comparison->sides.length; side++) {
+        AUTO(share_list_free) share_list shares = {0};
+        bool has_any = false;
+        list_shares(comparison, side, &shares);
+        VEC_EACH (share, &shares)
+            has_any |= share->quantity->by_side[0].summary.count &&
+                       share->quantity->by_side[side].summary.count;
+        if (!has_any)
+            return error_set(err, ENODATA, "A and %s have no topdown share in common",
+                             side_label(side).text);
+    }
+    return 0;
+}
+
 void compare_ask_for_tree(struct metric_request *request)
 {
     if (request->topdown && !request->tree && !request->topdown_level)

@@ -100,6 +100,8 @@ END
     run -125 on_machine ./machine cstat --topdown true
     assert_contains "$output" "never had a turn on the PMU"
     assert_contains "$output" "no topdown share could be computed"
+    run -125 on_machine ./machine cstat compare --topdown -r 2 true true
+    assert_contains "$output" "A and B have no topdown share in common"
 }
 
 @test "an Arm guest's width comes from its model" {

@@ -32,6 +32,6 @@ def main():
         copy_for_nobody(directory)
         compile_all = (f"cd {directory}; for file in util/*.c pmu-events/*.c stat/*.c; do "
                        "gcc -O2 -g -w -D_GNU_SOURCE -I. -c -o /dev/null $file; done; exit 0")
-        cost("a compile", directory, ["sh", "-c", compile_all], max(1, int(2 * SCALE)), 1.03)
+        cost("a compile", directory, ["sh", "-c", compile_all], max(1, int(5 * SCALE)), 1.03)
         cost("fork and exec of true", directory,
              [f"{directory}/waits", "execs", str(int(2000 * SCALE))], 3, 1.5)

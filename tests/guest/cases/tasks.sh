@@ -32,6 +32,14 @@ test_bpf_counts_a_process_that_was_running_already() {
     assert_between 100000 "$(value_of "waits-$PID" instructions:u)" 2000000000
 }
 
+test_a_group_that_a_clock_leads_counts_its_instructions_by_process() {
+    for user in env as_nobody; do
+        run 0 "$user" cstat -x, --per-process -e '{task-clock,instructions:u}' sh -c 'loop; exit'
+        assert_between 2000008 "$(value_of 'loop-[0-9]+' instructions:u)" \
+            $(($(nproc) == 1 ? 2004000 : 2100000))
+    done
+}
+
 test_a_setuid_program_keeps_its_privilege() {
     cp /bin/waits suid
     chown 1 suid
