@@ -262,7 +262,7 @@ static void tell_stderr_of_losses(struct display *display)
     while (are_unseen && display->notes_told < notes->length) {
         const struct note *note = &notes->items[display->notes_told++];
         AUTO_FREE char *text = text_printable(note->text);
-        if (note->kind == NOTE_LOST || (note->is_alert && !display->style.imitates_perf))
+        if (note->kind == NOTE_LOST || note->is_alert)
             fprintf(stderr, "# cstat: %s\n", text);
     }
 }

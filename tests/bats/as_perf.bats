@@ -132,10 +132,7 @@ perf() { PATH=$PWD/first:$PWD/copy:$PWD/script:$PWD/real first/perf "$@"; }
     assert_equal "${lines[0]}" "/bin/sh: Killed"
 }
 
-@test "beside CSV too, only a loss is told" {
-    local -r orphan=(-x ',' -e task-clock sh -c 'sleep 1 >&- 2>&- 3>&- &')
-    run -0 cstat "${orphan[@]}"
-    assert_contains "$output" "# cstat: descendants"
-    run -0 perf stat "${orphan[@]:0:4}" /bin/sh -c '/bin/sleep 1 >&- 2>&- 3>&- &'
-    assert_equal "${#lines[@]}" 1
+@test "beside CSV, a metric that cannot be computed is still named" {
+    run -0 on_machine no-pmu first/perf stat -x, -M insn_per_cycle true
+    assert_contains "$output" "# cstat: cannot compute insn_per_cycle"
 }

@@ -137,14 +137,15 @@ assert drawn == shown and "alone" not in drawn, (drawn, shown)'
 }
 
 @test "--per-thread keeps perf's sums for a command that cannot be traced" {
-    [[ -z ${SANITIZED-} ]] || skip "LeakSanitizer does not work under ptrace"
-    run -0 as_nobody cstat -n -s --quiet cstat -x, --per-thread -e task-clock work spin 20
-    assert_between 19 "$(value_of 'work-[0-9]+' task-clock)" 1e6
+    export ASAN_OPTIONS=$ASAN_OPTIONS:detect_leaks=0 # that check needs ptrace
+    run -0 as_nobody cstat -n -s --quiet cstat -x, --per-thread -e faults work faults 1000
+    assert_between 1000 "$(value_of 'work-[0-9]+' faults)" 1200
 }
 
 @test "under ptrace, task-clock needs no perf counter and misses no process" {
     local -r traced=(--syscall-collector ptrace --format ndjson -e "task-clock,syscall.read")
     needs_perf_events
+    (($(paranoid_level) <= 2)) || skip "users may not count"
     run -0 as_nobody cstat "${traced[@]}" -r 2 sh -c 'unwaited 100; waits spin 50 2; exit'
     check "$output" '
 clock = [o["count"] for o in objects() if o.get("name") == "task-clock"]
