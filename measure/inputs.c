@@ -2,8 +2,8 @@
 #include "measure/measure.h"
 
 #include <fcntl.h>
-#include <fnmatch.h>
 
+#include "outputs/writers.h"
 #include "util/file.h"
 #include "util/text.h"
 
@@ -53,24 +53,10 @@ static const char *own_use(const struct measure *measure, const struct victim *v
 /* A loop such as `cstat -o $n prog $n` finds its own results there the second time. */
 static bool holds_results(const struct victim *victim)
 {
-    static const char *const beginnings[] = {
-        "# started on *",
-        "PERFILE2*",
-        "{*\"counter-value\" : *",
-        "{\"type\":\"report\",\"schema_version\":*",
-        "*run,*elapsed (s),*",
-        "### cstat*",
-        "<!DOCTYPE html>*<title>cstat*",
-        "# HELP cstat_*",
-    };
     char start[256] = "";
     AUTO_CLOSE int fd = open(victim->path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0 || read(fd, start, sizeof(start) - 1) <= 0)
-        return false;
-    for (size_t i = 0; i < ARRAY_SIZE(beginnings); i++)
-        if (fnmatch(beginnings[i], start, 0) == 0)
-            return true;
-    return false;
+    return fd >= 0 && read(fd, start, sizeof(start) - 1) > 0 &&
+           (writers_recognize(start) || text_starts_with(start, "PERFILE2"));
 }
 
 /* What the file is to a command, or NULL. */

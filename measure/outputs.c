@@ -192,15 +192,11 @@ static void note_at_round(const void *measure, const struct shown_round *shown)
     outputs_note_traced_times((struct measure *)measure);
 }
 
-/* A plug-in may use it too. */
 static void note_unused_separator(struct measure *measure, const request_list *requests)
 {
-    VEC_EACH (request, requests) {
-        const char *name = request->writer->name;
-        if (text_ends_with(name, "csv") || text_equal(name, "sheet") ||
-            writer_find(name) != request->writer)
+    VEC_EACH (request, requests)
+        if (writer_may_use_separator(request->writer))
             return;
-    }
     if (measure->outputs.separator && measure->outputs.format)
         note_add(&measure->config.notes, NOTE_WARNING, 0, "-x has no effect on the format %s",
                  measure->outputs.format);

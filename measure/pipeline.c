@@ -36,10 +36,10 @@ static int check_ranking(const struct measure *measure, struct error *err)
 static bool may_have_late_tables(const struct measure *measure)
 {
     const struct perf_stat_config *config = &measure->config;
-    bool has_total_table = config->is_job;
+    bool has_blocked_table = false;
     VEC_EACH (counter, &config->counters)
-        has_total_table |= text_equal(counter->name, WAIT_BLOCKED);
-    return config->options.histogram || (has_total_table && pipeline_shows_total(measure));
+        has_blocked_table |= text_equal(counter->name, WAIT_BLOCKED);
+    return config->options.histogram || (has_blocked_table && pipeline_shows_total(measure));
 }
 
 int pipeline_open(struct measure *measure, uint64_t started_at_ns, struct error *err)

@@ -218,6 +218,9 @@ static int show(struct replay *replay, const struct stat_options *asked, uint32_
     TRY(choose_rows(replay, asked, undo, err));
     choose_order(replay);
     TRY(choose_metrics(replay, err));
+    /* A job's table comes last, with columns of its own. Only a live view cannot wait for it. */
+    measure->config.counters_may_grow |=
+        replay->job && (!job_facts(replay->job).is_live || pipeline_shows_total(measure));
     TRY(pipeline_open(measure, replay->started_at_ns, err));
     TRY(ranking_check_key(&measure->config, err));
     note_metrics_of_one_host(replay);
@@ -273,8 +276,6 @@ int replay_job(struct measure *measure, const string_list *paths, const char *na
     if (result == 0) {
         replay.started_at_ns = job_facts(replay.job).started_at_ns;
         replay.settings = job_facts(replay.job).settings;
-        /* The job's table comes last, and brings new columns to a sheet. */
-        config->counters_may_grow |= !job_facts(replay.job).is_live;
         replay.job_table = (struct job_table){replay.job, {config}};
         result = show(&replay, &asked, undo, err);
     }

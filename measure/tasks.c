@@ -65,7 +65,7 @@ static bool suits_ptrace(const struct perf_stat_config *config)
     VEC_EACH (counter, &config->counters)
         if (distortion_counts_stops(counter))
             return false;
-    return config->target.kind == TARGET_COMMAND && tracer_is_allowed();
+    return config->target.kind == TARGET_COMMAND && tracer_probe() == 0;
 }
 
 /* perf's own --per-thread changes only where no count gets worse by it: with BPF, which misses no

@@ -1,5 +1,6 @@
 #include "outputs/writers.h"
 
+#include <fnmatch.h>
 #include <string.h>
 
 const struct cstat_writer *const builtin_writers[] = {
@@ -25,4 +26,28 @@ const struct cstat_writer *writer_find(const char *name)
         if (strcmp((*writer)->name, name) == 0)
             return *writer;
     return NULL;
+}
+
+bool writer_may_use_separator(const struct cstat_writer *writer)
+{
+    const bool is_plugin = writer_find(writer->name) != writer;
+    return is_plugin || writer == &csv_writer || writer == &metric_only_csv_writer ||
+           writer == &sheet_writer;
+}
+
+bool writers_recognize(const char *start)
+{
+    static const char *const beginnings[] = {
+        "# started on *",
+        "{*\"counter-value\" : *",
+        "{\"type\":\"report\",\"schema_version\":*",
+        "*run,*elapsed (s),*",
+        "### cstat*",
+        "<!DOCTYPE html>*<title>cstat*",
+        "# HELP cstat_*",
+    };
+    for (size_t i = 0; i < ARRAY_SIZE(beginnings); i++)
+        if (fnmatch(beginnings[i], start, 0) == 0)
+            return true;
+    return false;
 }

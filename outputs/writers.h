@@ -20,6 +20,10 @@ extern const struct cstat_writer *const builtin_writers[];
 
 /* NULL if there is none of that name. */
 const struct cstat_writer *writer_find(const char *name);
+/* That of -x. */
+bool writer_may_use_separator(const struct cstat_writer *writer);
+/* Whether a file that begins with this text holds what one of them wrote. */
+bool writers_recognize(const char *start);
 
 /* formats.c: the output formats by name: those built in, and the plug-ins. */
 int formats_find(const char *name, const struct cstat_writer **writer, struct error *err);

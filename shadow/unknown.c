@@ -36,11 +36,6 @@ static void look_at(const struct perf_stat_config *config, const struct tally *t
             fate->missing = &config->counters.items[instance->counters[i]];
 }
 
-static const char *state_of(const struct counter *missing)
-{
-    return missing->status == COUNT_NOT_SUPPORTED ? "supported" : "counted";
-}
-
 /* One note for all that lack an event, and one for the rest. */
 static void add_note(struct perf_stat_config *config, const struct key_index *names,
                      const struct fate *fates, bool lack_events)
@@ -55,12 +50,11 @@ static void add_note(struct perf_stat_config *config, const struct key_index *na
         missing = missing ? missing : fates[i].missing;
         lacks_others |= missing != fates[i].missing;
     }
-    if (lacks_others)
-        note_alert(&config->notes, "cannot compute %s: the event %s is not %s, nor are others",
-                   buffer_text(&list), missing->name, state_of(missing));
-    else if (missing)
-        note_alert(&config->notes, "cannot compute %s: the event %s is not %s", buffer_text(&list),
-                   missing->name, state_of(missing));
+    if (missing)
+        note_alert(&config->notes, "cannot compute %s: the event %s is not %s%s",
+                   buffer_text(&list), missing->name,
+                   missing->status == COUNT_NOT_SUPPORTED ? "supported" : "counted",
+                   lacks_others ? ", nor are others" : "");
     else if (list.length)
         note_alert(&config->notes, "cannot compute %s: %s", buffer_text(&list),
                    config->options.control

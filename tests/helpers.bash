@@ -103,6 +103,11 @@ with_tracefs() {
         /sys/kernel/tracing "$@"
 }
 
+needs_tracepoints() {
+    needs_root
+    with_tracefs test -d /sys/kernel/tracing/events/syscalls || skip "no syscall tracepoints"
+}
+
 # Run a command with a terminal for its three streams.
 on_terminal() { TERM=xterm script -qefc "$(printf '%q ' "$@")" /dev/null; }
 

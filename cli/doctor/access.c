@@ -1,15 +1,14 @@
 /* access.c - what can be counted on this machine, found out by trying. */
 #include <linux/bpf.h>
 #include <linux/capability.h>
-#include <sys/ptrace.h>
 #include <sys/syscall.h>
-#include <sys/wait.h>
 
 #include "cli/doctor/findings.h"
 #include "pmu-events/tables.h"
 #include "pmu-events/tracefs.h"
 #include "pmu-events/vendor.h"
 #include "sources/bpf/libbpf.h"
+#include "sources/ptrace/tracer.h"
 #include "stat/perf/access.h"
 #include "util/file.h"
 #include "util/library.h"
@@ -192,20 +191,9 @@ static struct finding look_at_bpf(struct perf_stat_config *config)
     return finding_new(FINDING_OK, NULL, "for syscalls and function calls");
 }
 
-static int try_ptrace(void)
-{
-    const pid_t child = fork();
-    if (child == 0)
-        _exit(ptrace(PTRACE_TRACEME, 0, NULL, NULL) < 0 ? errno : 0);
-    int status = 0;
-    if (child < 0 || waitpid(child, &status, 0) < 0)
-        return errno;
-    return WIFEXITED(status) ? WEXITSTATUS(status) : EPERM;
-}
-
 static struct finding look_at_ptrace(struct perf_stat_config *config)
 {
-    const int code = try_ptrace();
+    const int code = tracer_probe();
     const int scope = (int)file_read_number(0, "/proc/sys/kernel/yama/ptrace_scope");
     if (code)
         return finding_new(FINDING_MISSING,

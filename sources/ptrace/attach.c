@@ -1,18 +1,19 @@
 /* attach.c - seize the threads of a running target. */
 #include <sys/ptrace.h>
+#include <sys/wait.h>
 
 #include "sources/ptrace/internal.h"
-#include "util/file.h"
 #include "util/proc.h"
 
-/* A tracer of cstat would have its children too. A seccomp filter answers before the kernel looks
- * for the process. */
-bool tracer_is_allowed(void)
+int tracer_probe(void)
 {
-    AUTO_FREE char *tracer = proc_status_field(getpid(), "TracerPid:");
-    const int64_t scope = file_read_number(0, "/proc/sys/kernel/yama/ptrace_scope");
-    return !(tracer && strtol(tracer, NULL, 10)) && scope < (geteuid() == 0 ? 3 : 2) &&
-           ptrace(PTRACE_SEIZE, -1, NULL, NULL) < 0 && errno == ESRCH;
+    const pid_t child = fork();
+    if (child == 0)
+        _exit(ptrace(PTRACE_TRACEME, 0, NULL, NULL) < 0 ? errno : 0);
+    int status = 0;
+    if (child < 0 || waitpid(child, &status, 0) < 0)
+        return errno;
+    return WIFEXITED(status) ? WEXITSTATUS(status) : EPERM;
 }
 
 int attach_seize(const struct tracer *tracer, pid_t tid)

@@ -40,11 +40,9 @@ void cpu_time_take_over(struct tracer *tracer)
 static uint64_t process_cpu_ns(const struct tracee *tracee)
 {
     clockid_t clock = 0;
-    struct timespec used;
-    if (!tracee || tracee->pid != tracee->tid || clock_getcpuclockid(tracee->pid, &clock) != 0 ||
-        clock_gettime(clock, &used) != 0)
+    if (!tracee || tracee->pid != tracee->tid || clock_getcpuclockid(tracee->pid, &clock) != 0)
         return 0;
-    return (uint64_t)used.tv_sec * NS_PER_SECOND + (uint64_t)used.tv_nsec;
+    return clock_read_ns(clock);
 }
 
 void cpu_time_add_zombie(struct tracer *tracer, pid_t pid)

@@ -60,8 +60,8 @@ struct tracer_observer {
 
 extern const struct source_ops tracer_source;
 
-/* Whether cstat may trace a command of its own. */
-bool tracer_is_allowed(void);
+/* 0 if cstat may trace a child of its own; else an errno. */
+int tracer_probe(void);
 
 /* Fails for a target that ptrace cannot follow: -a, -C, -G. */
 int tracer_observe(struct perf_stat_config *config, const struct tracer_observer *observer,

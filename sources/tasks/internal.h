@@ -33,7 +33,7 @@ struct task_rows {
     VEC(uint32_t) program_scopes;
     struct lives processes, threads;
     uint64_t attributed[TASK_FIGURES]; /* in this run */
-    VEC(uint64_t) counted;             /* of each event, by all threads of this run */
+    VEC(uint64_t) counted;             /* the same for events, where a remainder is kept */
     uint64_t largest_peak;
     uint64_t thread_count; /* in this run */
     uint32_t last_scope;
@@ -94,9 +94,8 @@ void rows_take(struct tasks *tasks, const struct task_report *report,
 void rows_make_up(struct tasks *tasks, enum task_figure figure, uint64_t total);
 /* The same for a peak of memory that no row has, such as one from before an exec. */
 void rows_make_up_peak(struct tasks *tasks, uint64_t bytes);
-/* These take an index among a report's counts. */
-uint64_t rows_count_so_far(const struct task_rows *rows, uint32_t count);
-void rows_add_unattributed(struct tasks *tasks, uint32_t count, uint64_t value);
+/* The same for an event, by its index among a report's counts. */
+void rows_make_up_count(struct tasks *tasks, uint32_t count, uint64_t total);
 void rows_flush(struct tasks *tasks, struct round *round);
 /* Forget the threads, as for a new run of a command. */
 void rows_free(struct task_rows *rows);

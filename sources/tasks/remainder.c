@@ -9,7 +9,8 @@ int remainder_begin_run(struct remainder *remainder, struct tasks *tasks, pid_t 
     const struct perf_site site = {.pid = command, .cpu = ANY_CPU};
     if (!tasks->counts || !config_covers_command(tasks->config))
         return 0;
-    VEC_RESIZE(&remainder->events, tasks->counts);
+    VEC_RESIZE(&remainder->totals, tasks->counts);
+    VEC_RESIZE(&tasks->rows.counted, tasks->counts);
     VEC_EACH (group, &tasks->perf->groups)
         if (columns_need_group(tasks, group) && perf_group_is_software(tasks->perf, group))
             TRY(perf_lend_group(tasks->perf, group, site, &remainder->handles, err));
@@ -24,25 +25,19 @@ int remainder_read(struct remainder *remainder, const struct tasks *tasks, struc
     VEC_EACH (reading, &round.readings) {
         const uint32_t count = columns_count_of(tasks, reading->counter);
         if (count != NO_INDEX)
-            remainder->events.items[count].total += reading->value;
+            remainder->totals.items[count] += reading->value;
     }
     return 0;
 }
 
-void remainder_make_up(struct remainder *remainder, struct tasks *tasks)
+void remainder_make_up(const struct remainder *remainder, struct tasks *tasks)
 {
-    for (uint32_t i = 0; i < remainder->events.length; i++) {
-        struct remainder_event *event = &remainder->events.items[i];
-        const uint64_t shown = rows_count_so_far(&tasks->rows, i) + event->made_up;
-        if (event->total <= shown)
-            continue;
-        rows_add_unattributed(tasks, i, event->total - shown);
-        event->made_up += event->total - shown;
-    }
+    for (uint32_t i = 0; i < remainder->totals.length; i++)
+        rows_make_up_count(tasks, i, remainder->totals.items[i]);
 }
 
 void remainder_end_run(struct remainder *remainder)
 {
     perf_close_handles(&remainder->handles);
-    VEC_FREE(&remainder->events);
+    VEC_FREE(&remainder->totals);
 }

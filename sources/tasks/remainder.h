@@ -3,18 +3,14 @@
 
 #include "sources/tasks/internal.h"
 
-struct remainder_event {
-    uint64_t total, made_up; /* in this run */
-};
-
 struct remainder {
     struct perf_handles handles;
-    VEC(struct remainder_event) events; /* by index among a report's counts */
+    VEC(uint64_t) totals; /* of this run, by index among a report's counts */
 };
 
 int remainder_begin_run(struct remainder *remainder, struct tasks *tasks, pid_t command,
                         struct error *err);
 /* Read before the threads are reported, so that no total is ahead of them, and make up after. */
 int remainder_read(struct remainder *remainder, const struct tasks *tasks, struct error *err);
-void remainder_make_up(struct remainder *remainder, struct tasks *tasks);
+void remainder_make_up(const struct remainder *remainder, struct tasks *tasks);
 void remainder_end_run(struct remainder *remainder);

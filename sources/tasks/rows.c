@@ -140,8 +140,7 @@ static void fold(struct tasks *tasks, struct account *account, const struct task
             (struct task_count){advance(&account->counts[i].value, counts[i].value),
                                 advance(&account->counts[i].enabled_ns, counts[i].enabled_ns),
                                 advance(&account->counts[i].running_ns, counts[i].running_ns)};
-    VEC_RESIZE(&rows->counted, tasks->counts);
-    for (size_t i = 0; i < tasks->counts; i++)
+    for (size_t i = 0; i < rows->counted.length; i++)
         rows->counted.items[i] += counted[i].value;
     if (tasks->is_on && report->tid == report->pid && account->counted_in_round <= rows->round) {
         change.adds_process = true;
@@ -212,16 +211,12 @@ void rows_make_up_peak(struct tasks *tasks, uint64_t bytes)
         add_to_row(tasks, scope_of_rest(tasks), &(struct change){.figures[FIGURE_MAX_RSS] = bytes});
 }
 
-uint64_t rows_count_so_far(const struct task_rows *rows, uint32_t count)
-{
-    return count < rows->counted.length ? rows->counted.items[count] : 0;
-}
-
-void rows_add_unattributed(struct tasks *tasks, uint32_t count, uint64_t value)
+void rows_make_up_count(struct tasks *tasks, uint32_t count, uint64_t total)
 {
     AUTO_FREE struct task_count *counts = xcalloc(tasks->counts, sizeof(*counts));
-    counts[count].value = value;
-    add_to_row(tasks, scope_of_rest(tasks), &(struct change){.counts = counts});
+    counts[count].value = advance(&tasks->rows.counted.items[count], total);
+    if (counts[count].value)
+        add_to_row(tasks, scope_of_rest(tasks), &(struct change){.counts = counts});
 }
 
 static uint32_t counter_of_blocker(struct tasks *tasks, uint32_t blocker)

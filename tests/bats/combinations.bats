@@ -3,15 +3,8 @@
 # shellcheck disable=SC2016,SC2154 # scripts for other shells; bats shares $output
 load ../helpers
 load ../syscalls
+load ../tasks
 load ../sim/sim
-
-# value_of LABEL_REGEX EVENT: the sum of the rows of CSV, or nothing.
-value_of() {
-    awk -F, -v label="^$1\$" -v event="$2" '$1 ~ label && $4 == event { sum += $2; rows++ }
-        END { if (rows) printf "%.0f\n", sum }' <<<"$output"
-}
-
-needs_tracepoints() { cstat -e sched:sched_switch true 2>/dev/null || skip "has no tracepoints"; }
 
 @test "a recording by program keeps the name of its first or only program" {
     for options in "" "-I 1000"; do

@@ -234,6 +234,7 @@ assert not {"user_time_per_second", "duration_time_per_second"} & set(value)'
     assert_refused "the command's program" -o program ./program
     cmp m.json kept
     cmp program "$WORKLOADS/work"
+    for _ in 1 2; do cstat -n -o 5 echo 5; done
     for format in std csv json ndjson sheet markdown html openmetrics; do
         for _ in 1 2; do cstat -e task-clock --format "$format" -o "$format" echo "$format"; done
     done

@@ -2,11 +2,6 @@
 # Tracepoints and breakpoints.
 load ../helpers
 
-needs_tracepoints() {
-    needs_root
-    with_tracefs test -d /sys/kernel/tracing/events/syscalls || skip "no syscall tracepoints"
-}
-
 needs_breakpoints() {
     needs_perf_events
     [[ $(cstat -x, -e mem:0x1000:w:u true 2>&1) == 0,* ]] || skip "no hardware breakpoints"

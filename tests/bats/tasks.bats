@@ -4,6 +4,7 @@
 # shellcheck disable=SC2030,SC2031,SC2154 # bats shares $output, $lines and $stderr
 load ../helpers
 load ../syscalls
+load ../tasks
 load ../sim/sim
 
 # Run a function with `as` standing for each kind of user that there is.
@@ -16,12 +17,6 @@ as_each_user() {
         echo "with BPF"
         "$@"
     fi
-}
-
-# value_of LABEL_REGEX EVENT: the sum of the rows of CSV.
-value_of() {
-    awk -F, -v label="^$1\$" -v event="$2" '$1 ~ label && $4 == event { sum += $2; rows++ }
-        END { if (rows) printf "%.0f\n", sum }' <<<"$output"
 }
 
 has_exact_rows() {

@@ -28,7 +28,7 @@ test_bpf_counts_a_process_that_was_running_already() {
     # Beside a spinner the emulator can take ten seconds to load BPF, so this one never ends.
     start waits spin 1000000000
     eventually sh -c "grep -q spinner /proc/$PID/task/*/comm"
-    run 0 cstat -x, -a --per-process -e instructions:u sleep 0.01
+    run 0 cstat -x, -a --per-process --waits -e instructions:u sleep 0.01
     assert_between 100000 "$(value_of "waits-$PID" instructions:u)" 2000000000
 }
 
