@@ -48,21 +48,35 @@ def pair_ns(command: list[str]) -> float:
                                 env=environment).stdout.split()[0])
 
 
+def papi_counts() -> bool:
+    """PAPI counts no event at all on a CPU that its libpfm4 does not know."""
+    try:
+        pair_ns(["./papi", "1"])
+    except subprocess.CalledProcessError:
+        return False
+    written = next(Path().glob("papi_hl_output/*.json")).read_text()
+    if not all(event in written for event in PAPI_EVENTS.split(",")):
+        raise RuntimeError("PAPI did not count all four events")
+    return True
+
+
 def marks() -> None:
     Path("loop.c").write_text(LOOP)
     subprocess.run(["cc", "-O2", f"-I{ROOT}/include", "-o", "ours", "loop.c"], check=True)
     subprocess.run(["cc", "-O2", "-DPAPI", "-o", "papi", "loop.c", "-lpapi"], check=True)
     commands = [["./ours", "100000000"],
                 [CSTAT, "--per-region", "-n", "./ours", "1000000"],
-                [CSTAT, "--per-region", "--require", "-e", EVENTS, "./ours", "20000"],
-                ["./papi", "20000"]]
-    turns = [[pair_ns(command) for command in commands] for _ in range(TURNS)]
-    outside, timed, counted, papi = (statistics.median(column) for column in zip(*turns))
-    written = next(Path().glob("papi_hl_output/*.json")).read_text()
-    if not all(event in written for event in PAPI_EVENTS.split(",")):
-        raise RuntimeError("PAPI did not count all four events")
+                [CSTAT, "--per-region", "--require", "-e", EVENTS, "./ours", "20000"]]
+    peers = [["./papi", "20000"]] if papi_counts() else []
+    turns = [[pair_ns(command) for command in commands + peers] for _ in range(TURNS)]
+    outside, timed, counted, *peer = (statistics.median(column) for column in zip(*turns))
     report("a pair of marks outside cstat", f"{outside:.2f} ns", "under 2", outside < 2)
     report("a pair of marks for elapsed time", f"{timed:.0f} ns", "under 100", timed < 100)
+    if not peer:
+        print(f"     a pair of marks with four counters: {counted:.0f} ns; "
+              "not compared, as PAPI cannot count them on this CPU")
+        return
+    papi = peer[0]
     report("a pair of marks with four counters", f"{counted / papi:.2f} of PAPI's", "at most 0.6",
            counted <= 0.6 * papi, f"{counted:.0f} ns and {papi:.0f} ns")
 
